@@ -1,0 +1,31 @@
+"""Builds the one extension. Everything else is declared in pyproject.toml."""
+
+import sys
+from glob import glob
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+# A fused multiply-add would change the last bit of F. The optimisation level is given here
+# because a CFLAGS variable replaces Python's own flags.
+FLAGS = ["/O2", "/fp:strict"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+
+# A "# cython:" header in _core.pyx would not reach the .pxd kernels.
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "cdivision": True,
+    "auto_pickle": False,
+    "autotestdict": False,
+    "freethreading_compatible": True,
+}
+
+core = Extension(
+    "rouge_fast._core",
+    ["src/rouge_fast/_core.pyx"],
+    include_dirs=["src/rouge_fast/_native"],
+    depends=sorted(glob("src/rouge_fast/_native/*.h")),
+    extra_compile_args=FLAGS,
+)
+setup(ext_modules=cythonize([core], include_path=["src"], compiler_directives=DIRECTIVES))

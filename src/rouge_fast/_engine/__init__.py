@@ -1,0 +1,1 @@
+"""The only importer of the core: adapts inputs and runs the work in chunks."""
