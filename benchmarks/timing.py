@@ -1,0 +1,70 @@
+"""What every benchmark shares: corpora, interleaved timing and tables."""
+
+import argparse
+import gc
+import gzip
+import json
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+# The Rust peers size their thread pools on first use.
+os.environ["RAYON_NUM_THREADS"] = "1"
+
+
+def data_parser(description: str | None) -> argparse.ArgumentParser:
+    """Return a parser that already has ``--data``."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument(
+        "--data", type=Path, required=True, metavar="DIR", help="folder of NAME.jsonl.gz corpora"
+    )
+    return parser
+
+
+def read_records(path: Path) -> list[dict[str, Any]]:
+    """Read a JSONL file, gzipped or not."""
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as lines:
+        return [json.loads(line) for line in lines if line.strip()]
+
+
+def read_pairs(path: Path) -> tuple[list[str], list[str]]:
+    """Return the predictions of a corpus, and the first reference of each."""
+    records = read_records(path)
+    return [r["prediction"] for r in records], [r["references"][0] for r in records]
+
+
+def best_times(
+    contenders: Mapping[str, Callable[[], object]], *, rounds: int = 5
+) -> dict[str, float]:
+    """Return each contender's best time in seconds, over rounds in which they take turns.
+
+    The clock stops when the result is finished, before it is freed.
+    """
+    best = dict.fromkeys(contenders, float("inf"))
+    gc.collect()
+    gc.freeze()  # or a contender that allocates would be charged for scanning the corpora
+    for _ in range(rounds):
+        for name, run in contenders.items():
+            start = time.perf_counter()
+            result = run()
+            best[name] = min(best[name], time.perf_counter() - start)
+            del result
+    gc.unfreeze()
+    return best
+
+
+def require_equal(ours: object, theirs: object, what: str) -> None:
+    """Stop the benchmark unless both sides computed the same."""
+    if ours != theirs:
+        raise SystemExit(f"{what}: the results differ, so the times would mean nothing")
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a Markdown table, each row as soon as it is ready."""
+    print("| " + " | ".join(header) + " |")
+    print("|" + "---|" * len(header))
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+    print()
