@@ -1,0 +1,1 @@
+# Scanning blocks of a text file.

@@ -1,0 +1,110 @@
+"""The `rouge-fast` command: finds the subcommand, and turns what goes wrong into one message."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from rouge_fast import RougeWarning, __version__
+from rouge_fast.cli._errors import InputError
+
+__all__ = ["main"]
+
+# Each is a module of this package with a `main(argv) -> int`, imported only when it is called.
+_COMMANDS = {
+    "score": "score predictions against references",
+    "compare": "test whether systems really differ",
+    "report": "write an HTML page that shows where the scores come from",
+    "dialects": "score the same texts under the rules of other ROUGE scorers",
+    "dedup": "drop texts that nearly repeat earlier ones",
+    "run": "run a program with its ROUGE packages replaced by rouge-fast",
+    "rouge155": "stand in for ROUGE-1.5.5.pl, with its arguments and output",
+}
+
+_HELP = """\
+usage: rouge-fast COMMAND [options]
+
+Exact, fast ROUGE.
+
+commands:
+{commands}
+
+examples:
+  rouge-fast score -p predictions.txt -r references.txt
+  rouge-fast score pairs.jsonl --stemmer porter --confidence
+  rouge-fast compare -r references.txt -p baseline.txt -p system.txt
+
+'rouge-fast COMMAND --help' lists a command's options; 'rouge-fast --version' gives the version."""
+
+# What a shell reports for a program that SIGINT or SIGPIPE ended.
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, or the process's own, and return its exit status."""
+    try:
+        with warnings.catch_warnings():
+            _show_warnings_plainly()
+            try:
+                return _dispatch(list(sys.argv[1:] if argv is None else argv))
+            finally:
+                sys.stdout.flush()  # a closed pipe or a full disk must show itself here
+    except InputError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        _discard_output()
+        return _PIPE_CLOSED
+    except OSError as error:
+        if error.filename is not None:
+            return _fail(f"{error.filename}: {error.strerror}")
+        _discard_output()
+        return _fail(error.strerror or str(error))
+    except MemoryError:
+        return _fail("out of memory", status=1)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+
+
+def _dispatch(arguments: list[str]) -> int:
+    name = arguments[0] if arguments else None
+    if name in _COMMANDS:
+        status: int = import_module(f"{__name__}.{name}").main(arguments[1:])
+        return status
+    if name == "help" and len(arguments) > 1:
+        return _dispatch([arguments[1], "--help"])
+    if name in ("-V", "--version"):
+        print(f"rouge-fast {__version__}")
+        return 0
+    if name in (None, "help", "-h", "--help"):
+        commands = "\n".join(f"  {command:<10}{what}" for command, what in _COMMANDS.items())
+        print(_HELP.format(commands=commands), file=sys.stdout if name else sys.stderr)
+        return 0 if name else 2
+    raise InputError(f"unknown command {name!r}; start with one of {', '.join(_COMMANDS)}")
+
+
+def _show_warnings_plainly() -> None:
+    shown = set()
+
+    def show(message: Warning | str, *details: object, **more: object) -> None:
+        line = " ".join(str(message).splitlines())
+        if line not in shown:
+            shown.add(line)
+            print(f"rouge-fast: warning: {line}", file=sys.stderr)
+
+    warnings.simplefilter("always", RougeWarning)
+    warnings.showwarning = show
+
+
+def _fail(message: str, status: int = 2) -> int:
+    print(f"rouge-fast: error: {message}", file=sys.stderr)
+    return status
+
+
+def _discard_output() -> None:
+    """Keep Python from complaining at exit about output that cannot be written."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
