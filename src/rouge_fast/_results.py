@@ -1,5 +1,158 @@
 """What scoring returns."""
 
+from __future__ import annotations
 
-class RougeWarning(UserWarning):
-    """A result is probably not what was meant. The message says what to do."""
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rouge_fast._engine import exact_sum
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Array = NDArray[np.float64]
+
+
+class Score(NamedTuple):
+    """One metric's result, each part from 0 to 1.
+
+    Examples
+    --------
+    >>> precision, recall, fmeasure = Score(1.0, 0.6, 0.75)
+    >>> recall
+    0.6
+    """
+
+    precision: float
+    recall: float
+    fmeasure: float
+
+
+# Pickles name the public place of a class, so that private modules are free to move.
+Score.__module__ = "rouge_fast"
+
+
+class ScoreArrays(NamedTuple):
+    """One metric's results for many pairs, as read-only float64 arrays."""
+
+    precision: Array
+    recall: Array
+    fmeasure: Array
+
+
+class Scores:
+    """The results of `Scorer.score_batch` or `Scorer.score_matrix`.
+
+    Index it by metric for arrays. Its length is the number of predictions.
+
+    Examples
+    --------
+    >>> from rouge_fast import Scorer
+    >>> scores = Scorer(["rouge1"]).score_batch(predictions=["a b", "c"], references=["a b", "d"])
+    >>> scores["rouge1"].fmeasure
+    array([1., 0.])
+    >>> scores.mean()
+    {'rouge1': Score(precision=0.5, recall=0.5, fmeasure=0.5)}
+    """
+
+    __module__ = "rouge_fast"
+    __slots__ = ("_data", "_metrics", "_shape", "_signature")
+
+    def __init__(
+        self, metrics: tuple[str, ...], shape: tuple[int, ...], data: bytes, signature: str, /
+    ) -> None:
+        # For each metric in turn, `data` has its precisions, its recalls and its F-measures.
+        self._metrics = metrics
+        self._shape = shape
+        self._data = data
+        self._signature = signature
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """The names of the metrics, in order."""
+        return self._metrics
+
+    @property
+    def signature(self) -> str:
+        """The signature of the scorer that made these."""
+        return self._signature
+
+    def mean(self) -> dict[str, Score]:
+        """Return each metric's plain mean, equal to ``math.fsum(values) / len(values)``."""
+        totals = Totals()
+        totals.add(self)
+        return totals.mean()
+
+    def to_dict(self) -> dict[str, Array]:
+        """Return the arrays by names like ``"rouge1_precision"``, for a data frame."""
+        return {
+            f"{metric}_{field}": values
+            for metric in self._metrics
+            for field, values in zip(Score._fields, self[metric], strict=True)
+        }
+
+    def keys(self) -> tuple[str, ...]:
+        """Return the names of the metrics."""
+        return self._metrics
+
+    def items(self) -> list[tuple[str, ScoreArrays]]:
+        """Return each metric's name with its arrays."""
+        return [(metric, self[metric]) for metric in self._metrics]
+
+    def _columns(self, metric: str) -> list[memoryview]:
+        """The precisions, recalls and F-measures as raw bytes, without NumPy."""
+        if metric not in self._metrics:
+            raise KeyError(f"no metric {metric!r} here; choose from {', '.join(self._metrics)}")
+        size = len(self._data) // (3 * len(self._metrics))
+        first = 3 * self._metrics.index(metric)
+        return [memoryview(self._data)[i * size : (i + 1) * size] for i in range(first, first + 3)]
+
+    def __getitem__(self, metric: str) -> ScoreArrays:
+        import numpy as np
+
+        return ScoreArrays(*(np.frombuffer(c).reshape(self._shape) for c in self._columns(metric)))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._metrics)
+
+    def __len__(self) -> int:
+        return self._shape[0]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Scores):
+            return NotImplemented
+        return self.__reduce__() == other.__reduce__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scores, (self._metrics, self._shape, self._data, self._signature)
+
+    def __repr__(self) -> str:
+        count = " x ".join(f"{n:,}" for n in self._shape)
+        if not self._data:
+            return f"<Scores of {count} pairs>"
+        means = ", ".join(f"{name} {mean.fmeasure:.4f}" for name, mean in self.mean().items())
+        return f"<Scores of {count} pairs, mean F: {means}>"
+
+
+class Totals:
+    """Exact sums of batches, so that a mean does not depend on how the rows were cut up."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._sums: dict[str, list[int]] = {}  # in units of the smallest double, 2 ** -1074
+
+    def add(self, scores: Scores) -> None:
+        for metric in scores.metrics:
+            sums = self._sums.setdefault(metric, [0, 0, 0])
+            for i, column in enumerate(scores._columns(metric)):
+                sums[i] += exact_sum(column)
+        self.count += len(scores._data) // (24 * len(scores.metrics))
+
+    def mean(self) -> dict[str, Score]:
+        if not self.count:
+            raise ValueError("there are no scores to take the mean of")
+        return {
+            metric: Score(*(total / (1 << 1074) / self.count for total in sums))
+            for metric, sums in self._sums.items()
+        }

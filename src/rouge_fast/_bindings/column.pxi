@@ -1,0 +1,125 @@
+# The texts of one side of a batch, in a form that threads can read without the GIL.
+
+cimport cython
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
+from libc.string cimport memchr
+
+from rouge_fast._native.machine cimport prefetch
+from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
+from rouge_fast._native.text cimport ASCII, READY, UTF8, Source
+from rouge_fast._native.utf8 cimport is_ascii
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class Column:
+    """Rows of one or more texts, borrowed from `owner`, which nobody can change."""
+
+    cdef object owner
+    cdef PyObject** objects  # each a str or Tokens; or NULL, and then there are `sources`
+    cdef Buffer sources  # Source
+    cdef Buffer offsets  # Py_ssize_t: each row's first text, and the count; empty for one a row
+    cdef Py_ssize_t n_rows
+    cdef Py_ssize_t n_texts
+    cdef readonly Py_ssize_t size  # about how many characters it holds
+
+    def __dealloc__(self):
+        buffer_free(&self.sources)
+        buffer_free(&self.offsets)
+
+    def __len__(self):
+        return self.n_rows
+
+    cdef inline Py_ssize_t first_text(self, Py_ssize_t row) noexcept nogil:
+        """`row` may be the number of rows."""
+        return row if self.offsets.data == NULL else (<Py_ssize_t*>self.offsets.data)[row]
+
+    cdef inline Source source(self, Py_ssize_t i) noexcept nogil:
+        if self.objects == NULL:
+            return (<Source*>self.sources.data)[i]
+        cdef int line
+        if i + 2 < self.n_texts:  # the strs of a list lie anywhere, so the processor cannot guess
+            for line in range(7):
+                prefetch(<void*>(<size_t>self.objects[i + 2] + 64 * line))
+        return source_of(self.objects[i])
+
+    cdef bint take_objects(self, tuple texts) except -1:
+        cdef PyObject** objects = PySequence_Fast_ITEMS(texts)
+        cdef Py_ssize_t i, size, total = 0
+        for i in range(len(texts)):
+            size = text_size(<object>objects[i])
+            if size < 0:
+                return False
+            total += size
+        self.owner = texts
+        self.objects = objects
+        self.n_texts = len(texts)
+        self.size = total
+        return True
+
+    @staticmethod
+    def from_objects(tuple rows not None, bint grouped):
+        """Take rows that are texts or, if `grouped`, lists or tuples of them; or return None."""
+        cdef Column column = Column.__new__(Column)
+        column.n_rows = len(rows)
+        if column.take_objects(rows):
+            return column
+        if not grouped:
+            return None
+        cdef Py_ssize_t* offsets = <Py_ssize_t*>buffer_reserve(
+            &column.offsets, (len(rows) + 1) * sizeof(Py_ssize_t)
+        )
+        cdef list texts = []
+        cdef Py_ssize_t i
+        offsets[0] = 0
+        for i in range(len(rows)):
+            if type(rows[i]) is list or type(rows[i]) is tuple:
+                texts.extend(rows[i])
+            else:
+                texts.append(rows[i])
+            offsets[i + 1] = len(texts)
+            if offsets[i + 1] == offsets[i]:
+                return None
+        return column if column.take_objects(tuple(texts)) else None
+
+    @staticmethod
+    def from_lines(bytes data not None):
+        """Take the lines of UTF-8 `data`. Each ends at a line feed, or the last at the end."""
+        cdef Column column = Column.__new__(Column)
+        cdef const char* start = data
+        cdef const char* end = start + len(data)
+        cdef const char* stop
+        cdef Source* sources
+        cdef Source line = Source(NULL, 0, UTF8)
+        if is_ascii(<const unsigned char*>start, len(data)):
+            line.encoding = ASCII
+        while start < end:
+            stop = <const char*>memchr(start, c"\n", end - start)
+            line.data = start
+            line.length = (end if stop == NULL else stop) - start
+            sources = <Source*>buffer_reserve(&column.sources, (column.n_rows + 1) * sizeof(Source))
+            sources[column.n_rows] = line
+            column.n_rows += 1
+            start += line.length + 1
+        column.owner = data
+        column.n_texts = column.n_rows
+        column.size = len(data)
+        return column
+
+    def row(self, Py_ssize_t row):
+        """Return the texts of a row as a list of str."""
+        if not 0 <= row < self.n_rows:
+            raise IndexError(row)
+        cdef Py_ssize_t i
+        cdef Source source
+        cdef list texts = []
+        for i in range(self.first_text(row), self.first_text(row + 1)):
+            source = self.source(i)
+            if source.encoding == READY:
+                raise TypeError("the column holds tokens, not texts")
+            if self.objects != NULL:
+                texts.append(<object>self.objects[i])
+            else:
+                texts.append((<const char*>source.data)[:source.length].decode("utf-8"))
+        return texts

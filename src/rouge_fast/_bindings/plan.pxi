@@ -1,0 +1,228 @@
+# A scorer's options in native form, and the calls that score with them.
+
+cimport cython
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.object cimport PyObject
+from cpython.pyport cimport PY_SSIZE_T_MAX
+from libc.stdint cimport INT32_MAX, uint8_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, out_of_memory
+from rouge_fast._native.metrics cimport ROUGE_L, ROUGE_LSUM, Family, Metric, ReferenceRule, Triple
+from rouge_fast._native.porter cimport porter_stem
+from rouge_fast._native.reading cimport AT_NEWLINES, AT_PUNCTUATION
+from rouge_fast._native.scoring cimport (
+    Desk, Options, desk_add_reference, desk_prepare, desk_score, desk_start_row,
+)
+from rouge_fast._native.stemming cimport StopWords, stop_words_add, stop_words_free
+from rouge_fast._native.transcode cimport TokenRule
+from rouge_fast._native.word cimport Spelling
+
+
+cdef enum:
+    # Below so many characters a pair takes less time than waiting for the GIL would.
+    MIN_SIZE_WITHOUT_GIL = 2000
+
+
+@cython.final
+cdef class Table:
+    """Room for rows of doubles. Threads fill it, and then `take` gives it away as bytes."""
+
+    cdef bytes data
+    cdef double* values
+    cdef Py_ssize_t n_rows
+    cdef Py_ssize_t row_length
+
+    def __cinit__(self, Py_ssize_t n_rows, Py_ssize_t row_length):
+        if row_length and n_rows > PY_SSIZE_T_MAX // 16 // row_length:
+            out_of_memory()
+        # Left as it comes, so that the threads share the cost of touching its pages.
+        self.data = PyBytes_FromStringAndSize(NULL, n_rows * row_length * sizeof(double))
+        self.values = <double*>PyBytes_AS_STRING(self.data)
+        self.n_rows = n_rows
+        self.row_length = row_length
+
+    def take(self):
+        self.n_rows = self.row_length = 0
+        return self.data
+
+
+@cython.final
+cdef class Plan:
+    """Immutable, so any number of threads may use it at once."""
+
+    cdef Options options
+    cdef Buffer metrics
+    cdef StopWords stop_words
+    cdef tuple names
+    cdef object score_type
+    cdef object on_dropped_letters
+    cdef bint integer_zeros
+
+    def __cinit__(
+        self, tuple metrics not None, score_type, *, TokenRule tokenizer, bint porter=False,
+        stop_words=(), bint punctuation=False, ReferenceRule rule=<ReferenceRule>0,
+        double beta=1.0, Py_ssize_t max_tokens=INT32_MAX, on_dropped_letters=None,
+        bint integer_zeros=False,
+    ):
+        if not issubclass(score_type, tuple):
+            raise TypeError("score_type must be a named tuple")
+        cdef Metric* parsed = <Metric*>buffer_reserve(&self.metrics, len(metrics) * sizeof(Metric))
+        cdef Py_ssize_t k
+        for k, (_, family, size, weight) in enumerate(metrics):
+            parsed[k] = Metric(<Family><int>family, min(size, INT32_MAX), weight)
+            if parsed[k].family == ROUGE_LSUM:
+                self.options.text.sentences = AT_PUNCTUATION if punctuation else AT_NEWLINES
+        cdef bytes spelling
+        for word in stop_words:
+            spelling = spelling_of(word)
+            stop_words_add(&self.stop_words, Spelling(<const uint8_t*>spelling, len(spelling)))
+            self.options.text.stop_words = &self.stop_words
+        if porter:
+            self.options.text.stemmer.function = porter_stem
+        self.options.text.tokens = tokenizer
+        self.options.text.max_tokens = max_tokens
+        self.options.metrics = parsed
+        self.options.n_metrics = len(metrics)
+        self.options.rule = rule
+        self.options.beta = beta
+        self.names = tuple([metric[0] for metric in metrics])
+        self.score_type = score_type
+        self.on_dropped_letters = on_dropped_letters
+        self.integer_zeros = integer_zeros
+
+    def __dealloc__(self):
+        buffer_free(&self.metrics)
+        stop_words_free(&self.stop_words)
+
+    cdef int score_objects(
+        self, Desk* desk, PyObject* prediction, PyObject** references, Py_ssize_t n_references
+    ) except -1 nogil:
+        cdef Py_ssize_t i
+        desk_prepare(desk, &self.options)
+        desk_start_row(desk, &self.options, source_of(prediction))
+        for i in range(n_references):
+            desk_add_reference(desk, &self.options, source_of(references[i]), i)
+        return 0
+
+    cdef object make_score(self, const Desk* desk, Py_ssize_t k, Py_ssize_t n_references):
+        cdef Family family = self.options.metrics[k].family
+        if self.integer_zeros and (family == ROUGE_L or family == ROUGE_LSUM):
+            # rouge_score gives integers for these two where a side has no tokens.
+            if desk.counts[k].prediction_size == 0 or desk.counts[k].reference_size == 0:
+                return self.score_type(0, 0, 0)
+        cdef Triple score = desk_score(desk, &self.options, k, n_references)
+        return new_triple(self.score_type, score.precision, score.recall, score.fmeasure)
+
+    cpdef dict score(self, prediction, reference):
+        """Score a str or Tokens against another, or against a tuple of them."""
+        cdef PyObject* only = <PyObject*>reference
+        cdef PyObject** references = &only
+        cdef Py_ssize_t k, part, n_references = 1, size = text_size(prediction)
+        if type(reference) is tuple:
+            references = PySequence_Fast_ITEMS(reference)
+            n_references = len(<tuple>reference)
+        for k in range(n_references):
+            part = text_size(<object>references[k])
+            size = -1 if size < 0 or part < 0 else size + part
+        if size < 0 or n_references == 0:
+            raise TypeError("expected a text, and one or more texts")
+
+        cdef Workspace workspace = borrow_workspace()
+        cdef Desk* desk = &workspace.desk
+        if size < MIN_SIZE_WITHOUT_GIL:
+            self.score_objects(desk, <PyObject*>prediction, references, n_references)
+        else:
+            with nogil:
+                self.score_objects(desk, <PyObject*>prediction, references, n_references)
+        cdef dict scores = {}
+        for k in range(self.options.n_metrics):
+            scores[self.names[k]] = self.make_score(desk, k, n_references)
+        if desk.reader.tokenizer.dropped_letters and self.on_dropped_letters is not None:
+            self.on_dropped_letters()
+        return_workspace(workspace)
+        return scores
+
+    cdef int score_row(
+        self, Desk* desk, Column predictions, Column references, Py_ssize_t row, Table table
+    ) except -1 nogil:
+        cdef Py_ssize_t k, first = references.first_text(row)
+        cdef Py_ssize_t n_references = references.first_text(row + 1) - first
+        desk_start_row(desk, &self.options, predictions.source(row))
+        for k in range(n_references):
+            desk_add_reference(desk, &self.options, references.source(first + k), k)
+        cdef double* out = table.values + row
+        cdef Py_ssize_t stride = table.row_length
+        cdef Triple score
+        for k in range(self.options.n_metrics):
+            score = desk_score(desk, &self.options, k, n_references)
+            out[3 * k * stride] = score.precision
+            out[(3 * k + 1) * stride] = score.recall
+            out[(3 * k + 2) * stride] = score.fmeasure
+        return 0
+
+    def score_rows(
+        self, Column predictions not None, Column references not None, Table table not None,
+        Py_ssize_t start, Py_ssize_t stop, failures,
+    ):
+        """Fill in a stretch of a table that has a row for each statistic of each metric.
+
+        Returns the first row whose letters were mostly dropped, or -1. A ValueError carries the
+        row and the side that it is about.
+        """
+        if not (
+            0 <= start <= stop <= table.row_length == predictions.n_rows == references.n_rows
+            and table.n_rows == 3 * self.options.n_metrics
+            and predictions.n_texts == predictions.n_rows
+        ):
+            raise ValueError("the columns and the table do not fit each other")
+        cdef Workspace workspace = borrow_workspace(failures)
+        cdef Desk* desk = &workspace.desk
+        cdef Py_ssize_t row = start, dropped_row = -1
+        try:
+            with nogil:
+                desk_prepare(desk, &self.options)
+                for row in range(start, stop):
+                    self.score_row(desk, predictions, references, row, table)
+                    if desk.reader.tokenizer.dropped_letters and dropped_row < 0:
+                        dropped_row = row
+        except ValueError as error:
+            side = "predictions" if desk.prediction == NULL else "references"
+            raise ValueError(f"{side}[{row}]: {error}") from None
+        return_workspace(workspace)
+        return dropped_row
+
+    def tokenize(self, text):
+        """Return the tokens of a str that get scored."""
+        cdef Workspace workspace = borrow_workspace()
+        cdef Desk* desk = &workspace.desk
+        desk_start_row(desk, &self.options, str_source(text))
+        tokens = spell_words(
+            &desk.reader.tokenizer.long_words, &desk.prediction.whole, &desk.pair.meter
+        )
+        return_workspace(workspace)
+        return tokens
+
+
+def exact_sum(values):
+    """Return the sum of a buffer of finite doubles, none negative, as an integer times 2**-1074."""
+    cdef uint64_t lows[2048]  # by exponent: the sums of the mantissas' two halves
+    cdef uint64_t highs[2048]
+    cdef uint64_t bits, exponent
+    cdef Py_ssize_t i
+    cdef Py_buffer view
+    memset(lows, 0, sizeof(lows))
+    memset(highs, 0, sizeof(highs))
+    PyObject_GetBuffer(values, &view, PyBUF_SIMPLE)
+    for i in range(view.len // 8):
+        memcpy(&bits, <char*>view.buf + 8 * i, 8)
+        exponent = bits >> 52 & 2047
+        lows[exponent] += bits & 0x3FFFFFF
+        highs[exponent] += (bits >> 26 & 0x3FFFFFF) | <uint64_t>(exponent != 0) << 26
+    PyBuffer_Release(&view)
+    total = 0
+    for i in range(2048):
+        if lows[i] | highs[i]:
+            total += ((<object>highs[i] << 26) + <object>lows[i]) << <object>max(i - 1, 0)
+    return total

@@ -1,0 +1,231 @@
+# Tokens that Python made, as Words; and the built-in text rules, one at a time, for Python.
+
+cimport cython
+from cpython.mem cimport PyMem_Free
+from cpython.number cimport PyIndex_Check, PyNumber_Index
+from cpython.object cimport PyObject
+from cpython.unicode cimport PyUnicode_AsUCS4Copy, PyUnicode_FromKindAndData
+from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
+from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.porter cimport porter_stem
+from rouge_fast._native.sentences cimport sentence_end
+from rouge_fast._native.spans cimport Span, find_spans
+from rouge_fast._native.text cimport (
+    ASCII, READY, UCS1, UCS2, UCS4, Document, Source, Text, document_free, source_character,
+    text_clear, text_end_sentence, text_reserve,
+)
+from rouge_fast._native.tokenize cimport tokenize
+from rouge_fast._native.transcode cimport TokenRule
+from rouge_fast._native.unicode cimport JOINING, SOLITARY, Normalizer, character, normalize
+from rouge_fast._native.word cimport (
+    INTEGER_WORD, NUL_STAND_IN, OBJECT_WORD, Spelling, Spellings, Word, spellings_trim,
+    tagged_word, word_spelling,
+)
+
+
+cdef extern from "objects.h":
+    int str_prepare(object text) except -1
+    object new_triple(object type, double a, double b, double c)
+    long long PyLong_AsLongLongAndOverflow(object number, int* overflow) except? -1
+
+
+# A str never changes, so these may be read without the GIL.
+cdef extern from "Python.h" nogil:
+    bint is_str "PyUnicode_Check"(PyObject* text)
+    bint str_is_ascii "PyUnicode_IS_ASCII"(PyObject* text)
+    int str_width "PyUnicode_KIND"(PyObject* text)
+    void* str_data "PyUnicode_DATA"(PyObject* text)
+    Py_ssize_t str_length "PyUnicode_GET_LENGTH"(PyObject* text)
+
+
+@cython.final
+cdef class Tokens:
+    """A text that is ready to score. Only those of one Encoder can be compared."""
+
+    cdef Document document
+
+    def __dealloc__(self):
+        document_free(&self.document)
+
+
+cdef inline Source source_of(PyObject* text) noexcept nogil:
+    """For an object that `text_size` has accepted."""
+    if not is_str(text):
+        return Source(&(<Tokens>text).document, (<Tokens>text).document.whole.length, READY)
+    if str_is_ascii(text):
+        return Source(str_data(text), str_length(text), ASCII)
+    cdef int width = str_width(text)
+    return Source(
+        str_data(text), str_length(text), UCS1 if width == 1 else UCS2 if width == 2 else UCS4
+    )
+
+
+cdef inline Py_ssize_t text_size(object text) except -2:
+    """About how many characters a str or Tokens has, or -1 for any other object."""
+    if is_str(<PyObject*>text):
+        str_prepare(text)
+        return str_length(<PyObject*>text)
+    return 6 * (<Tokens>text).document.whole.length if type(text) is Tokens else -1
+
+
+cdef Source str_source(object text) except *:
+    if not is_str(<PyObject*>text):
+        raise TypeError(f"a text must be a str, not {type(text).__name__}")
+    str_prepare(text)
+    return source_of(<PyObject*>text)
+
+
+@cython.final
+cdef class Encoder:
+    """Makes Tokens from lists of hashable objects.
+
+    With `typed`, tokens must be str or int, and an int is the Word that it is in an array.
+    """
+
+    cdef dict numbers
+    cdef bint typed
+
+    def __cinit__(self, bint typed=False):
+        self.numbers = {}
+        self.typed = typed
+
+    cdef Word word(self, object token) except *:
+        cdef int overflow = 0
+        cdef long long value
+        if self.typed and not isinstance(token, str):
+            if not PyIndex_Check(token):
+                raise TypeError(f"a token must be a str or an int, not {type(token).__name__}")
+            token = PyNumber_Index(token)
+            value = PyLong_AsLongLongAndOverflow(token, &overflow)
+            if not overflow:
+                return tagged_word(INTEGER_WORD, <uint64_t>value)
+        number = self.numbers.get(token)
+        if number is None:
+            number = self.numbers[token] = len(self.numbers)
+        return tagged_word(OBJECT_WORD, number)
+
+    cdef int add_sentence(self, Text* text, object sentence) except -1:
+        cdef tuple tokens = tuple(sentence)  # hashing runs code that could change a list
+        cdef Word* words = text_reserve(text, len(tokens))
+        cdef Meter meter = Meter(0, NULL)
+        cdef Py_ssize_t i
+        for i in range(len(tokens)):
+            words[i] = self.word(tokens[i])
+            meter_add(&meter, 100)
+        text.length += len(tokens)
+        return text_end_sentence(text, text.length)
+
+    def encode(self, tokens, sentences=None):
+        """`sentences`, lists of tokens, serve summary-level metrics in place of `tokens`."""
+        cdef Tokens ready = Tokens.__new__(Tokens)
+        self.add_sentence(&ready.document.whole, tokens)
+        if sentences is not None:
+            ready.document.is_split = True
+            for sentence in sentences:
+                self.add_sentence(&ready.document.split, sentence)
+        return ready
+
+
+cdef bytes spelling_of(str token):
+    return token.encode("utf-8", "surrogatepass").replace(b"\0", bytes([NUL_STAND_IN]))
+
+
+cdef list spell_words(const Spellings* long_words, const Text* text, Meter* meter):
+    cdef list tokens = []
+    cdef Spelling spelling
+    cdef Py_ssize_t i
+    for i in range(text.length):
+        spelling = word_spelling(long_words, text.words + i)
+        try:
+            tokens.append(spelling.data[:spelling.length].decode("utf-8"))
+        except UnicodeDecodeError:
+            raw = spelling.data[:spelling.length].replace(bytes([NUL_STAND_IN]), b"\0")
+            tokens.append(raw.decode("utf-8", "surrogatepass"))
+        meter_add(meter, 50)
+    return tokens
+
+
+def split_tokens(text, TokenRule rule):
+    """Return a built-in tokenizer's tokens, and whether it dropped most letters."""
+    cdef Workspace workspace = borrow_workspace()
+    cdef Desk* desk = &workspace.desk
+    cdef Text* room = &desk.prediction_room.whole
+    spellings_trim(&desk.reader.tokenizer.long_words)
+    text_clear(room)
+    tokenize(
+        &desk.reader.tokenizer, rule, str_source(text), False, INT32_MAX, room, &desk.pair.meter
+    )
+    tokens = spell_words(&desk.reader.tokenizer.long_words, room, &desk.pair.meter)
+    result = tokens, desk.reader.tokenizer.dropped_letters
+    return_workspace(workspace)
+    return result
+
+
+def token_spans(text, TokenRule rule):
+    """Return the start and stop in `text` of each token that `split_tokens` gives."""
+    cdef Py_ssize_t i, n = str_source(text).length
+    cdef Workspace workspace = borrow_workspace()
+    cdef Desk* desk = &workspace.desk
+    cdef uint32_t* codes = <uint32_t*>PyUnicode_AsUCS4Copy(text)
+    try:
+        n = find_spans(&desk.reader.tokenizer, rule, codes, n, &desk.pair.rows, &desk.pair.meter)
+    finally:
+        PyMem_Free(codes)
+    cdef const Span* spans = <Span*>desk.pair.rows.data
+    result = [(spans[i].start, spans[i].stop) for i in range(n)]
+    return_workspace(workspace)
+    return result
+
+
+def sentence_ends(text):
+    """Return where each sentence of `text` ends under the punctuation rule."""
+    cdef Source source = str_source(text)
+    cdef Py_ssize_t stop = 0
+    cdef list ends = []
+    while stop < source.length:
+        stop = sentence_end(source, stop)
+        ends.append(stop)
+    return ends
+
+
+def normal_form(text):
+    """Return `text` without ignorable characters, after NFKC and case folding."""
+    cdef Source source = str_source(text)
+    cdef Workspace workspace = borrow_workspace()
+    cdef Normalizer* normalizer = &workspace.desk.reader.tokenizer.transcoder.normalizer
+    cdef uint32_t* codes = <uint32_t*>buffer_reserve(&normalizer.characters, 4 * source.length)
+    cdef Py_ssize_t i
+    for i in range(source.length):
+        codes[i] = source_character(source, i)
+    cdef Py_ssize_t length = normalize(normalizer, source.length)
+    result = PyUnicode_FromKindAndData(4, normalizer.characters.data, length)
+    return_workspace(workspace)
+    return result
+
+
+def is_word(text):
+    """Return whether `text` holds a letter or a number."""
+    cdef Source source = str_source(text)
+    cdef Py_ssize_t i
+    for i in range(source.length):
+        if character(source_character(source, i)).role in (JOINING, SOLITARY):
+            return True
+    return False
+
+
+def stem_porter(token):
+    """Return the stem of a str of four or more characters from a-z0-9, and any other token."""
+    if not isinstance(token, str) or str_source(token).encoding != ASCII:
+        return token
+    cdef Source source = str_source(token)
+    cdef Buffer letters = Buffer(NULL, 0)
+    try:
+        memcpy(buffer_reserve(&letters, source.length), source.data, source.length)
+        return PyUnicode_FromKindAndData(
+            1, letters.data, porter_stem(<uint8_t*>letters.data, source.length, NULL)
+        )
+    finally:
+        buffer_free(&letters)

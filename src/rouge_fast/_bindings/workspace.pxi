@@ -1,0 +1,46 @@
+# Scratch memory, lent to one running call at a time.
+#
+# The pool outlives scorers, so a program that builds one for each pair still finds warm buffers
+# and cached stems. It holds no lock between calls, and so survives a fork.
+
+cimport cython
+from cpython.object cimport PyObject
+
+from rouge_fast._native.scoring cimport Desk, desk_free, desk_size
+
+
+cdef enum:
+    MAX_IDLE_WORKSPACES = 64
+    MAX_IDLE_BYTES = 1 << 20  # by desk_size
+
+
+@cython.final
+@cython.internal
+cdef class Workspace:
+    cdef Desk desk
+
+    def __dealloc__(self):
+        desk_free(&self.desk)
+
+
+cdef list idle_workspaces = []
+
+
+cdef Workspace borrow_workspace(object failures=None):
+    """`failures` is a list that stops the work once it is not empty. The caller keeps it alive."""
+    cdef Workspace workspace = None
+    with cython.critical_section(idle_workspaces):
+        if idle_workspaces:
+            workspace = <Workspace>idle_workspaces.pop()
+    if workspace is None:
+        workspace = Workspace.__new__(Workspace)
+    workspace.desk.pair.meter.failures = NULL if failures is None else <PyObject*>failures
+    workspace.desk.reader.tokenizer.dropped_letters = False
+    return workspace
+
+
+cdef int return_workspace(Workspace workspace) except -1:
+    """Only after success: work that raised may have left it in any state, so that one is freed."""
+    if desk_size(&workspace.desk) <= MAX_IDLE_BYTES and len(idle_workspaces) < MAX_IDLE_WORKSPACES:
+        idle_workspaces.append(workspace)
+    return 0

@@ -1,0 +1,171 @@
+"""Turns what users pass as texts and batches into what the core reads."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from typing import Any
+
+from rouge_fast import _core
+from rouge_fast._core import Column, Tokens
+from rouge_fast._engine.text_rules import TextRules
+
+_MAX_CACHED_STEMS = 200_000
+
+
+def as_rows(batch: Any, name: str) -> tuple[Any, ...]:
+    """Return the items of any ordered iterable, as plain Python objects where it can give them."""
+    if type(batch) in (list, tuple):
+        return tuple(batch)
+    if isinstance(batch, (str, bytes)):
+        raise TypeError(
+            f"{name} must be a list of texts, not one {type(batch).__name__}; put it in a list"
+        )
+    if isinstance(batch, Column):
+        rows = map(batch.row, range(len(batch)))
+        return tuple(texts[0] if len(texts) == 1 else texts for texts in rows)
+    if hasattr(type(batch), "columns") or hasattr(type(batch), "column_names"):
+        raise TypeError(f"{name} must be a list of texts, not a table; pass one of its columns")
+    if isinstance(batch, (Mapping, Set)):
+        raise TypeError(
+            f"{name} must be texts in order, not a {type(batch).__name__}; pass a list of them"
+        )
+    if getattr(batch, "ndim", 1) == 0 or not (
+        isinstance(batch, Iterable) or hasattr(batch, "__getitem__")
+    ):
+        raise TypeError(f"{name} must be a list of texts, not {describe(batch)}")
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(batch, method):
+            return tuple(getattr(batch, method)())
+    return tuple(batch)
+
+
+def describe(value: object) -> str:
+    if value is None or (isinstance(value, float) and value != value):
+        return "None" if value is None else "NaN"
+    return type(value).__name__
+
+
+def _is_sequence(value: object) -> bool:
+    if isinstance(value, (str, bytes, bytearray, Mapping)):
+        return False
+    return isinstance(value, Sequence) or (
+        hasattr(value, "__len__") and hasattr(value, "__array__") and getattr(value, "ndim", 1) > 0
+    )
+
+
+class Preparer:
+    """Prepares the texts of one call or one index. Only its own results can be compared.
+
+    Parameters
+    ----------
+    rules
+        The scorer's text options.
+    by_sentence
+        Whether a metric needs sentences.
+    """
+
+    def __init__(self, rules: TextRules, by_sentence: bool) -> None:
+        self.rules = rules
+        self.is_native = rules.is_native(by_sentence)
+        self.dropped_letters = False  # by the "ascii" tokenizer, in Python's hands
+        self._by_sentence = by_sentence and rules.tokenizer is not None
+        self._encoder = _core.Encoder(typed=rules.tokenizer is None)
+        self._stems: dict[Hashable, Hashable] = {}
+        self._seen: dict[str, Tokens] = {}
+
+    def check(self, text: Any, place: str) -> None:
+        if self.rules.tokenizer is None:
+            if not _is_sequence(text):
+                raise TypeError(
+                    f"{place} is {describe(text)}, but with tokenizer=None each text is a list"
+                    " of tokens"
+                )
+        elif not isinstance(text, str):
+            cure = 'use "" for a missing text'
+            if isinstance(text, (bytes, bytearray)):
+                cure = "decode it first"
+            elif _is_sequence(text):
+                cure = "use tokenizer=None for ready tokens"
+                if place == "reference":
+                    cure = f"use references= for several, or {cure[4:]}"
+            raise TypeError(f"{place} is {describe(text)}, not a str; {cure}")
+
+    def refine(self, tokens: list[Any]) -> list[Any]:
+        """Remove the stop words, and stem the rest."""
+        stop_words, stem, stems = self.rules.stop_words, self.rules.stem, self._stems
+        if stop_words:
+            tokens = [token for token in tokens if token not in stop_words]
+        if stem is None:
+            return tokens
+        if len(stems) > _MAX_CACHED_STEMS:
+            stems.clear()
+        for token in tokens:
+            if token not in stems:
+                stems[token] = stem(token)
+        return [stems[token] for token in tokens]
+
+    def tokens(self, text: Any) -> list[Any]:
+        """The tokens of a whole text that get scored."""
+        tokens, dropped_letters = self.rules.cut(text)
+        self.dropped_letters |= dropped_letters
+        return self.refine(tokens)
+
+    def sentences(self, text: str) -> list[list[Any]]:
+        """The tokens of each sentence."""
+        return [self.refine(self.rules.cut(s)[0]) for s in self.rules.cut_sentences(text)]
+
+    def _encode(self, text: str) -> Tokens:
+        rules = self.rules
+        if not self._by_sentence or (rules.sentences == "newline" and "\n" not in text and text):
+            return self._encoder.encode(self.tokens(text))
+        sentences = self.sentences(text)
+        if rules.segmenter and rules.sentences == "newline":  # no word spans a line
+            return self._encoder.encode([t for tokens in sentences for t in tokens], sentences)
+        return self._encoder.encode(self.tokens(text), sentences)
+
+    def text(self, text: Any, place: str, *, remember: bool = True) -> str | Tokens:
+        """Check one text, and tokenize it unless the core can.
+
+        With `remember`, an equal text is not tokenized again.
+        """
+        self.check(text, place)
+        if self.is_native:
+            return text  # type: ignore[no-any-return]
+        if self.rules.tokenizer is None:
+            try:
+                return self._encoder.encode(self.tokens(text))
+            except TypeError as error:
+                raise TypeError(f"{place}: {error}") from None
+        ready = self._seen.get(text) or self._encode(text)
+        if remember:
+            self._seen[text] = ready
+        return ready
+
+    def group(self, texts: Any, place: str) -> tuple[str | Tokens, ...]:
+        """Prepare the references of one prediction."""
+        rows = as_rows(texts, place)
+        if not rows:
+            raise ValueError(f'{place} is empty; give at least one reference, if only ""')
+        return tuple(self.text(text, f"{place}[{i}]") for i, text in enumerate(rows))
+
+    def _is_group(self, item: Any) -> bool:
+        if self.rules.tokenizer is not None:
+            return _is_sequence(item)
+        return _is_sequence(item) and len(item) > 0 and _is_sequence(next(iter(item)))
+
+    def column(self, batch: Any, name: str, *, grouped: bool = False) -> Column:
+        """Prepare a batch, whose rows may hold several texts if `grouped`."""
+        if self.is_native and isinstance(batch, Column):
+            return batch
+        rows = as_rows(batch, name)
+        column = Column.from_objects(rows, grouped) if self.is_native else None
+        if column is None:
+            ready = tuple(
+                self.group(item, f"{name}[{i}]")
+                if grouped and self._is_group(item)
+                else self.text(item, f"{name}[{i}]")
+                for i, item in enumerate(rows)
+            )
+            column = Column.from_objects(ready, grouped)
+        assert column is not None  # every row has been checked
+        return column

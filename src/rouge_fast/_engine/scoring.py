@@ -1,0 +1,143 @@
+"""Scores pairs and batches under a scorer's options."""
+
+from __future__ import annotations
+
+from collections.abc import Sized
+from functools import partial
+from typing import Any
+
+from rouge_fast import _core
+from rouge_fast._core import Column, Plan, Table
+from rouge_fast._engine.inputs import Preparer, as_rows
+from rouge_fast._engine.text_rules import TextRules, split_at_punctuation
+from rouge_fast._errors import warn, warn_of_dropped_letters
+from rouge_fast._metrics import LSUM, REFERENCE_RULES, Metric
+from rouge_fast._parallel import count_workers, run_chunks
+
+_SAMPLE_ROWS = 24
+_SAMPLE_CHARACTERS = 1000
+
+
+class Engine:
+    """A scorer's checked options, and the core's plan for them."""
+
+    def __init__(
+        self,
+        metrics: tuple[Metric, ...],
+        rules: TextRules,
+        multi_reference: str,
+        beta: float,
+        max_tokens: int,
+        score_type: type[tuple[Any, ...]],
+    ) -> None:
+        self.metrics = metrics
+        self.rules = rules
+        self.multi_reference = multi_reference
+        self.beta = beta
+        self.max_tokens = max_tokens
+        self.by_sentence = any(metric.family == LSUM for metric in metrics)
+        self.is_native = rules.is_native(self.by_sentence)
+        self.plan = Plan(
+            metrics,
+            score_type,
+            tokenizer=rules.built_in or 0,
+            porter=rules.stemmer == "porter",
+            stop_words=map(str, rules.stop_words) if self.is_native else (),
+            punctuation=rules.sentences == "punctuation",
+            rule=REFERENCE_RULES.index(multi_reference),
+            beta=beta,
+            max_tokens=max_tokens,
+            on_dropped_letters=warn_of_dropped_letters,
+        )
+
+    def preparer(self) -> Preparer:
+        return Preparer(self.rules, self.by_sentence)
+
+    def tokenize(self, text: Any) -> list[Any]:
+        preparer = self.preparer()
+        preparer.check(text, "text")
+        return self.plan.tokenize(text) if self.is_native else preparer.tokens(text)
+
+    def score_pair(self, prediction: Any, reference: Any, *, several: bool) -> dict[str, Any]:
+        preparer = self.preparer()
+        scores = self.plan.score(
+            preparer.text(prediction, "prediction"),
+            preparer.group(reference, "references")
+            if several
+            else preparer.text(reference, "reference"),
+        )
+        if preparer.dropped_letters:
+            warn_of_dropped_letters()
+        return scores
+
+    def score_batch(self, predictions: Any, references: Any, workers: int) -> tuple[int, bytes]:
+        """Return the number of rows, and their scores as `Scores` stores them."""
+        count_workers(workers)
+        preparer = self.preparer()
+        if not self.is_native:  # tokenizing may take long, so refuse unequal counts first
+            predictions = _sized(predictions, "predictions")
+            references = _sized(references, "references")
+            _require_equal_counts(predictions, references)
+        left = preparer.column(predictions, "predictions")
+        right = preparer.column(references, "references", grouped=True)
+        _require_equal_counts(left, right)
+
+        table = Table(3 * len(self.metrics), len(left))
+        size = left.size + right.size
+        nanoseconds = size * max(1.0, size / (len(left) or 1) / 2000)
+        task = partial(self.plan.score_rows, left, right, table)
+        dropped_rows = [r for r in run_chunks(task, len(left), workers, nanoseconds) if r >= 0]
+
+        if dropped_rows:
+            warn_of_dropped_letters(f"a text in row {dropped_rows[0]}")
+        elif preparer.dropped_letters:
+            warn_of_dropped_letters()
+        else:
+            self.check_newlines(
+                left if self.is_native else predictions, right if self.is_native else references
+            )
+        return len(left), table.take()
+
+    def check_newlines(self, predictions: Any, references: Any) -> None:
+        """Warn if rougeLsum was given prose on one line. Takes Columns, or checked sequences."""
+        if not self.by_sentence or self.rules.sentences != "newline" or not self.rules.tokenizer:
+            return
+        sides = {"predictions": predictions, "references": references}
+        lacking = [name for name, side in sides.items() if _lacks_newlines(_sample(side))]
+        if lacking:
+            warn(
+                f"rougeLsum takes each line for a sentence, but the {' and '.join(lacking)} have"
+                " several sentences and no newline; put one between sentences, or use"
+                ' sentences="punctuation" (--sentences punctuation)'
+            )
+
+
+def _sized(batch: Any, name: str) -> Any:
+    """Rows that can be counted and read twice. Arrays of token ids stay as they are."""
+    return batch if getattr(batch, "ndim", 1) == 2 and hasattr(batch, "dtype") else as_rows(batch, name)
+
+
+def _require_equal_counts(predictions: Sized, references: Sized) -> None:
+    if len(predictions) != len(references):
+        raise ValueError(
+            f"got {len(predictions)} predictions but {len(references)} references; give one"
+            " reference, or one list of references, for each prediction"
+        )
+
+
+def _sample(rows: Any) -> list[str]:
+    """The texts of evenly spaced rows."""
+    picks = range(0, len(rows), -(-len(rows) // _SAMPLE_ROWS) or 1)
+    items = [rows.row(i) if isinstance(rows, Column) else rows[i] for i in picks]
+    return [text for item in items for text in ([item] if isinstance(item, str) else item)]
+
+
+def _lacks_newlines(texts: list[str]) -> bool:
+    """Do none have a newline between sentences, though a quarter or more have several?"""
+    if any("\n" in text.strip() for text in texts):
+        return False
+    n_several = sum(
+        sum(map(_core.is_word, split_at_punctuation(text[:_SAMPLE_CHARACTERS]))) > 1
+        for text in texts
+    )
+    return 4 * n_several >= len(texts) > 0

@@ -1,0 +1,178 @@
+"""How a text becomes tokens and sentences: the options checked, and applied in Python.
+
+The core applies the built-in rules by itself. This is the way for all the others.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from itertools import pairwise
+from typing import Any
+
+from rouge_fast import _core, _extras
+from rouge_fast._errors import unknown_name
+
+Tokenizer = str | Callable[[str], Iterable[Hashable]] | None
+Stemmer = str | Callable[[Any], Hashable] | None
+Splitter = str | Callable[[str], Iterable[str]]
+
+BUILT_IN = ("unicode", "ascii", "char", "whitespace")  # the core numbers them in this order
+SEGMENTERS = {"jieba": _extras.jieba_segmenter, "icu": _extras.icu_segmenter}
+SPLITTERS = ("newline", "punctuation", "sentencex")
+UNICODE_VERSION = "18.0"
+PUNCTUATION_VERSION = 1
+
+
+def split_lines(text: str) -> list[str]:
+    return text.split("\n")
+
+
+def split_at_punctuation(text: str) -> list[str]:
+    return [text[start:stop] for start, stop in pairwise([0, *_core.sentence_ends(text)])]
+
+
+def normal_form(text: str) -> str:
+    """What the "unicode" tokenizer does before it cuts."""
+    return _core.normal_form(text.replace("\u200b", " "))
+
+
+def _describe(function: object) -> str:
+    function = getattr(function, "func", function)  # see through functools.partial
+    named = function if hasattr(function, "__qualname__") else type(function)
+    module = getattr(named, "__module__", None) or "builtins"
+    return f"custom({module}.{named.__qualname__})"
+
+
+def _listed(result: Any, source: str, items: str) -> list[Any]:
+    """Check what a user's function returned. A str or a dict would iterate, and mislead."""
+    if type(result) is list:
+        return result
+    if isinstance(result, (str, bytes, Mapping, Set)) or not isinstance(result, Iterable):
+        raise TypeError(f"{source} must return a list of {items}, not {type(result).__name__}")
+    return list(result.tolist() if hasattr(result, "tolist") else result)
+
+
+class TextRules:
+    """The `tokenizer`, `stemmer`, `stopwords` and `sentences` of a scorer."""
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        stemmer: Stemmer,
+        stopwords: Iterable[Hashable] | None,
+        sentences: Splitter,
+    ) -> None:
+        if tokenizer is None and (stemmer is not None or sentences != "newline"):
+            raise ValueError(
+                "ready tokens (tokenizer=None) take no stemmer and no sentences;"
+                " pass texts and a callable tokenizer to use those"
+            )
+        self.tokenizer = tokenizer
+        self.stemmer = stemmer
+        self.sentences = sentences
+        self.built_in: int | None = None
+        self.segmenter: _extras.Cutter | None = None
+        self._tokenizer_label = self._choose_tokenizer(tokenizer)
+        self.stem, self._stemmer_label = self._choose_stemmer(stemmer)
+        self.split, self._splitter_label = self._choose_splitter(sentences)
+        self.stop_words = self._normalise_stop_words(stopwords)
+
+    def _choose_tokenizer(self, tokenizer: Tokenizer) -> str:
+        if tokenizer is None:
+            return "none"
+        if isinstance(tokenizer, str) and tokenizer in BUILT_IN:
+            self.built_in = BUILT_IN.index(tokenizer)
+            versions = {"unicode": f"-{UNICODE_VERSION}", "char": f"-{UNICODE_VERSION}"}
+            return tokenizer + versions.get(tokenizer, "")
+        if isinstance(tokenizer, str) and tokenizer in SEGMENTERS:
+            self.segmenter = SEGMENTERS[tokenizer]()
+            return f"{self.segmenter.label}+unicode-{UNICODE_VERSION}"
+        if callable(tokenizer):
+            return _describe(tokenizer)
+        raise unknown_name("tokenizer", tokenizer, [*BUILT_IN, *SEGMENTERS], "a callable or None")
+
+    @staticmethod
+    def _choose_stemmer(stemmer: Stemmer) -> tuple[Callable[[Any], Hashable] | None, str]:
+        if stemmer is None:
+            return None, "none"
+        if callable(stemmer):
+            return stemmer, _describe(stemmer)
+        if stemmer == "porter":
+            return _core.stem_porter, "porter"
+        if stemmer in _extras.SNOWBALL_LANGUAGES:
+            return _extras.snowball_stemmer(stemmer)
+        names = ["porter", *_extras.SNOWBALL_LANGUAGES]
+        raise unknown_name("stemmer", stemmer, names, "a callable or None")
+
+    @staticmethod
+    def _choose_splitter(sentences: Splitter) -> tuple[Callable[[str], Iterable[str]], str]:
+        if callable(sentences):
+            return sentences, _describe(sentences)
+        if sentences == "newline":
+            return split_lines, "newline"
+        if sentences == "punctuation":
+            return split_at_punctuation, f"punctuation-{PUNCTUATION_VERSION}"
+        if sentences == "sentencex":
+            return _extras.sentencex_splitter()
+        raise unknown_name("sentences", sentences, SPLITTERS, "or a callable")
+
+    def _normalise_stop_words(self, words: Iterable[Hashable] | None) -> frozenset[Hashable]:
+        if words is None:
+            return frozenset()
+        if self.tokenizer is None:
+            return frozenset(words)
+        found: set[Hashable] = set()
+        for word in words:
+            if isinstance(word, str):
+                found.update(self.cut(word)[0])
+                if self.segmenter:  # which may cut a word on its own otherwise than in a text
+                    found.add(normal_form(word))
+            elif callable(self.tokenizer):
+                found.add(word)
+            else:
+                raise TypeError(f"stopwords must be strings, but one is {word!r}")
+        return frozenset(found)
+
+    def is_native(self, by_sentence: bool) -> bool:
+        """Can the core read texts by itself?"""
+        return (
+            self.built_in is not None
+            and self.stemmer in (None, "porter")
+            and (self.sentences in ("newline", "punctuation") or not by_sentence)
+        )
+
+    def cut(self, text: Any) -> tuple[list[Any], bool]:
+        """Return the tokenizer's own tokens, and whether it dropped most letters."""
+        if self.built_in is not None:
+            return _core.split_tokens(text, self.built_in)
+        if self.segmenter:
+            return list(filter(_core.is_word, self.segmenter.cut(normal_form(text)))), False
+        if callable(self.tokenizer):
+            return _listed(self.tokenizer(text), "the tokenizer", "tokens"), False
+        return list(text.tolist() if hasattr(text, "tolist") else text), False
+
+    def cut_sentences(self, text: str) -> list[str]:
+        sentences = _listed(self.split(text), "the sentence splitter", "strings")
+        for sentence in sentences:
+            if not isinstance(sentence, str):
+                raise TypeError(f"the sentence splitter must return strings, not {sentence!r}")
+        return [sentence for sentence in sentences if sentence]
+
+    def describe(self) -> str:
+        """These options' part of the signature."""
+        stop_words = "none"
+        if self.stop_words:
+            from hashlib import sha256
+
+            listing = "\n".join(sorted(map(_spell, self.stop_words)))
+            digest = sha256(listing.encode("utf-8", "surrogatepass")).hexdigest()
+            stop_words = f"{len(self.stop_words)}-{digest[:12]}"
+        return (
+            f"tokenizer:{self._tokenizer_label}|stemmer:{self._stemmer_label}"
+            f"|stopwords:{stop_words}|sentences:{self._splitter_label}"
+        )
+
+
+def _spell(token: Hashable) -> str:
+    """The same on every Python, which `repr` of a str is not."""
+    return f"'{token}" if isinstance(token, str) else str(token)

@@ -1,0 +1,62 @@
+/* Operations on machine words that C has no portable spelling for. */
+#pragma once
+#include <stdint.h>
+
+#if defined(_MSC_VER)
+#include <intrin.h>
+#elif defined(__x86_64__)
+#include <x86intrin.h>
+#endif
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "rouge-fast needs a little-endian processor"
+#endif
+
+/* Set once, on import, so that nobody can choose words that collide. */
+static uint64_t hash_seeds[2];
+
+/* The argument of lowest_bit and highest_bit must not be zero. */
+#if defined(_MSC_VER) && !defined(__clang__)
+static inline int lowest_bit(uint64_t x) { unsigned long i; _BitScanForward64(&i, x); return (int)i; }
+static inline int highest_bit(uint64_t x) { unsigned long i; _BitScanReverse64(&i, x); return (int)i; }
+static inline uint64_t folded_product(uint64_t a, uint64_t b) { return (a * b) ^ __umulh(a, b); }
+static inline uint64_t opaque(uint64_t x) { return x; }
+#define rarely(condition) (condition)
+#if defined(_M_X64)
+#define prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#else
+#define prefetch(address) __prefetch((const void *)(address))
+#endif
+#else
+static inline int lowest_bit(uint64_t x) { return __builtin_ctzll(x); }
+static inline int highest_bit(uint64_t x) { return 63 - __builtin_clzll(x); }
+static inline uint64_t folded_product(uint64_t a, uint64_t b) {
+    unsigned __int128 product = (unsigned __int128)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+/* Hides where a value came from, or the compiler would turn arithmetic back into a branch. */
+static inline uint64_t opaque(uint64_t x) { __asm__("" : "+r"(x)); return x; }
+#define rarely(condition) __builtin_expect(!!(condition), 0)
+#define prefetch(address) __builtin_prefetch((const void *)(address))
+#endif
+
+static inline int popcount(uint64_t x) {
+#if defined(__POPCNT__) || (defined(__aarch64__) && defined(__GNUC__))
+    return __builtin_popcountll(x);
+#else
+    x -= (x >> 1) & 0x5555555555555555u;
+    x = (x & 0x3333333333333333u) + ((x >> 2) & 0x3333333333333333u);
+    return (int)((((x + (x >> 4)) & 0x0F0F0F0F0F0F0F0Fu) * 0x0101010101010101u) >> 56);
+#endif
+}
+
+/* Stores a + b + carry, and returns the carry out. */
+static inline uint8_t add_with_carry(uint8_t carry, uint64_t a, uint64_t b, unsigned long long *sum) {
+#if defined(__x86_64__) || defined(_M_X64)
+    return _addcarry_u64(carry, a, b, sum);
+#else
+    uint64_t partial = a + b;
+    *sum = partial + carry;
+    return (uint8_t)((partial < a) | (*sum < partial));
+#endif
+}

@@ -1,0 +1,51 @@
+# Memory that grows on demand and is reused, so that scoring a pair allocates nothing.
+#
+# Every struct in this folder is valid when all its bytes are zero. Buffers are separate
+# allocations, so that AddressSanitizer sees an overrun of any of them.
+
+from libc.stdlib cimport calloc, free, realloc
+
+from rouge_fast._native.machine cimport rarely
+
+
+cdef struct Buffer:
+    void* data
+    size_t capacity  # in bytes
+
+
+cdef inline int out_of_memory() except -1 with gil:
+    raise MemoryError("rouge-fast could not allocate memory; score fewer or shorter texts at once")
+
+
+cdef inline void* buffer_grow(Buffer* buffer, size_t size) except NULL nogil:
+    size = max(size + 1, buffer.capacity + buffer.capacity // 2)
+    cdef void* data = realloc(buffer.data, size)
+    if data == NULL:
+        out_of_memory()
+    buffer.data = data
+    buffer.capacity = size
+    return data
+
+
+cdef inline void* buffer_reserve(Buffer* buffer, size_t size) except NULL nogil:
+    """Return room for `size` bytes, keeping the contents."""
+    if rarely(size >= buffer.capacity):
+        return buffer_grow(buffer, size)
+    return buffer.data
+
+
+cdef inline void* buffer_reserve_zeros(Buffer* buffer, size_t size) except NULL nogil:
+    """Return room for `size` bytes: the old contents if they fit, or else all zeros."""
+    if rarely(size >= buffer.capacity):
+        buffer_free(buffer)
+        buffer.data = calloc(size + 1, 1)
+        if buffer.data == NULL:
+            out_of_memory()
+        buffer.capacity = size + 1
+    return buffer.data
+
+
+cdef inline void buffer_free(Buffer* buffer) noexcept nogil:
+    free(buffer.data)
+    buffer.data = NULL
+    buffer.capacity = 0

@@ -1,0 +1,32 @@
+/* The two places where the core relies on the layout of CPython's objects. */
+#pragma once
+#include <Python.h>
+
+/* Only before 3.12 can a str lack its characters. */
+static inline int str_prepare(PyObject *text) {
+#if PY_VERSION_HEX < 0x030C0000
+    return PyUnicode_READY(text);
+#else
+    (void)text;
+    return 0;
+#endif
+}
+
+/* What type(a, b, c) gives for a named tuple of floats, without a call into Python. */
+static inline PyObject *new_triple(PyObject *type, double a, double b, double c) {
+    const double values[3] = {a, b, c};
+    PyObject *triple = ((PyTypeObject *)type)->tp_alloc((PyTypeObject *)type, 3);
+    if (triple == NULL) return NULL;
+#if PY_VERSION_HEX >= 0x030E0000
+    ((PyTupleObject *)triple)->ob_hash = -1;
+#endif
+    for (int i = 0; i < 3; i++) {
+        PyObject *value = PyFloat_FromDouble(values[i]);
+        if (value == NULL) {
+            Py_DECREF(triple);
+            return NULL;
+        }
+        PyTuple_SET_ITEM(triple, i, value);
+    }
+    return triple;
+}

@@ -1,0 +1,92 @@
+# From a Source to the Document that gets scored: tokens, sentences, stop words, stems.
+
+from rouge_fast._native.meter cimport Meter
+from rouge_fast._native.sentences cimport sentence_end
+from rouge_fast._native.stemming cimport (
+    StemCache, Stemmer, StopWords, remove_stop_words, stem_cache_free, stem_words,
+)
+from rouge_fast._native.text cimport (
+    READY, UTF8, Document, Source, Text, document_sentences, source_slice, text_clear,
+)
+from rouge_fast._native.tokenize cimport Tokenizer, refuse_length, tokenize, tokenizer_free
+from rouge_fast._native.transcode cimport TokenRule
+from rouge_fast._native.utf8 cimport decode_utf8
+
+
+cdef enum SentenceRule:
+    NO_SENTENCES
+    AT_NEWLINES
+    AT_PUNCTUATION
+
+
+cdef struct TextRules:
+    TokenRule tokens
+    SentenceRule sentences
+    Stemmer stemmer
+    const StopWords* stop_words  # or NULL
+    Py_ssize_t max_tokens
+
+
+cdef struct Reader:
+    # One thread's memory. Long Words are comparable only if one reader made them.
+    Tokenizer tokenizer
+    StemCache stems
+
+
+cdef inline int refine(
+    Reader* reader, const TextRules* rules, Text* text, Meter* meter
+) except -1 nogil:
+    if rules.stop_words != NULL:
+        remove_stop_words(rules.stop_words, &reader.tokenizer.long_words, text)
+    if rules.stemmer.function != NULL:
+        stem_words(&reader.stems, rules.stemmer, &reader.tokenizer.long_words, text, meter)
+    return 0
+
+
+cdef inline int read_sentences(
+    Reader* reader, const TextRules* rules, Source source, Text* text, Meter* meter
+) except -1 nogil:
+    cdef Tokenizer* tokenizer = &reader.tokenizer
+    cdef bint dropped_letters = tokenizer.dropped_letters  # a verdict on whole texts only
+    cdef Py_ssize_t start, stop = 0
+    if source.encoding == UTF8:
+        decode_utf8(&source, &tokenizer.decoded)
+    text_clear(text)
+    while stop < source.length:
+        start = stop
+        stop = sentence_end(source, start)
+        tokenize(
+            tokenizer, rules.tokens, source_slice(source, start, stop), False, rules.max_tokens,
+            text, meter,
+        )
+    tokenizer.dropped_letters = dropped_letters
+    return refine(reader, rules, text, meter)
+
+
+cdef inline const Document* read_document(
+    Reader* reader, const TextRules* rules, Source source, Document* room, Meter* meter
+) except NULL nogil:
+    """Return the source's own document if it is ready, or else read it into `room`."""
+    cdef const Document* ready
+    cdef Py_ssize_t length
+    if source.encoding == READY:
+        ready = <const Document*>source.data
+        length = max(ready.whole.length, document_sentences(ready).length)
+        if length > rules.max_tokens:
+            refuse_length(length, rules.max_tokens)
+        return ready
+    text_clear(&room.whole)
+    tokenize(
+        &reader.tokenizer, rules.tokens, source, rules.sentences == AT_NEWLINES, rules.max_tokens,
+        &room.whole, meter,
+    )
+    refine(reader, rules, &room.whole, meter)
+    room.is_split = rules.sentences == AT_PUNCTUATION
+    if room.is_split:
+        read_sentences(reader, rules, source, &room.split, meter)
+    return room
+
+
+cdef inline void reader_free(Reader* reader) noexcept nogil:
+    tokenizer_free(&reader.tokenizer)
+    stem_cache_free(&reader.stems)

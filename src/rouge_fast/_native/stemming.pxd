@@ -1,0 +1,126 @@
+# Stop words and stems, applied to a tokenized text in place.
+
+from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memcpy
+
+from rouge_fast._native.machine cimport rarely
+from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
+from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.text cimport Text
+from rouge_fast._native.vocabulary cimport (
+    Vocabulary, vocabulary_add, vocabulary_find, vocabulary_free,
+)
+from rouge_fast._native.word cimport (
+    Spelling, Spellings, Word, spellings_free, spellings_has, word_difference, word_from_spelling,
+    word_hash, word_is_long, word_spelling,
+)
+
+
+cdef enum:
+    N_CACHED_STEMS = 32768  # one megabyte, whatever the vocabulary
+    STEM_GROWTH = 64  # a stem function may lengthen a word by so many bytes
+
+
+# Rewrites a word in place, and returns its new length.
+ctypedef Py_ssize_t (*stem_function)(uint8_t*, Py_ssize_t, const void*) noexcept nogil
+
+
+cdef struct Stemmer:
+    stem_function function  # NULL for none
+    const void* context  # its last argument, which must stay as it is while the process lives
+
+
+cdef struct CachedStem:
+    Word word
+    Word stem
+
+
+cdef struct StemCache:
+    # Each word has one place, and evicts what is there: no probing, no growth, no clearing.
+    Stemmer stemmer
+    Buffer entries
+    Buffer letters
+
+
+cdef struct StopWords:
+    Vocabulary words
+    Spellings long_words
+
+
+cdef inline int stem_afresh(
+    StemCache* cache, Spellings* long_words, Word* word, CachedStem* entry
+) except -1 nogil:
+    cdef Word original = word[0]
+    cdef Spelling spelling = word_spelling(long_words, &original)
+    cdef uint8_t* letters = <uint8_t*>buffer_reserve(&cache.letters, spelling.length + STEM_GROWTH)
+    memcpy(letters, spelling.data, spelling.length)
+    cdef Py_ssize_t length = cache.stemmer.function(letters, spelling.length, cache.stemmer.context)
+    word_from_spelling(long_words, Spelling(letters, length), word)
+    if not (word_is_long(original) or word_is_long(word[0])):  # those outlive no pair
+        entry[0] = CachedStem(original, word[0])
+    return 0
+
+
+cdef inline int stem_words(
+    StemCache* cache, Stemmer stemmer, Spellings* long_words, Text* text, Meter* meter
+) except -1 nogil:
+    if rarely(
+        cache.stemmer.function != stemmer.function or cache.stemmer.context != stemmer.context
+    ):
+        buffer_free(&cache.entries)
+        cache.stemmer = stemmer
+    cdef char* memory = <char*>buffer_reserve_zeros(
+        &cache.entries, N_CACHED_STEMS * sizeof(CachedStem) + 64
+    )
+    cdef CachedStem* entries = <CachedStem*>(memory + (-<size_t>memory & 63))  # within cache lines
+    cdef CachedStem* entry
+    cdef Word* words = text.words
+    cdef Py_ssize_t i, n = text.length
+    for i in range(n):
+        entry = entries + (word_hash(words[i]) & <uint64_t>(N_CACHED_STEMS - 1))
+        if rarely(word_difference(entry.word, words[i]) != 0):
+            stem_afresh(cache, long_words, words + i, entry)
+            meter_add(meter, 150)
+        else:
+            words[i] = entry.stem
+    return 0
+
+
+cdef inline void stem_cache_free(StemCache* cache) noexcept nogil:
+    buffer_free(&cache.entries)
+    buffer_free(&cache.letters)
+
+
+cdef inline int stop_words_add(StopWords* stop_words, Spelling spelling) except -1 nogil:
+    cdef Word word
+    word_from_spelling(&stop_words.long_words, spelling, &word)
+    vocabulary_add(&stop_words.words, word)
+    return 0
+
+
+cdef inline void remove_stop_words(
+    const StopWords* stop_words, const Spellings* long_words, Text* text
+) noexcept nogil:
+    cdef Py_ssize_t sentence, i = 0, length = 0, n_sentences = 0
+    cdef Word word
+    for sentence in range(text.n_sentences):
+        while i < text.sentence_ends[sentence]:
+            word = text.words[i]
+            text.words[length] = word
+            if word_is_long(word):
+                length += not spellings_has(
+                    &stop_words.long_words, word_spelling(long_words, &word)
+                )
+            else:
+                length += vocabulary_find(&stop_words.words, word) < 0
+            i += 1
+        if length > (text.sentence_ends[n_sentences - 1] if n_sentences else 0):
+            text.sentence_ends[n_sentences] = <unsigned int>length
+            n_sentences += 1
+    text.length = length
+    text.n_sentences = n_sentences
+
+
+cdef inline void stop_words_free(StopWords* stop_words) noexcept nogil:
+    vocabulary_free(&stop_words.words)
+    spellings_free(&stop_words.long_words)

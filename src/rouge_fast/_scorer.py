@@ -1,0 +1,237 @@
+"""The scorer, and the one-call form of it."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
+from typing import Any
+
+from rouge_fast._engine.scoring import Engine
+from rouge_fast._engine.text_rules import Splitter, Stemmer, TextRules, Tokenizer
+from rouge_fast._errors import unknown_name
+from rouge_fast._metrics import DEFAULT_METRICS, REFERENCE_RULES, parse_metrics
+from rouge_fast._results import Score, Scores
+from rouge_fast._version import __version__
+
+# A str, or with tokenizer=None a sequence of str or int, or an array of integers.
+Text = str | Iterable[Any]
+
+DEFAULT_MAX_TOKENS = 1_000_000
+_HIGHEST_MAX_TOKENS = 1_000_000_000
+
+
+class _Absent:
+    """Not None, which is a missing text and gets its own error."""
+
+    def __repr__(self) -> str:
+        return "..."
+
+
+_ABSENT: Any = _Absent()
+
+
+class Scorer:
+    """Scores predictions against references. Immutable, thread-safe and cheap to build.
+
+    Parameters
+    ----------
+    metrics
+        Any of ``rouge1``, ``rouge2`` (any N), ``rougeL``, ``rougeLsum``, ``rougeW`` or
+        ``rougeW-2`` (any weight), ``rougeS`` or ``rougeS4`` (any gap), ``rougeSU``, ``rougeSU4``.
+    tokenizer
+        ``"unicode"``, ``"ascii"`` (rouge-score's), ``"char"``, ``"whitespace"``, ``"jieba"``,
+        ``"icu"``, a function from a text to hashable tokens, or None for ready tokens.
+    stemmer
+        ``"porter"`` (rouge-score's), a Snowball language, or a function from token to token.
+    stopwords
+        Words to remove before stemming. They go through the tokenizer first.
+    sentences
+        How ``rougeLsum`` finds sentences: ``"newline"``, ``"punctuation"``, ``"sentencex"``, or
+        a function from a text to its sentences.
+    multi_reference
+        How several references give one score: ``"best"``, ``"pooled"`` or ``"jackknife"``.
+    beta
+        The weight of recall in F. ``math.inf`` makes F the recall.
+    max_tokens
+        A longer text is refused, because most metrics take quadratic time.
+
+    Examples
+    --------
+    >>> scorer = Scorer(["rouge1"], stemmer="porter")
+    >>> scorer.score(prediction="Cats jumped.", reference="The cat jumps high.")
+    {'rouge1': Score(precision=1.0, recall=0.5, fmeasure=0.6666666666666666)}
+    """
+
+    __module__ = "rouge_fast"
+    __slots__ = ("__weakref__", "_engine", "_options", "_score_strings", "_signature")
+
+    def __init__(
+        self,
+        metrics: Iterable[str] = DEFAULT_METRICS,
+        *,
+        tokenizer: Tokenizer = "unicode",
+        stemmer: Stemmer = None,
+        stopwords: Iterable[Hashable] | None = None,
+        sentences: Splitter = "newline",
+        multi_reference: str = "best",
+        beta: float = 1.0,
+        max_tokens: int = DEFAULT_MAX_TOKENS,
+    ) -> None:
+        parsed = parse_metrics(metrics)
+        if multi_reference not in REFERENCE_RULES:
+            raise unknown_name("multi_reference", multi_reference, REFERENCE_RULES)
+        stopwords = _check_stopwords(stopwords)
+        beta = _check_beta(beta)
+        max_tokens = _check_max_tokens(max_tokens)
+        rules = TextRules(tokenizer, stemmer, stopwords, sentences)
+        self._engine = Engine(parsed, rules, multi_reference, beta, max_tokens, Score)
+        self._score_strings = self._engine.plan.score if self._engine.is_native else None
+        self._signature: str | None = None
+        self._options: dict[str, Any] = {
+            "metrics": tuple(metric.name for metric in parsed),
+            "tokenizer": tokenizer,
+            "stemmer": stemmer,
+            "stopwords": stopwords,
+            "sentences": sentences,
+            "multi_reference": multi_reference,
+            "beta": beta,
+            "max_tokens": max_tokens,
+        }
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """The names of the metrics, in order."""
+        return self._options["metrics"]  # type: ignore[no-any-return]
+
+    @property
+    def signature(self) -> str:
+        """The version and every option that can change a number. Report it with your scores."""
+        if self._signature is None:
+            engine = self._engine
+            self._signature = (
+                f"rouge-fast:{__version__}|metrics:{','.join(self.metrics)}"
+                f"|{engine.rules.describe()}|multi_reference:{engine.multi_reference}"
+                f"|beta:{repr(engine.beta).removesuffix('.0')}"
+            )
+        return self._signature
+
+    def tokenize(self, text: Text) -> list[Any]:
+        """Return the tokens that get scored, after stop words and stemming.
+
+        Examples
+        --------
+        >>> Scorer().tokenize("Naïve GPT-4 说你好")
+        ['naïve', 'gpt', '4', '说', '你', '好']
+        """
+        return self._engine.tokenize(text)
+
+    def score(
+        self, *, prediction: Text, reference: Text = _ABSENT, references: Iterable[Text] = _ABSENT
+    ) -> dict[str, Score]:
+        """Score one prediction against one `reference`, or against several `references`.
+
+        Examples
+        --------
+        >>> Scorer(["rouge2"]).score(prediction="a b c", references=["c b a", "a b d"])
+        {'rouge2': Score(precision=0.5, recall=0.5, fmeasure=0.5)}
+        """
+        if references is _ABSENT:
+            if type(prediction) is str and type(reference) is str and self._score_strings:
+                return self._score_strings(prediction, reference)
+            if reference is not _ABSENT:
+                return self._engine.score_pair(prediction, reference, several=False)
+        elif reference is _ABSENT:
+            return self._engine.score_pair(prediction, references, several=True)
+        raise TypeError("give exactly one of reference= (a text) and references= (a list of texts)")
+
+    def score_batch(
+        self,
+        *,
+        predictions: Iterable[Text],
+        references: Iterable[Text | Iterable[Text]],
+        workers: int = 1,
+    ) -> Scores:
+        """Score each prediction against the reference, or list of references, in its row.
+
+        Parameters
+        ----------
+        predictions, references
+            Lists, generators, or NumPy, pandas, Polars or Arrow columns, of equal length.
+        workers
+            The number of threads, or -1 for every usable CPU. No result depends on it.
+
+        Examples
+        --------
+        >>> scores = Scorer().score_batch(predictions=["a b", "c"], references=["a", ["d", "c"]])
+        >>> scores["rouge1"].precision
+        array([0.5, 1. ])
+        """
+        count, data = self._engine.score_batch(predictions, references, workers)
+        return Scores(self.metrics, (count,), data, self.signature)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._options
+
+    def __setstate__(self, options: dict[str, Any]) -> None:
+        Scorer.__init__(self, **options)
+
+    def __repr__(self) -> str:
+        defaults = Scorer.__init__.__kwdefaults__ or {}
+        changed = [f"{k}={self._options[k]!r}" for k, v in defaults.items() if self._options[k] != v]
+        return f"Scorer({', '.join([repr(list(self.metrics)), *changed])})"
+
+
+def _check_stopwords(stopwords: Iterable[Hashable] | None) -> frozenset[Hashable] | None:
+    if isinstance(stopwords, (str, bytes)) or not isinstance(stopwords, (Iterable, type(None))):
+        raise TypeError(f"stopwords must be a collection of words, not {stopwords!r}")
+    return None if stopwords is None else frozenset(stopwords)
+
+
+def _check_beta(beta: float) -> float:
+    if isinstance(beta, bool) or not hasattr(beta, "__float__"):
+        raise TypeError(f"beta must be a number, not {beta!r}")
+    if not beta >= 0:
+        raise ValueError(f"beta must be from 0 (precision) to math.inf (recall), not {beta!r}")
+    return abs(float(beta))
+
+
+def _check_max_tokens(max_tokens: int) -> int:
+    if isinstance(max_tokens, bool) or not hasattr(max_tokens, "__index__"):
+        raise TypeError(f"max_tokens must be an integer, not {max_tokens!r}")
+    if not 1 <= max_tokens <= _HIGHEST_MAX_TOKENS:
+        raise ValueError(f"max_tokens must be from 1 to {_HIGHEST_MAX_TOKENS:,}, not {max_tokens}")
+    return operator.index(max_tokens)
+
+
+_cached_scorer = lru_cache(maxsize=32, typed=True)(Scorer)
+
+
+def score(
+    *,
+    prediction: Text,
+    reference: Text = _ABSENT,
+    references: Iterable[Text] = _ABSENT,
+    metrics: Iterable[str] = DEFAULT_METRICS,
+    **options: Any,
+) -> dict[str, Score]:
+    """Score one prediction against one `reference`, or against several `references`.
+
+    `metrics` and the other options are those of `Scorer`.
+
+    Examples
+    --------
+    >>> score(prediction="小猫喝水", reference="小狗喝水", metrics=["rouge1"])
+    {'rouge1': Score(precision=0.75, recall=0.75, fmeasure=0.75)}
+    """
+    if type(metrics) is list:
+        metrics = tuple(metrics)
+    if "stopwords" in options:
+        options["stopwords"] = _check_stopwords(options["stopwords"])
+    try:
+        scorer = _cached_scorer(metrics, **options) if type(metrics) is tuple else None
+    except TypeError:  # an option that cannot be hashed, or one that Scorer refuses again below
+        scorer = None
+    if scorer is None:
+        scorer = Scorer(metrics, **options)
+    return scorer.score(prediction=prediction, reference=reference, references=references)

@@ -1,0 +1,143 @@
+"""Every metric against the textbook, and against rouge-score where it has the metric."""
+
+import math
+import random
+
+import pytest
+from rouge_score.rouge_scorer import RougeScorer
+
+from rouge_fast import RougeWarning, Scorer
+from tests import generate, textbook
+
+SHARED = ["rouge1", "rouge2", "rouge3", "rouge9", "rougeL", "rougeLsum"]
+OURS = ["rouge5", "rouge13", "rougeW", "rougeW-1", "rougeW-2", "rougeW-3.7", "rougeS", "rougeS0"]
+OURS += ["rougeS1", "rougeS4", "rougeS20", "rougeSU", "rougeSU0", "rougeSU4"]
+
+
+def test_ties_break_as_in_rouge_score():
+    ours, theirs = Scorer(SHARED, tokenizer="ascii"), RougeScorer(SHARED)
+    for rng in generate.rounds(600):
+        prediction, reference = generate.tie_heavy_texts(rng, 2, rng.choice([8, 40, 150]))
+        expected = theirs.score(reference, prediction)
+        assert ours.score(prediction=prediction, reference=reference) == expected
+
+
+@pytest.mark.parametrize("reference_length", generate.BOUNDARY_LENGTHS)
+def test_lengths_around_machine_words(reference_length):
+    rng = random.Random(reference_length)
+    ours, theirs = Scorer(SHARED, tokenizer="ascii"), RougeScorer(SHARED)
+    for length in (0, 1, 63, 64, 65, 129):
+        vocabulary = rng.choice([2, 5, 40])
+        prediction = generate.text(rng, length, vocabulary, 20)
+        reference = generate.text(rng, reference_length, vocabulary)
+        for pair in ((prediction, reference), (reference, prediction), (reference, reference)):
+            assert ours.score(reference=pair[0], prediction=pair[1]) == theirs.score(*pair)
+
+
+def test_reference_sentences_that_just_fill_a_word():
+    scorer = Scorer(["rougeLsum"])
+    for rng in generate.rounds(60):
+        lengths = rng.choices([1, 2, 30, 31, 32, 33, 61, 62, 63, 64, 65], k=rng.randint(2, 6))
+        reference = "\n".join(generate.text(rng, n, 30) for n in lengths)
+        prediction = generate.text(rng, 150, 30, 60)
+        expected = textbook.score("rougeLsum", prediction, [reference])
+        assert scorer.score(prediction=prediction, reference=reference)["rougeLsum"] == expected
+
+
+def test_sentence_too_long_to_keep_its_rows():
+    """Prediction sentences without a match mark nothing, but use up the stored rows."""
+    scorer = Scorer(["rougeLsum"])
+    for rng in generate.rounds(4):
+        reference = generate.text(rng, 900, 150)
+        prediction = generate.text(rng, 700, 150, 300)
+        padding = "\n" + "other " * rng.choice([20_000, 70_000, 300_000])
+        expected = textbook.score("rougeLsum", prediction, [reference])[1]
+        scores = scorer.score(prediction=prediction + padding, reference=reference)
+        assert scores["rougeLsum"].recall == expected
+
+
+def test_weighted_and_skip_metrics_equal_the_textbook():
+    scorer = Scorer(OURS)
+    for rng in generate.rounds(200):
+        prediction, reference = generate.tie_heavy_texts(rng, 2, rng.choice([5, 25, 70]))
+        expected = {metric: textbook.score(metric, prediction, [reference]) for metric in OURS}
+        assert scorer.score(prediction=prediction, reference=reference) == expected
+
+
+@pytest.mark.parametrize("rule", ["best", "pooled", "jackknife"])
+def test_reference_rules_equal_the_textbook(rule):
+    metrics = ["rouge1", "rouge2", "rougeL", "rougeLsum", "rougeW", "rougeSU4"]
+    for rng in generate.rounds(150):
+        beta = rng.choice([1.0, 1.0, 0.0, 0.3, 1.2, 8.0, math.inf])
+        prediction, *references = generate.tie_heavy_texts(rng, rng.randint(2, 6), 12)
+        scorer = Scorer(metrics, multi_reference=rule, beta=beta)
+        expected = {
+            metric: textbook.score(metric, prediction, references, rule=rule, beta=beta)
+            for metric in metrics
+        }
+        assert scorer.score(prediction=prediction, references=references) == expected
+        batch = scorer.score_batch(predictions=[prediction], references=[references])
+        assert batch.mean() == expected
+
+
+def test_several_references_equal_score_multi():
+    ours, theirs = Scorer(SHARED, tokenizer="ascii"), RougeScorer(SHARED)
+    for rng in generate.rounds(100):
+        prediction, *references = generate.tie_heavy_texts(rng, 4, 10)
+        expected = theirs.score_multi(references, prediction)
+        assert ours.score(prediction=prediction, references=references) == expected
+
+
+def test_identical_texts_score_exactly_one():
+    scorer = Scorer([*SHARED, *OURS, "rougeW-1.01", "rougeW-11.3"])
+    for rng in generate.rounds(60):
+        text = generate.text(rng, rng.randint(13, 400), rng.choice([1, 4, 300]))
+        assert set(scorer.score(prediction=text, reference=text).values()) == {(1.0, 1.0, 1.0)}
+
+
+def test_any_n():
+    text = "a b " * 600
+    metrics = ["rouge1000", "rouge1200", "rouge1201", "rouge999999999999"]
+    expected = {metric: textbook.score(metric, text, ["b " + text]) for metric in metrics}
+    assert Scorer(metrics).score(prediction=text, reference="b " + text) == expected
+
+
+def test_a_gap_beyond_the_text_is_no_limit():
+    scores = Scorer(["rougeS", "rougeS999999999999"]).score(prediction="a b a", reference="a a c b")
+    assert scores["rougeS"] == scores["rougeS999999999999"] == (2 / 3, 2 / 6, 4 / 9)
+
+
+def test_a_weight_below_one_warns_and_follows_the_formula():
+    with pytest.warns(RougeWarning, match="at least 1"):
+        scorer = Scorer(["rougeW-0.5"])
+    expected = textbook.score("rougeW-0.5", "a x b", ["a y b"])
+    assert scorer.score(prediction="a x b", reference="a y b") == {"rougeW-0.5": expected}
+
+
+def test_a_weight_that_overflows_is_refused():
+    with pytest.raises(ValueError, match="smaller"):
+        Scorer(["rougeW-400"]).score(prediction="a " * 10, reference="a " * 10)
+
+
+def test_very_long_texts():
+    """Counts beyond 32 bits, and hundreds of stripes."""
+    scorer = Scorer(["rouge1", "rouge2", "rougeL", "rougeLsum", "rougeS"])
+    scores = scorer.score(prediction="a " * 50_000 + "\nb", reference="a " * 100_000)
+    assert {name: score.recall for name, score in scores.items()} == {
+        "rouge1": 0.5,
+        "rouge2": 49_999 / 99_999,
+        "rougeL": 0.5,
+        "rougeLsum": 0.5,
+        "rougeS": math.comb(50_000, 2) / math.comb(100_000, 2),
+    }
+
+
+def test_long_lcs_equals_rapidfuzz():
+    from rapidfuzz.distance import LCSseq
+
+    scorer = Scorer(["rougeL"], tokenizer=None)
+    for rng in generate.rounds(10):
+        vocabulary = rng.choice([2, 50, 3000])
+        a, b = ([rng.randrange(vocabulary) for _ in range(rng.randint(1, 9000))] for _ in "ab")
+        recall = scorer.score(prediction=a, reference=b)["rougeL"].recall
+        assert recall == LCSseq.similarity(a, b) / len(b)
