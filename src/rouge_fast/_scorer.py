@@ -178,7 +178,9 @@ class Scorer:
 
     def __repr__(self) -> str:
         defaults = Scorer.__init__.__kwdefaults__ or {}
-        changed = [f"{k}={self._options[k]!r}" for k, v in defaults.items() if self._options[k] != v]
+        changed = [
+            f"{k}={self._options[k]!r}" for k, v in defaults.items() if self._options[k] != v
+        ]
         return f"Scorer({', '.join([repr(list(self.metrics)), *changed])})"
 
 

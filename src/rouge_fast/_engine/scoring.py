@@ -114,7 +114,11 @@ class Engine:
 
 def _sized(batch: Any, name: str) -> Any:
     """Rows that can be counted and read twice. Arrays of token ids stay as they are."""
-    return batch if getattr(batch, "ndim", 1) == 2 and hasattr(batch, "dtype") else as_rows(batch, name)
+    return (
+        batch
+        if getattr(batch, "ndim", 1) == 2 and hasattr(batch, "dtype")
+        else as_rows(batch, name)
+    )
 
 
 def _require_equal_counts(predictions: Sized, references: Sized) -> None:
