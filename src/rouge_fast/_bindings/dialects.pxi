@@ -1,0 +1,3 @@
+# What the drop-ins for other Python scorers need beyond a Plan.
+
+include "dialects_bootstrap.pxi"
