@@ -85,7 +85,7 @@ class BootstrapAggregator:
         return result
 
     def _bootstrap_resample(self, matrix: Any) -> Any:
-        from numpy.random import get_bit_generator
+        from numpy.random.mtrand import get_bit_generator
 
         from rouge_fast._engine import legacy_bootstrap
 

@@ -1,0 +1,192 @@
+"""`rouge-fast run`: runs a command whose Python processes get the drop-ins."""
+
+import argparse
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+
+from rouge_fast import compat
+from rouge_fast.cli._errors import InputError, Parser, counted
+from rouge_fast.compat import _environment, _ledger
+from rouge_fast.compat._packages import PACKAGES
+from rouge_fast.compat._switch import checked_names
+from rouge_fast.compat._verify import FIRST_CALLS
+
+_EXAMPLES = """\
+  rouge-fast run -- python evaluate.py
+  rouge-fast run --verify -- lm_eval --model hf --tasks truthfulqa_gen
+  rouge-fast run --status"""
+
+_DEFAULT_EVERY = 100
+_DIFFERENCES_SHOWN = 3
+_FORWARDED = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGALRM", "SIGBREAK")
+_FROM_KEYBOARD = ("SIGINT", "SIGQUIT", "SIGBREAK")
+# What a shell reports for a command that it cannot start, or cannot find.
+_NOT_EXECUTABLE = 126
+_NOT_FOUND = 127
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        "run",
+        description="Run a command in which these imports give rouge-fast's drop-ins:\n"
+        f"{', '.join(PACKAGES)}. The exit status is the command's.",
+        examples=_EXAMPLES,
+    )
+    parser.usage = "%(prog)s [options] -- COMMAND ..."
+    add = parser.add_argument
+    add(
+        "--verify",
+        action="store_true",
+        help="repeat a sample of the calls on the installed originals; "
+        "exit with 1 if any differs, or if none could be checked",
+    )
+    add(
+        "--every",
+        type=int,
+        metavar="N",
+        help=f"with --verify, check every Nth call after each process's first {FIRST_CALLS} "
+        f"(default: {_DEFAULT_EVERY})",
+    )
+    add("--only", metavar="NAMES", help="replace only these imports, separated by commas")
+    add(
+        "--force",
+        action="store_true",
+        help="also replace forks and unknown versions, although their scores may differ",
+    )
+    add("--status", action="store_true", help="say what each import would give, and exit")
+    add("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Run the subcommand. Where it can, the command takes this process's place."""
+    parser = _parser()
+    options = parser.parse_args(argv)
+    command = options.command[1:] if options.command[:1] == ["--"] else options.command
+    try:
+        names = checked_names(None if options.only is None else options.only.split(","))
+    except ValueError as error:
+        raise InputError(f"--only: {error}") from None
+    if options.every is not None and (options.every < 1 or not options.verify):
+        parser.error("--every takes a number of 1 or more, and needs --verify")
+    if options.status:
+        if command:
+            parser.error("--status takes no command")
+        return _print_status(names, options.force)
+    if not command or not command[0]:
+        parser.error("give the command to run, as in: rouge-fast run -- python evaluate.py")
+
+    environment = dict(os.environ)
+    _environment.add_switch(environment, names, options.force)
+    try:
+        if options.verify:
+            status = _verify(command, environment, options.every or _DEFAULT_EVERY)
+        elif os.name == "posix":
+            status = _become(command, environment)
+        else:
+            status = _wait_for(command, environment)
+    except OSError as error:
+        print(f"rouge-fast: error: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
+        return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_EXECUTABLE
+    return _die_of(-status) if status < 0 else status
+
+
+def _print_status(names: list[str], force: bool) -> int:
+    compat.install(names, force=force)
+    try:
+        for name, (dropin, reason) in compat.status().items():
+            print(f"{name} -> {dropin or 'left alone'}: {reason}")
+    finally:
+        compat.uninstall()
+    return 0
+
+
+def _become(command: list[str], environment: dict[str, str]) -> int:
+    for name in "SIGPIPE", "SIGXFSZ":  # Python ignores these, and the command would inherit that
+        signal.signal(getattr(signal, name), signal.SIG_DFL)
+    os.execvpe(command[0], command, environment)
+
+
+def _wait_for(command: list[str], environment: dict[str, str]) -> int:
+    program = shutil.which(command[0]) or command[0]  # Windows finds scripts only this way
+    child = subprocess.Popen([program, *command[1:]], env=environment, close_fds=False)
+    with _forwarding_signals(child):
+        return child.wait()
+
+
+@contextlib.contextmanager
+def _forwarding_signals(child: "subprocess.Popen[bytes]") -> Iterator[None]:
+    def forward(number: int, frame: object) -> None:
+        # A key press has reached the whole process group, and a second Ctrl-C would cut short
+        # the command's handling of the first.
+        if signal.Signals(number).name not in _FROM_KEYBOARD or not _owns_keyboard():
+            child.send_signal(number)
+
+    numbers = [getattr(signal, name) for name in _FORWARDED if hasattr(signal, name)]
+    previous = {number: signal.signal(number, forward) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def _owns_keyboard() -> bool:
+    if sys.platform == "win32":
+        return True
+    try:
+        with open("/dev/tty", "rb", buffering=0) as terminal:
+            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    except OSError:
+        return False
+
+
+def _die_of(number: int) -> int:
+    """End as the command did, so that a shell or a scheduler sees the signal."""
+    with contextlib.suppress(OSError):  # SIGKILL has no handler to reset
+        signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+    return 128 + number
+
+
+def _verify(command: list[str], environment: dict[str, str], every: int) -> int:
+    with tempfile.TemporaryDirectory(prefix="rouge-fast-", ignore_cleanup_errors=True) as folder:
+        settings = {_environment.LEDGER: folder, _environment.EVERY: str(every)}
+        status = _wait_for(command, environment | settings)
+        entries = _ledger.read(folder)
+    passed = _report(entries)
+    return status or (0 if passed else 1)
+
+
+def _report(entries: Sequence[_ledger.Entry]) -> bool:
+    """Say what was checked, and return whether that is a pass."""
+
+    def say(message: str) -> None:
+        print(f"rouge-fast: {message}", file=sys.stderr, flush=True)
+
+    equal, different, overflows, unchecked = (
+        [entry for entry in entries if entry.outcome == outcome]
+        for outcome in ("equal", "different", "overflow", "unchecked")
+    )
+    for entry in different[:_DIFFERENCES_SHOWN]:
+        say(f"{entry.function} differs from the original:\n{entry.detail}")
+    for entry in sorted(set(unchecked)):
+        say(f"{entry.function} was not checked, as its original cannot run: {entry.detail}")
+    if not (equal or different or overflows):
+        say("checked 0 calls: the command must call a replaced scorer whose original is installed")
+        return False
+
+    summary = f"checked {counted(len(equal) + len(different), 'call')}: {len(different):,} differed"
+    if overflows:
+        summary += f"; the original overflowed on {len(overflows):,} more"
+    if seconds := sum(entry.dropin_seconds for entry in equal):
+        speed_up = sum(entry.original_seconds for entry in equal) / seconds
+        summary += f"; speed-up on those calls {speed_up:,.1f}x"
+    say(summary)
+    return not different

@@ -1,0 +1,30 @@
+"""How the switch travels to new interpreters: a `sitecustomize` on PYTHONPATH, and variables."""
+
+import os
+from collections.abc import Iterable, MutableMapping
+
+NAMES = "ROUGE_FAST_SWITCH"
+FORCE = "ROUGE_FAST_SWITCH_FORCE"
+LEDGER = "ROUGE_FAST_VERIFY_LEDGER"
+EVERY = "ROUGE_FAST_VERIFY_EVERY"
+
+_STARTUP = os.path.join(os.path.dirname(os.path.abspath(__file__)), "_startup")
+
+
+def add_switch(environment: MutableMapping[str, str], names: Iterable[str], force: bool) -> None:
+    remove_switch(environment)
+    others = environment.get("PYTHONPATH")
+    environment["PYTHONPATH"] = _STARTUP + os.pathsep + others if others else _STARTUP
+    environment[NAMES] = ",".join(names)
+    if force:
+        environment[FORCE] = "1"
+
+
+def remove_switch(environment: MutableMapping[str, str]) -> None:
+    environment.pop(NAMES, None)
+    environment.pop(FORCE, None)
+    folders = environment.get("PYTHONPATH", "").split(os.pathsep)
+    if _STARTUP in folders:
+        del environment["PYTHONPATH"]
+        if others := [folder for folder in folders if folder != _STARTUP]:
+            environment["PYTHONPATH"] = os.pathsep.join(others)

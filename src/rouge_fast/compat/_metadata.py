@@ -1,0 +1,31 @@
+"""Distribution metadata for an original that the switch serves but that is not installed."""
+
+import sys
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+
+class StandIn(metadata.Distribution):
+    """A name and a version, which is what `require_version` checks and their like read."""
+
+    def __init__(self, name: str, version: str) -> None:
+        self._text = (
+            f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+            "Summary: Served by rouge-fast\n"
+        )
+
+    def read_text(self, filename: str) -> str | None:
+        return self._text if filename == "METADATA" else None
+
+    def locate_file(self, path: Any) -> Path:
+        return Path(__file__).parent / str(path)
+
+
+def is_installed(context: Any) -> bool:
+    """Whether a finder other than the switch knows the distribution that is asked for."""
+    return any(
+        next(iter(finder.find_distributions(context)), None) is not None
+        for finder in list(sys.meta_path)
+        if hasattr(finder, "find_distributions") and not hasattr(finder, "is_rouge_fast_switch")
+    )

@@ -1,0 +1,78 @@
+"""The import names that the switch takes over, and whose package is installed under each."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from importlib.machinery import ModuleSpec
+from os import path
+from typing import NamedTuple
+
+
+class Package(NamedTuple):
+    """A package that has a drop-in of the same name in `rouge_fast.compat`."""
+
+    version: str
+    #: The modules that decide its numbers.
+    sources: tuple[str, ...]
+    #: For each known digest of those modules, the drop-in that gives the same numbers.
+    dialects: dict[str, str]
+
+
+# Several distributions and forks share each name, overwrite each other's files and leave their
+# metadata behind, and users edit them in place. So only the source says which one is there.
+PACKAGES = {
+    "rouge_score": Package(
+        "0.1.2",
+        ("rouge_scorer", "scoring", "tokenize", "tokenizers", "io"),
+        {"d5b98ea28c5a1d6f": "rouge_score"},
+    ),
+    "rouge": Package(
+        "1.0.1",
+        ("__init__", "rouge", "rouge_score"),
+        {"142b9fa94ec2d4f1": "rouge", "a0153cfe33c9ff95": "rouge_chinese"},
+    ),
+    "rouge_chinese": Package(
+        "1.0.3",
+        ("__init__", "rouge", "rouge_score"),
+        {"45d080c2c8b1f584": "rouge_chinese"},
+    ),
+}
+
+
+def find_installed(name: str, search_path: Sequence[str] | None = None) -> ModuleSpec | None:
+    """What `import name` would load without the switch."""
+    for finder in list(sys.meta_path):
+        if hasattr(finder, "find_spec") and not getattr(finder, "is_rouge_fast_switch", False):
+            spec = finder.find_spec(name, search_path)
+            if spec is not None:
+                return spec if spec.origin or _hold_code(spec.submodule_search_locations) else None
+    return None
+
+
+def _hold_code(folders: Iterable[str] | None) -> bool:
+    """A folder of results that happens to be called "rouge" is importable, but is no scorer."""
+    from pathlib import Path
+
+    return any(any(Path(folder).rglob("*.py")) for folder in folders or ())
+
+
+def dialect_of(spec: ModuleSpec) -> str | None:
+    """The drop-in that gives the numbers of an installed package, if there is one."""
+    import hashlib
+
+    package = PACKAGES[spec.name]
+    read = getattr(spec.loader, "get_data", None)
+    if read is None or not spec.submodule_search_locations:
+        return None
+    digest = hashlib.sha256()
+    try:
+        for module in package.sources:
+            source = read(path.join(location(spec), *f"{module}.py".split("/")))
+            digest.update(source.replace(b"\r\n", b"\n"))
+    except OSError:
+        return None
+    return package.dialects.get(digest.hexdigest()[:16])
+
+
+def location(spec: ModuleSpec) -> str:
+    """The folder of a package, or the file of a module."""
+    return next(iter(spec.submodule_search_locations or ()), str(spec.origin))

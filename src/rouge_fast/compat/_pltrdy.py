@@ -1,0 +1,164 @@
+"""What the scorers of `rouge` (by pltrdy) and of its fork `rouge_chinese` have in common.
+
+Where the originals use `assert`, AssertionError is raised, because callers catch it.
+"""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, ClassVar
+
+from rouge_fast._engine.dialects import PltrdyDialect
+from rouge_fast.compat._pltrdy_metrics import Metric
+
+_Path = str | os.PathLike[str]
+
+
+def _known(names: Iterable[str], available: Iterable[str], kind: str) -> list[str]:
+    lowered = [name.lower() for name in names]
+    for name in lowered:
+        if name not in available:
+            raise ValueError(f"Unknown {kind} '{name}'")
+    return lowered
+
+
+class BaseRouge:
+    DEFAULT_METRICS: ClassVar[list[str]]
+    DEFAULT_STATS: ClassVar[list[str]]
+    AVAILABLE_METRICS: ClassVar[dict[str, Metric]]
+    AVAILABLE_STATS: ClassVar[list[str]] = ["r", "p", "f"]
+
+    _DIALECT: ClassVar[PltrdyDialect]
+    _OWN_METRICS: ClassVar[dict[str, Metric]]
+
+    def __init__(
+        self,
+        metrics: Iterable[str] | None = None,
+        stats: Iterable[str] | None = None,
+        return_lengths: bool = False,
+        raw_results: bool = False,
+        exclusive: bool = True,
+    ) -> None:
+        self.return_lengths = return_lengths
+        self.raw_results = raw_results
+        self.exclusive = exclusive
+        if metrics is None:
+            self.metrics = self.DEFAULT_METRICS
+        else:
+            self.metrics = _known(metrics, self.AVAILABLE_METRICS, "metric")
+        if raw_results:
+            self.stats = ["hyp", "ref", "overlap"]
+        elif stats is None:
+            self.stats = self.DEFAULT_STATS
+        else:
+            self.stats = _known(stats, self.AVAILABLE_STATS, "stat")
+
+    def get_scores(
+        self, hyps: Any, refs: Any, avg: bool = False, ignore_empty: bool = False
+    ) -> Any:
+        """Score a hypothesis against a reference, or a list of them against a list.
+
+        Parameters
+        ----------
+        hyps, refs
+            Two texts, or two sequences of texts of the same type and length.
+        avg
+            Give the mean over the pairs.
+        ignore_empty
+            Leave out the pairs in which a text has no characters.
+
+        Returns
+        -------
+        list or dict
+            `{metric: {stat: value}}` for each pair, or once with `avg`.
+        """
+        if isinstance(hyps, str):
+            hyps, refs = [hyps], [refs]
+        if ignore_empty:
+            pairs = [pair for pair in zip(hyps, refs, strict=False) if all(map(len, pair))]
+            if not pairs:
+                raise ValueError("no pair is left once those with an empty text are ignored")
+            hyps, refs = zip(*pairs, strict=True)
+        if not isinstance(hyps, type(refs)):
+            raise AssertionError(
+                f"hyps is a {type(hyps).__name__} but refs is a {type(refs).__name__}"
+            )
+        if len(hyps) != len(refs):
+            raise AssertionError(f"got {len(hyps)} hyps but {len(refs)} refs")
+        return self._get_avg_scores(hyps, refs) if avg else self._get_scores(hyps, refs)
+
+    def _get_scores(self, hyps: Sequence[str], refs: Sequence[str]) -> Any:
+        if self._has_own_rules() and (rows := self._DIALECT.score(self, hyps, refs, False)):
+            return rows
+        return [dict(row) for row in self._rows(hyps, refs, raw_results=self.raw_results)]
+
+    def _get_avg_scores(self, hyps: Sequence[str], refs: Sequence[str]) -> Any:
+        if self._has_own_rules() and (means := self._DIALECT.score(self, hyps, refs, True)):
+            return means
+        sums = {metric: dict.fromkeys(self.stats, 0) for metric in self.metrics}
+        if self.return_lengths:
+            sums["lengths"] = {"hyp": 0, "ref": 0}
+        for row in self._rows(hyps, refs):
+            for metric, values in row:  # a metric that is named twice is added twice
+                for stat, value in values.items():
+                    sums[metric][stat] += value
+        return {
+            metric: {stat: total / len(hyps) for stat, total in totals.items()}
+            for metric, totals in sums.items()
+        }
+
+    def _rows(
+        self, hyps: Sequence[str], refs: Sequence[str], **options: bool
+    ) -> Iterator[list[tuple[str, dict[str, Any]]]]:
+        """Step by step in Python, for a caller's own rules and for the original's errors."""
+        for pair in zip(hyps, refs, strict=False):
+            hyp, ref = ([" ".join(x.split()) for x in self._cut(text) if len(x)] for text in pair)
+            row = []
+            for metric in self.metrics:
+                values = self.AVAILABLE_METRICS[metric](
+                    hyp, ref, exclusive=self.exclusive, **options
+                )
+                row.append((metric, {stat: values[stat] for stat in self.stats}))
+            if self.return_lengths:
+                lengths = {"hyp": len(" ".join(hyp).split()), "ref": len(" ".join(ref).split())}
+                row.append(("lengths", lengths))
+            yield row
+
+    def _cut(self, text: str) -> list[str]:
+        return text.split(".")
+
+    def _has_own_rules(self) -> bool:
+        """Whether the caller has left the metrics and the cutting of sentences as they were."""
+        return self.AVAILABLE_METRICS == self._OWN_METRICS
+
+
+class BaseFilesRouge:
+    rouge: BaseRouge
+
+    def get_scores(
+        self, hyp_path: _Path, ref_path: _Path, avg: bool = False, ignore_empty: bool = False
+    ) -> Any:
+        """Score each line of one UTF-8 file against the same line of another."""
+        self._check_files(hyp_path, ref_path)
+        hyps, refs = _lines(hyp_path), _lines(ref_path)
+        return self.rouge.get_scores(hyps, refs, avg=avg, ignore_empty=ignore_empty)
+
+    def _check_files(self, hyp_path: _Path, ref_path: _Path) -> None:
+        counts = []
+        for path in hyp_path, ref_path:
+            if not os.path.isfile(path):
+                raise AssertionError(f"{path} is not a file")
+            with open(path, "rb") as file:
+                counts.append(sum(1 for _ in file))
+        if counts[0] != counts[1]:
+            raise AssertionError(f"{hyp_path} has {counts[0]} lines but {ref_path} has {counts[1]}")
+
+
+def _lines(path: _Path) -> list[str]:
+    # The originals keep a byte-order mark, and drop the last character of every line, also where
+    # that is no line break.
+    with open(path, encoding="utf-8-sig") as file:
+        try:
+            return [line.removesuffix("\n") for line in file]
+        except UnicodeDecodeError as error:
+            error.reason += f" in {path}; save the file as UTF-8"
+            raise

@@ -1,0 +1,87 @@
+"""For `--verify`: how to repeat each call to a drop-in on its original.
+
+A replay takes a loader of the original's submodules and the call's arguments, before the drop-in
+runs. It returns what to call afterwards, or None if this call cannot be repeated. If it raises,
+the original cannot run at all.
+"""
+
+import types
+from collections.abc import Callable, Iterator
+from typing import Any
+
+_Load = Callable[[str], Any]
+_Call = Callable[[], Any] | None
+Replay = Callable[..., _Call]
+
+
+def _twin(cls: Any, instance: object) -> Any:
+    """An original with a drop-in's attributes. Some constructors log or write files."""
+    twin = cls.__new__(cls)
+    vars(twin).update(vars(instance))
+    return twin
+
+
+def _score(load: _Load, self: Any, target: Any, prediction: Any) -> _Call:
+    from rouge_fast.compat.rouge_score import tokenizers
+
+    scorer = _twin(load("rouge_scorer").RougeScorer, self)
+    use_stemmer = tokenizers._native_stemming(self._tokenizer)
+    if use_stemmer is not None:
+        scorer._tokenizer = load("tokenizers").DefaultTokenizer(use_stemmer)
+    return lambda: scorer.score(target, prediction)
+
+
+def _score_lcs(load: _Load, target_tokens: Any, prediction_tokens: Any) -> _Call:
+    score = load("rouge_scorer")._score_lcs
+    return lambda: score(target_tokens, prediction_tokens)
+
+
+def _tokens(load: _Load, text: str, use_stemmer: bool) -> _Call:
+    tokenizer = load("tokenizers").DefaultTokenizer(use_stemmer)
+    return lambda: tokenizer.tokenize(text)
+
+
+def _aggregate(load: _Load, self: Any) -> _Call:
+    import copy
+
+    import numpy as np
+    from numpy.random.mtrand import get_bit_generator
+
+    from rouge_fast.compat.rouge_score.scoring import _own_bootstrap_resample
+
+    if type(self)._bootstrap_resample is not _own_bootstrap_resample:
+        return None
+    scoring = load("scoring")
+    aggregator = _twin(scoring.BootstrapAggregator, self)
+    # The original draws from a copy, so that checking does not move the program's generator.
+    generator = copy.deepcopy(get_bit_generator())
+    scoring.np = types.SimpleNamespace(**vars(np) | {"random": np.random.RandomState(generator)})
+
+    def call() -> Any:
+        result = aggregator.aggregate()
+        following = copy.deepcopy(get_bit_generator()).random_raw(4)
+        if (following != generator.random_raw(4)).any():
+            return "another state of NumPy's generator, and", result
+        return result
+
+    return call
+
+
+def _get_scores(load: _Load, self: Any, hyps: Any, refs: Any, *args: Any, **kwargs: Any) -> _Call:
+    rouge = _twin(load("rouge").Rouge, self)
+    if isinstance(hyps, Iterator) or isinstance(refs, Iterator) or not self._has_own_rules():
+        return None
+    return lambda: rouge.get_scores(hyps, refs, *args, **kwargs)
+
+
+#: By drop-in, and then by "submodule:function".
+REPLAYS: dict[str, dict[str, Replay]] = {
+    "rouge_score": {
+        "rouge_scorer:RougeScorer.score": _score,
+        "rouge_scorer:_score_lcs": _score_lcs,
+        "tokenize:_tokens": _tokens,
+        "scoring:BootstrapAggregator.aggregate": _aggregate,
+    },
+    "rouge": {"rouge:Rouge.get_scores": _get_scores},
+    "rouge_chinese": {"rouge:Rouge.get_scores": _get_scores},
+}
