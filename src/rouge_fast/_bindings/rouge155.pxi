@@ -1,0 +1,190 @@
+# The native half of ROUGE-1.5.5: a table of evaluations, and the bootstrap over it.
+
+cimport cython
+from cpython.object cimport PyObject
+from libc.stdint cimport INT32_MAX, uint8_t
+from libc.string cimport memcpy, memset
+
+from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
+from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.metrics cimport Family, Metric
+from rouge_fast._native.rouge155_averages cimport round_5, scores_from_totals, sum_sample
+from rouge_fast._native.rouge155_scoring cimport (
+    ScriptDesk, ScriptRules, Summary, score_evaluation, script_desk_free,
+)
+from rouge_fast._native.rouge155_stemmer cimport script_stem, script_stem_token
+from rouge_fast._native.stemming cimport STEM_GROWTH, StopWords, stop_words_add, stop_words_free
+from rouge_fast._native.text cimport ASCII, Source
+from rouge_fast._native.word cimport Spelling
+
+# Pooled workspaces know a stemmer by its address, so none may ever be freed.
+cdef list script_stemmers = []
+
+
+cdef Spelling spelling_of_bytes(bytes text):
+    return Spelling(<const uint8_t*>text, len(text))
+
+
+@cython.final
+cdef class ScriptStemmer:
+    """The script's stemmer, given its irregular forms as sorted lines of "form base"."""
+
+    cdef bytes lines
+    cdef Spelling table
+
+    def __cinit__(self, bytes lines not None):
+        words = lines.split()
+        if (
+            lines[len(lines) - 1:] not in b"\n"
+            or not len(words) == 2 * lines.count(b"\n") == 2 * lines.count(b" ")
+            or max(map(len, words), default=0) > STEM_GROWTH
+        ):
+            raise ValueError("the table of irregular forms is damaged; reinstall rouge-fast")
+        self.lines = lines
+        self.table = spelling_of_bytes(lines)
+        script_stemmers.append(self)
+
+    def stem(self, bytes word not None):
+        """Stem a word of any length."""
+        cdef bytearray letters = bytearray(word + bytes(STEM_GROWTH))
+        return bytes(letters[:script_stem(<uint8_t*>letters, len(word), self.table)])
+
+
+@cython.final
+cdef class ScriptEvaluations:
+    """Evaluations to score. Any number of threads may fill different rows of `table` at once."""
+
+    cdef readonly Table table
+    cdef ScriptRules rules
+    cdef StopWords stop_words
+    cdef Buffer metrics
+    cdef Buffer summaries
+    cdef Buffer starts  # Py_ssize_t: each evaluation's first summary, and the end of the last
+    cdef list texts  # keeps the summaries' bytes alive
+
+    def __cinit__(
+        self, list flat_views not None, list sentence_views, *, list metrics not None,
+        double weight, ScriptStemmer stemmer not None, stemming, stop_words, double alpha,
+        bint best_model, bint counts,
+    ):
+        cdef Metric* parsed = <Metric*>buffer_reserve(&self.metrics, len(metrics) * sizeof(Metric))
+        cdef Py_ssize_t k
+        for k, (family, size) in enumerate(metrics):
+            parsed[k] = Metric(<Family><int>family, min(size, INT32_MAX), weight)
+        for word in stop_words:
+            stop_words_add(&self.stop_words, spelling_of_bytes(word))
+            self.rules.stop_words = &self.stop_words
+        self.rules.metrics = parsed
+        self.rules.n_metrics = len(metrics)
+        self.rules.stemmer.function = script_stem_token
+        self.rules.stemmer.context = &stemmer.table
+        self.rules.stem_peer, self.rules.stem_models, self.rules.first_plain_model = stemming
+        self.rules.has_two_views = sentence_views is not None or self.rules.first_plain_model > 0
+        self.rules.best_model = best_model
+        self.rules.wants_counts = counts
+        self.rules.alpha = alpha
+        self.table = Table(len(flat_views), 3 * len(metrics))
+        self.take_texts(flat_views, flat_views if sentence_views is None else sentence_views)
+
+    def __dealloc__(self):
+        stop_words_free(&self.stop_words)
+        buffer_free(&self.metrics)
+        buffer_free(&self.summaries)
+        buffer_free(&self.starts)
+
+    cdef Source keep(self, text):
+        cdef bytes data = <bytes?>text
+        self.texts.append(data)
+        return Source(<const char*>data, len(data), ASCII)
+
+    cdef int take_texts(self, list flat_views, list sentence_views) except -1:
+        cdef Py_ssize_t* starts = <Py_ssize_t*>buffer_reserve(
+            &self.starts, (self.table.n_rows + 1) * sizeof(Py_ssize_t)
+        )
+        cdef Summary* summaries
+        cdef Py_ssize_t row, i, n = 0
+        cdef list flat, sentences
+        self.texts = []
+        starts[0] = 0
+        if len(flat_views) != len(sentence_views):
+            raise ValueError("the two views must have the same evaluations")
+        for row in range(self.table.n_rows):
+            flat, sentences = flat_views[row], sentence_views[row]
+            if not 0 < len(flat) == len(sentences):
+                raise ValueError("an evaluation needs a peer, and the same texts in both views")
+            summaries = <Summary*>buffer_reserve(&self.summaries, (n + len(flat)) * sizeof(Summary))
+            for i in range(len(flat)):
+                summaries[n + i] = Summary(self.keep(flat[i]), self.keep(sentences[i]))
+            n += len(flat)
+            starts[row + 1] = n
+        return 0
+
+    def fill(self, Py_ssize_t start, Py_ssize_t stop, list failures not None):
+        if not 0 <= start <= stop <= self.table.n_rows:
+            raise IndexError("rows out of range")
+        cdef const Py_ssize_t* starts = <Py_ssize_t*>self.starts.data
+        cdef Workspace workspace = borrow_workspace(failures)
+        cdef ScriptDesk desk
+        cdef Py_ssize_t row
+        memset(&desk, 0, sizeof(desk))
+        desk.reader = &workspace.desk.reader
+        desk.pair = &workspace.desk.pair
+        try:
+            with nogil:
+                for row in range(start, stop):
+                    score_evaluation(
+                        &desk, &self.rules, <Summary*>self.summaries.data + starts[row],
+                        starts[row + 1] - starts[row],
+                        self.table.values + row * self.table.row_length,
+                    )
+        finally:
+            script_desk_free(&desk)
+        return_workspace(workspace)
+
+
+@cython.final
+cdef class ScriptBootstrap:
+    """The samples of a table's rows, taken in `order`. Threads fill `table`, a row per sample."""
+
+    cdef readonly Table table
+    cdef Table rows
+    cdef bint are_counts
+    cdef double alpha
+
+    def __cinit__(
+        self, bytes values not None, list order not None, *, Py_ssize_t n_metrics,
+        Py_ssize_t n_samples, bint counts, double alpha,
+    ):
+        cdef Py_ssize_t i, row, n_rows = len(order), width = 3 * n_metrics
+        if len(values) != n_rows * width * <Py_ssize_t>sizeof(double):
+            raise ValueError("expected three doubles for each metric of each row")
+        self.table = Table(n_samples, width)
+        self.rows = Table(n_rows, width)
+        self.are_counts = counts
+        self.alpha = alpha
+        for i in range(n_rows):
+            row = order[i]
+            if not 0 <= row < n_rows:
+                raise IndexError("row out of range")
+            memcpy(
+                self.rows.values + i * width, <const double*><const char*>values + row * width,
+                width * sizeof(double),
+            )
+
+    def fill(self, Py_ssize_t start, Py_ssize_t stop, list failures not None):
+        if not 0 <= start <= stop <= self.table.n_rows:
+            raise IndexError("samples out of range")
+        cdef Py_ssize_t sample, k, n_rows = self.rows.n_rows, width = self.rows.row_length
+        cdef Meter meter = Meter(0, <PyObject*>failures)
+        cdef double* totals
+        with nogil:
+            for sample in range(start, stop):
+                totals = self.table.values + sample * width
+                sum_sample(self.rows.values, n_rows, width, sample, totals)
+                for k in range(width // 3):
+                    scores_from_totals(totals + 3 * k, n_rows, self.are_counts, self.alpha)
+                meter_add(&meter, (n_rows + 5) * width)
+
+
+def script_round(double value):
+    return round_5(value)

@@ -1,0 +1,51 @@
+from collections.abc import Iterable
+from typing import final
+
+from typing_extensions import Self
+
+from rouge_fast._bindings.plan import Table
+
+__all__ = ["ScriptBootstrap", "ScriptEvaluations", "ScriptStemmer", "script_round"]
+
+@final
+class ScriptStemmer:
+    def __new__(cls, lines: bytes) -> Self: ...
+    def stem(self, word: bytes) -> bytes: ...
+
+@final
+class ScriptEvaluations:
+    def __new__(
+        cls,
+        flat_views: list[list[bytes]],
+        sentence_views: list[list[bytes]] | None,
+        *,
+        metrics: list[tuple[int, int]],
+        weight: float,
+        stemmer: ScriptStemmer,
+        stemming: tuple[bool, bool, int],
+        stop_words: Iterable[bytes],
+        alpha: float,
+        best_model: bool,
+        counts: bool,
+    ) -> Self: ...
+    @property
+    def table(self) -> Table: ...
+    def fill(self, start: int, stop: int, failures: list[BaseException]) -> None: ...
+
+@final
+class ScriptBootstrap:
+    def __new__(
+        cls,
+        values: bytes,
+        order: list[int],
+        *,
+        n_metrics: int,
+        n_samples: int,
+        counts: bool,
+        alpha: float,
+    ) -> Self: ...
+    @property
+    def table(self) -> Table: ...
+    def fill(self, start: int, stop: int, failures: list[BaseException]) -> None: ...
+
+def script_round(value: float) -> float: ...

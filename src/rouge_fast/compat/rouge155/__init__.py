@@ -1,0 +1,16 @@
+"""The Perl script ROUGE-1.5.5 without Perl: its options, its numbers and its output."""
+
+from rouge_fast.compat.rouge155._errors import Rouge155Error
+from rouge_fast.compat.rouge155._lists import files2rouge, score
+from rouge_fast.compat.rouge155._results import Counts, Estimate, Metric, Result, Scores
+
+__all__ = [
+    "Counts",
+    "Estimate",
+    "Metric",
+    "Result",
+    "Rouge155Error",
+    "Scores",
+    "files2rouge",
+    "score",
+]

@@ -1,0 +1,64 @@
+"""The script's bootstrap averages and confidence intervals."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from collections.abc import Iterable
+
+from rouge_fast._engine.rouge155 import bootstrap
+from rouge_fast.compat.rouge155._options import Options
+from rouge_fast.compat.rouge155._results import Counts, Estimate, Metric, Scores
+
+
+def sampling_order(ids: list[str], system: str) -> list[int]:
+    """The script draws from its evaluations sorted as strings: 1, 10, 100, 11, ..., 2."""
+    names = [f"{eval_id}.{system}" for eval_id in ids]
+    return sorted(range(len(names)), key=names.__getitem__)
+
+
+def running_sum(values: Iterable[float]) -> float:
+    """Unlike `sum` from Python 3.12 on, this does not compensate for rounding."""
+    total = 0.0
+    for value in values:
+        total += value
+    return total
+
+
+def summarize(
+    table: array[float], n_measures: int, order: list[int], options: Options
+) -> list[Metric]:
+    """`table` has a row per evaluation, and in it three numbers per measure."""
+    width = 3 * n_measures
+    estimates: list[Estimate | None] = [None] * width
+    if options.counting != 2:
+        samples = bootstrap(
+            table,
+            n_metrics=n_measures,
+            order=order,
+            n_samples=math.ceil(options.resamples),
+            counts=options.counting == 1,
+            alpha=options.alpha,
+            workers=options.workers,
+        )
+        estimates = [_estimate(sorted(samples[i::width]), options) for i in range(width)]
+    metrics = []
+    for start in range(0, width, 3):
+        recall, precision, fmeasure = estimates[start : start + 3]
+        first, second, third = (table[i::width] for i in range(start, start + 3))
+        rows = Counts(first, second, third) if options.counting else Scores(second, first, third)
+        metrics.append(Metric(precision, recall, fmeasure, rows))
+    return metrics
+
+
+def _estimate(samples: list[float], options: Options) -> Estimate:
+    average = running_sum(samples) / len(samples)
+    tail = options.resamples * ((100 - options.confidence) / 2) / 100
+    position = options.resamples - tail - 1
+    # The script interpolates both ends with the upper end's fraction, and reads 0 past the end.
+    fraction = position - int(position)
+    samples = [*samples, 0.0]
+    low, high = (
+        samples[i] + (samples[i + 1] - samples[i]) * fraction for i in (int(tail), int(position))
+    )
+    return Estimate(round(average, 5), round(low, 5), round(high, 5))

@@ -1,0 +1,77 @@
+"""A whole run on files: from the command line to the bytes of standard output."""
+
+import os
+from collections.abc import Iterator
+
+from rouge_fast.compat.rouge155._configuration import Entry, read_file, read_list, show
+from rouge_fast.compat.rouge155._errors import Rouge155Error, Warn
+from rouge_fast.compat.rouge155._options import Options, as_perl_reads, read_options
+from rouge_fast.compat.rouge155._report import Report
+from rouge_fast.compat.rouge155._scoring import Evaluation, Run
+
+
+def run(flags: dict[str, str], arguments: list[str], warn: Warn) -> Iterator[bytes]:
+    """Yield the output block by block. An error leaves the earlier blocks standing."""
+    home = os.environ.get("ROUGE_EVAL_HOME") or os.environ.get("RED_EVAL_HOME") or os.curdir
+    options = read_options({"e": home} | flags, warn)
+    entries, systems = _configuration(options, arguments, warn)
+    if not options.measures:
+        warn("no metric is left to compute; give -n, -w or -2, or leave out -x")
+        return
+    scoring = Run(options)
+    for system in systems:
+        evaluations = _load(entries, system, warn)
+        report = Report(system, [evaluation.id for evaluation in evaluations], options)
+        for label, metric in scoring.metrics(system, evaluations):
+            yield b"".join(map(_as_perl_prints, report.block(label, metric)))
+
+
+def _configuration(
+    options: Options, arguments: list[str], warn: Warn
+) -> tuple[list[Entry], list[str]]:
+    if not arguments:
+        raise Rouge155Error("give a configuration file after the options; -h lists them")
+    path = os.fsencode(arguments[0])
+    systems = [as_perl_reads(argument) for argument in arguments[1:2]]
+    if options.list_format is not None:
+        if len(arguments) > 2:
+            raise Rouge155Error(f"unexpected {arguments[2]!r}; options go before the file list")
+        systems = systems or ["X"]
+        return read_list(path, options.list_format, systems[0]), systems
+
+    if not options.all_systems and not systems:
+        raise Rouge155Error("name a system after the configuration file, or give -a for all")
+    if any(argument.startswith("-") for argument in arguments[1:]):
+        warn("options after the configuration file have no effect; put them before it")
+    from rouge_fast.compat.rouge155._xml import read_xml  # a file list need not wait for expat
+
+    entries, all_systems = read_xml(path)
+    return entries, all_systems if options.all_systems else systems
+
+
+def _load(entries: list[Entry], system: str, warn: Warn) -> list[Evaluation]:
+    evaluations = []
+    for eval_id, summary_format, peers, models in entries:
+        if system not in peers:
+            warn(f"evaluation {eval_id} has no summary by {system}, and is left out")
+            continue
+        paths = [peers[system], *models]
+        texts = []
+        for path in paths:
+            try:
+                texts.append(read_file(path, "the summary"))
+            except Rouge155Error as error:
+                if not isinstance(error.__cause__, OSError) or not os.path.isdir(path):
+                    raise Rouge155Error(f"evaluation {eval_id}: {error}") from None
+                warn(f"evaluation {eval_id}: {show(path)} is a folder, and counts as empty")
+                texts.append(b"")
+        evaluations.append(Evaluation(eval_id, summary_format, texts, paths))
+    return evaluations
+
+
+def _as_perl_prints(line: str) -> bytes:
+    """IDs from XML come out in Latin-1, unless the line has a character beyond it."""
+    try:
+        return line.encode("latin-1")
+    except UnicodeEncodeError:
+        return line.encode()

@@ -1,0 +1,165 @@
+"""Scoring lists of strings, with no files."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
+
+from rouge_fast._engine.inputs import as_rows, describe
+from rouge_fast._errors import warn
+from rouge_fast._parallel import count_workers
+from rouge_fast.compat.rouge155._errors import Rouge155Error
+from rouge_fast.compat.rouge155._options import Options, read_options, split_arguments
+from rouge_fast.compat.rouge155._report import Report
+from rouge_fast.compat.rouge155._results import Result
+from rouge_fast.compat.rouge155._scoring import Evaluation, Run
+
+
+def score(
+    *,
+    predictions: Iterable[str],
+    references: Iterable[str | Iterable[str]],
+    options: str | Sequence[str] = "-n 2",
+    exceptions: Literal["full", "empty"] = "full",
+    ids: Iterable[int | str] | None = None,
+    workers: int = 1,
+) -> Result:
+    """Give the numbers that the script gives for these texts in files.
+
+    Parameters
+    ----------
+    predictions : iterable of str
+        The script's peers, with one sentence a line.
+    references : iterable of str, or of lists of str
+        The model, or models, for each prediction.
+    options : str or list of str
+        The script's flags, such as ``"-n 2 -m"``. ``-z FORMAT`` names the texts' format if that
+        is not SPL (or SIMPLE, with ``-3``).
+    exceptions : {"full", "empty"}
+        The irregular forms that ``-m`` knows: WordNet's, or none, as in many installations.
+    ids : iterable of int or str, optional
+        The evaluations' IDs, by default 1, 2, 3, ... They order the bootstrap's draws, and so
+        move the last digits of the averages.
+    workers : int
+        Threads; -1 means every CPU. No result depends on it.
+
+    Returns
+    -------
+    Result
+        A `Metric` for each of the script's labels, and its output as ``.report``.
+
+    Raises
+    ------
+    Rouge155Error
+        Where the script dies: on a bad option, or ROUGE-W of a reference without tokens.
+
+    Examples
+    --------
+    >>> result = score(predictions=["the cats ran"], references=["a cat ran"], options="-n 1 -m")
+    >>> result["ROUGE-1"].recall.average
+    0.66667
+    """
+    settings = _read(options, exceptions, workers)
+    rows = _rows(predictions, references)
+    names = [str(i) for i in (range(1, len(rows) + 1) if ids is None else as_rows(ids, "ids"))]
+    if len(names) != len(rows):
+        raise ValueError(f"got {len(rows)} predictions but {len(names)} ids")
+    if len(set(names)) != len(names):
+        raise ValueError(
+            f"ids must differ, but {Counter(names).most_common(1)[0][0]!r} occurs twice"
+        )
+    return _score(rows, names, "X", settings)
+
+
+def files2rouge(
+    *,
+    predictions: Iterable[str],
+    references: Iterable[str | Iterable[str]],
+    options: str | Sequence[str] = "-c 95 -r 1000 -n 2 -m",
+    eos: str = ".",
+    exceptions: Literal["full", "empty"] = "full",
+    workers: int = 1,
+) -> Result:
+    """Give the numbers that files2rouge gives for files with these lines.
+
+    It starts a sentence after each space followed by `eos`, loses what follows a ``<`` in a
+    sentence, and numbers the evaluations in the order of its file names. The other arguments and
+    the result are those of `score`. Leave ``-m`` out of `options` for its ``--no_stemming``.
+
+    Examples
+    --------
+    >>> result = files2rouge(predictions=["it fell . we ran"], references=["we ran . it fell"])
+    >>> result["ROUGE-L"].fmeasure.average
+    1.0
+    """
+    settings = _read(options, exceptions, workers)
+    rows = [[_as_files2rouge(text, eos) for text in row] for row in _rows(predictions, references)]
+    names = [""] * len(rows)
+    for number, row in enumerate(sorted(range(len(rows)), key=str), 1):
+        names[row] = str(number)
+    return _score(rows, names, "1", settings)
+
+
+def _as_files2rouge(text: str, eos: str) -> str:
+    text = text.replace(f" {eos}", " .\n")
+    return "\n".join(s.partition("<")[0] for s in text.split("\n")) if "<" in text else text
+
+
+def _read(options: str | Sequence[str], exceptions: str, workers: int) -> Options:
+    arguments = options.split() if isinstance(options, str) else [str(item) for item in options]
+    flags, rest = split_arguments(arguments, warn)
+    if rest:
+        raise Rouge155Error(f"options takes only flags and their values, not {rest[0]!r}")
+    flags = {"exceptions": exceptions, "workers": str(count_workers(workers))} | flags
+    return read_options({"z": "SIMPLE" if "3" in flags else "SPL"} | flags, warn)
+
+
+def _rows(predictions: object, references: object) -> list[list[str]]:
+    """Each prediction followed by its references."""
+    peers, models = as_rows(predictions, "predictions"), as_rows(references, "references")
+    if len(peers) != len(models):
+        raise ValueError(f"got {len(peers)} predictions but {len(models)} references")
+    rows = []
+    for i, (peer, texts) in enumerate(zip(peers, models, strict=True)):
+        if not isinstance(peer, str):
+            raise TypeError(f"predictions[{i}] must be a str, not {describe(peer)}")
+        if isinstance(texts, str):
+            rows.append([peer, texts])
+            continue
+        if isinstance(texts, bytes) or not isinstance(texts, Iterable):
+            raise TypeError(
+                f"references[{i}] must be a str or a list of them, not {describe(texts)}"
+            )
+        rows.append([peer, *as_rows(texts, f"references[{i}]")])
+        if len(rows[-1]) == 1:
+            raise ValueError(f"references[{i}] is an empty list; give at least one reference")
+        for j, text in enumerate(rows[-1][1:]):
+            if not isinstance(text, str):
+                raise TypeError(f"references[{i}][{j}] must be a str, not {describe(text)}")
+    return rows
+
+
+def _mostly_unread(rows: list[list[str]]) -> Iterator[str]:
+    """Name the texts in which most letters are not ASCII."""
+    for i, row in enumerate(rows):
+        for j, text in enumerate(row):
+            if not text.isascii() and len(text.encode("ascii", "ignore")) < 0.9 * len(text):
+                letters = "".join(filter(str.isalpha, text))
+                if 2 * len(letters.encode("ascii", "ignore")) < len(letters):
+                    yield f"references[{i}]" if j else f"predictions[{i}]"
+
+
+def _score(rows: list[list[str]], ids: list[str], system: str, options: Options) -> Result:
+    summary_format = str(options.list_format).upper()
+    if summary_format != "SIMPLE" and (place := next(_mostly_unread(rows), None)):
+        warn(
+            f"ROUGE-1.5.5 reads only a-z and 0-9, and drops most letters of {place};"
+            " for other scripts use rouge_fast.Scorer"
+        )
+    evaluations = [
+        Evaluation(name, summary_format, [text.encode(errors="surrogatepass") for text in row])
+        for name, row in zip(ids, rows, strict=True)
+    ]
+    metrics = dict(Run(options).metrics(system, evaluations))
+    report = Report(system, ids, options)
+    lines = [line for label, metric in metrics.items() for line in report.block(label, metric)]
+    return Result(metrics, "".join(lines))

@@ -1,0 +1,171 @@
+"""The script's command line, read as Perl's Getopt::Std reads it."""
+
+import math
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rouge_fast.compat.rouge155._errors import Rouge155Error, Warn
+
+_SWITCHES = "adhHmMsuUvx"
+_WITH_VALUE = "23bceflnprtwz"
+_LONG = ("exceptions", "workers")
+_NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+# Larger values of -n and -r would fill the memory with output or samples.
+_MOST_NGRAM_ORDERS = 10**4
+_MOST_RESAMPLES = 10**8
+_LONGEST_GAP = 2**30
+
+
+class Measure(NamedTuple):
+    """One block of the output."""
+
+    label: str
+    kind: str  # N, L, W, S, SU or BE
+    size: int = 0  # the n of an n-gram, or the gap of a skip-bigram (-1 for any)
+
+
+class Options(NamedTuple):
+    """A command line, checked, in words."""
+
+    measures: list[Measure]
+    weight: float
+    element_mode: str
+    stem: bool
+    stem_models: bool
+    remove_stop_words: bool
+    word_limit: float
+    byte_limit: float
+    best_model: bool
+    alpha: float
+    counting: int  # 0: mean of scores, 1: ratio of summed counts, 2: counts only
+    confidence: float
+    confidence_label: str
+    resamples: float
+    details: bool
+    all_systems: bool
+    list_format: str | None
+    data_folder: str | None
+    exceptions: str
+    workers: int
+
+
+def as_perl_reads(argument: str) -> str:
+    """Perl takes each byte of an argument for one character."""
+    return os.fsencode(argument).decode("latin-1")
+
+
+def split_arguments(arguments: Sequence[str], warn: Warn) -> tuple[dict[str, str], list[str]]:
+    """Return the flags with their values, and the arguments after them."""
+    flags = {}
+    rest = list(arguments)
+    while rest and rest[0].startswith("-") and rest[0] != "-":
+        letters = rest.pop(0)[1:]
+        if letters == "-":
+            break
+        if letters == "-help":
+            flags["h"] = "--help"
+        elif letters.startswith("-"):
+            name, equals, value = letters[1:].partition("=")
+            if name not in _LONG:
+                raise Rouge155Error(
+                    f"unknown option --{name}; the long options are --exceptions and --workers"
+                )
+            flags[name] = value if equals else _take_value(f"--{name}", rest)
+        else:
+            for end, letter in enumerate(letters, 1):
+                if letter in _WITH_VALUE:
+                    flags[letter] = letters[end:] or _take_value(f"-{letter}", rest)
+                    break
+                if letter in _SWITCHES:
+                    flags[letter] = ""
+                else:
+                    warn(f"unknown option -{letter} is ignored")
+    return flags, rest
+
+
+def _take_value(flag: str, rest: list[str]) -> str:
+    if not rest:
+        raise Rouge155Error(f"{flag} needs a value")
+    return rest.pop(0)
+
+
+def _numbers(flags: dict[str, str], warn: Warn) -> dict[str, float]:
+    """The numeric flags. Perl reads as much of a number as there is, and 0 if there is none."""
+    numbers = {}
+    for letter, text in flags.items():
+        if letter in set("2bclnprtw"):
+            match = _NUMBER.match(text)
+            numbers[letter] = number = float(match[0]) if match else 0.0
+            if math.isinf(number) or text.lstrip("+- ").lower().startswith(("inf", "nan")):
+                raise Rouge155Error(f"-{letter} needs a finite number, not {text!r}")
+            if not match or text[match.end() :].strip():
+                warn(f"-{letter} {text!r} is not a number; like the script, this uses {number:g}")
+    return numbers
+
+
+def _measures(flags: dict[str, str], numbers: dict[str, float]) -> list[Measure]:
+    measures = [Measure(f"ROUGE-{n}", "N", n) for n in range(1, int(numbers.get("n", 0)) + 1)]
+    if "x" not in flags and "3" not in flags:
+        measures.append(Measure("ROUGE-L", "L"))
+    if "w" in flags:
+        measures.append(Measure(f"ROUGE-W-{as_perl_reads(flags['w'])}", "W"))
+    if "2" in flags:
+        gap = -1 if numbers["2"] < 0 else int(min(numbers["2"], _LONGEST_GAP))
+        suffix = "*" if gap < 0 else as_perl_reads(flags["2"])
+        kinds = ["SU"] if "u" in flags else ["S", "SU"] if "U" in flags else ["S"]
+        measures += [Measure(f"ROUGE-{kind}{suffix}", kind, gap) for kind in kinds]
+    if "3" in flags:
+        measures.append(Measure(f"ROUGE-BE-{as_perl_reads(flags['3'])}", "BE"))
+    return measures
+
+
+def _workers(text: str) -> int:
+    if not re.fullmatch(r"-1|[1-9][0-9]{0,5}", text):
+        raise Rouge155Error(f"workers must be a positive integer, or -1 for all, not {text!r}")
+    return int(text)
+
+
+def read_options(flags: dict[str, str], warn: Warn) -> Options:
+    numbers = {"c": 95.0, "p": 0.5, "r": 1000.0, "t": 0.0, "w": 1.0} | _numbers(flags, warn)
+    counting = int(numbers["t"]) if numbers["t"] in (1, 2) else 0
+    exceptions = flags.get("exceptions", "full")
+    for is_wrong, message in [
+        ("v" in flags, "the -v trace is not available; -d prints each evaluation's scores"),
+        ("l" in flags and "b" in flags, "give a limit in words (-l) or in bytes (-b), not both"),
+        (numbers["w"] <= 0, "-w must be above 0"),
+        (not 0 <= numbers["p"] <= 1, "-p must be from 0 to 1"),
+        (not 0 <= numbers["c"] <= 100, "-c must be from 0 to 100"),
+        (numbers["r"] <= 0 and counting != 2, "-r must be at least 1"),
+        (numbers["r"] > _MOST_RESAMPLES, f"-r must be at most {_MOST_RESAMPLES}"),
+        (numbers.get("n", 0) > _MOST_NGRAM_ORDERS, f"-n must be at most {_MOST_NGRAM_ORDERS}"),
+        (
+            exceptions not in ("full", "empty"),
+            f"exceptions must be 'full' or 'empty', not {exceptions!r}",
+        ),
+    ]:
+        if is_wrong:
+            raise Rouge155Error(message)
+    return Options(
+        measures=_measures(flags, numbers),
+        weight=numbers["w"],
+        element_mode=flags.get("3", ""),
+        stem="m" in flags,
+        stem_models="M" in flags,
+        remove_stop_words="s" in flags,
+        word_limit=numbers.get("l", 0.0),
+        byte_limit=numbers.get("b", 0.0),
+        best_model=flags.get("f") == "B",
+        alpha=numbers["p"],
+        counting=counting,
+        confidence=numbers["c"],
+        confidence_label=as_perl_reads(flags.get("c", "95")),
+        resamples=numbers["r"],
+        details="d" in flags,
+        all_systems="a" in flags,
+        list_format=flags.get("z"),
+        data_folder=flags.get("e"),
+        exceptions=exceptions,
+        workers=_workers(flags.get("workers", "1")),
+    )

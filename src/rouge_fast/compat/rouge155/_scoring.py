@@ -1,0 +1,151 @@
+"""Scores one system's evaluations, block by block."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rouge_fast._engine.rouge155 import Stemming, evaluate
+from rouge_fast.compat.rouge155 import _tables
+from rouge_fast.compat.rouge155._averages import sampling_order, summarize
+from rouge_fast.compat.rouge155._elements import ElementNumbers
+from rouge_fast.compat.rouge155._errors import Rouge155Error
+from rouge_fast.compat.rouge155._options import Measure, Options
+from rouge_fast.compat.rouge155._results import Metric
+from rouge_fast.compat.rouge155._text import SENTENCE_READERS, first_bytes, first_words
+
+
+class Evaluation(NamedTuple):
+    """One peer with its models."""
+
+    id: str
+    format: str
+    texts: list[bytes]  # the peer first
+    paths: list[bytes] | None = None
+
+    def describe(self, index: int) -> str:
+        """Names one of the texts, for a message."""
+        role = f"reference {index}" if index else "the prediction"
+        if self.paths is not None:
+            role = repr(self.paths[index].decode(errors="backslashreplace"))
+        return f"{role} of evaluation {self.id}"
+
+
+class Run:
+    """One run of the script. It has state because `-M` switches `-m` off part way."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._stem = options.stem
+        stems = options.stem or options.stem_models
+        self._stemmer = _tables.stemmer(options.exceptions if stems else "empty")
+        self._stop_words = []
+        if options.remove_stop_words:
+            self._stop_words = _tables.stop_words(options.data_folder)
+
+    def metrics(self, system: str, evaluations: list[Evaluation]) -> Iterator[tuple[str, Metric]]:
+        """Yield each block with its label. Like the script, this may fail after some."""
+        order = sampling_order([evaluation.id for evaluation in evaluations], system)
+        for measures in self._passes():
+            table = self._table(measures, evaluations)
+            metrics = summarize(table, len(measures), order, self._options)
+            for i, (measure, metric) in enumerate(zip(measures, metrics, strict=True)):
+                if measure.kind == "W":
+                    _check_weighted(table[3 * i :: 3 * len(measures)], evaluations)
+                yield measure.label, metric
+
+    def _passes(self) -> list[list[Measure]]:
+        """Groups the measures that see the same tokens."""
+        passes: dict[str, list[Measure]] = {}
+        for measure in self._options.measures:
+            alone = measure.kind == "BE" or self._options.stem_models
+            passes.setdefault(measure.kind if alone else "", []).append(measure)
+        return list(passes.values())
+
+    def _table(self, measures: list[Measure], evaluations: list[Evaluation]) -> array[float]:
+        kind = measures[0].kind
+        if kind == "N" or not self._options.stem_models:
+            return self._evaluate(measures, evaluations, Stemming(self._stem, self._stem))
+        # -M stems the models, but for W only their flat view. It also switches -m off for good
+        # after the first model, by which time that model and its peer have been stemmed.
+        plain = int(kind == "W")
+        table = self._evaluate(measures, evaluations, Stemming(False, True, plain))
+        first = next((i for i, e in enumerate(evaluations) if len(e.texts) > 1), None)
+        if self._stem and first is not None:
+            self._stem = False
+            row = self._evaluate(measures, [evaluations[first]], Stemming(True, True, 2 * plain))
+            table[first * len(row) : (first + 1) * len(row)] = row
+        return table
+
+    def _evaluate(
+        self, measures: list[Measure], evaluations: list[Evaluation], stemming: Stemming
+    ) -> array[float]:
+        options = self._options
+        kernels = [(measure.kind, measure.size) for measure in measures]
+        stop_words = self._stop_words
+        sentence_views = None
+        if measures[0].kind == "BE":
+            numbers = ElementNumbers(options.element_mode, self._stemmer)
+            texts = [_elements(evaluation, numbers, stemming) for evaluation in evaluations]
+            kernels, stop_words, stemming = [("N", 1)], [], Stemming(False, False)
+        else:
+            texts = [self._view(evaluation, flat=True) for evaluation in evaluations]
+            if options.byte_limit and any(kind in ("L", "W") for kind, _ in kernels):
+                sentence_views = [self._view(evaluation, flat=False) for evaluation in evaluations]
+        return evaluate(
+            texts,
+            sentence_views,
+            kernels=kernels,
+            stemming=stemming,
+            stemmer=self._stemmer,
+            stop_words=stop_words,
+            weight=options.weight,
+            alpha=options.alpha,
+            best_model=options.best_model,
+            counts=options.counting != 0,
+            workers=options.workers,
+        )
+
+    def _view(self, evaluation: Evaluation, *, flat: bool) -> list[bytes]:
+        """The texts within the length limit, one sentence a line."""
+        word_limit, byte_limit = self._options.word_limit, self._options.byte_limit
+        if evaluation.format == "SPL" and not word_limit and not byte_limit:
+            return evaluation.texts
+        if evaluation.format not in SENTENCE_READERS:
+            raise _wrong_format(evaluation, "use SEE, SPL or ISI (SIMPLE is only for -3)")
+        summaries = map(SENTENCE_READERS[evaluation.format], evaluation.texts)
+        if word_limit:
+            return [b"\n".join(first_words(s, word_limit)) for s in summaries]
+        if byte_limit:
+            return [b"\n".join(first_bytes(s, byte_limit, cumulative=flat)) for s in summaries]
+        return [b"\n".join(sentences) for sentences in summaries]
+
+
+def _elements(evaluation: Evaluation, numbers: ElementNumbers, stemming: Stemming) -> list[bytes]:
+    if evaluation.format == "ISI":
+        return [b""] * len(evaluation.texts)
+    if evaluation.format != "SIMPLE":
+        raise _wrong_format(evaluation, "-3 needs SIMPLE")
+    texts = []
+    for index, text in enumerate(evaluation.texts):
+        try:
+            texts.append(numbers.rewrite(text, stemming.models if index else stemming.peer))
+        except Rouge155Error as error:
+            raise Rouge155Error(f"{evaluation.describe(index)}: {error}") from None
+    return texts
+
+
+def _wrong_format(evaluation: Evaluation, cure: str) -> Rouge155Error:
+    found = f"the format {evaluation.format!r}" if evaluation.format else "no input format"
+    return Rouge155Error(f"evaluation {evaluation.id} has {found}; {cure}")
+
+
+def _check_weighted(column: array[float], evaluations: list[Evaluation]) -> None:
+    """The engine marks a model without tokens by giving minus its number."""
+    for value, evaluation in zip(column, evaluations, strict=True):
+        if value < 0:
+            raise Rouge155Error(
+                f"ROUGE-W is undefined because {evaluation.describe(int(-value))} has no tokens"
+                " (only a-z and 0-9 count); leave out that evaluation, or -w"
+            )

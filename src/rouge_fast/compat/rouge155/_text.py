@@ -1,0 +1,54 @@
+"""From a summary's bytes to the text that is scored: formats and length limits."""
+
+import re
+from collections.abc import Callable
+
+FORMATS = ("SEE", "SPL", "ISI", "SIMPLE")
+
+# A sentence ends at the first "<", so one in the text loses the rest. Without any, the sentence
+# includes its line feed, which counts towards -b.
+_SEE = re.compile(
+    rb'^<a (?:size="\d+" )?name="\d+">\[\d+\]</a>[ \t\v\f\r]+<a href="#\d+" id=\d+>'
+    rb"([^<\n]+\n?|\n)",
+    re.MULTILINE,
+)
+_ISI = re.compile(rb'^<S SNTNO="[0-9a-z,]+">([^<\n]+)</S>', re.MULTILINE)
+
+
+def _lines(text: bytes) -> list[bytes]:
+    return [line for line in text.split(b"\n") if line]
+
+
+SENTENCE_READERS: dict[str, Callable[[bytes], list[bytes]]] = {
+    "SEE": _SEE.findall,
+    "SPL": _lines,
+    "ISI": _ISI.findall,
+}
+
+
+def fields(text: bytes) -> list[bytes]:
+    """Perl's split at whitespace, which gives an empty first field for leading whitespace."""
+    words = text.split()
+    return [b"", *words] if words and text[:1].isspace() else words
+
+
+def first_words(sentences: list[bytes], limit: float) -> list[bytes]:
+    used = 0
+    for index, sentence in enumerate(sentences):
+        words = fields(sentence)
+        if used + len(words) >= limit:
+            count = max(int(limit - used - 1) + 1, 0)
+            return [*sentences[:index], b" ".join(words[:count])]
+        used += len(words)
+    return sentences
+
+
+def first_bytes(sentences: list[bytes], limit: float, *, cumulative: bool) -> list[bytes]:
+    """For L and W the script forgets to add up the lengths, so they mostly see the whole text."""
+    used = 0
+    for index, sentence in enumerate(sentences):
+        if used + len(sentence) >= limit:
+            return [*sentences[:index], sentence[: int(limit - used)]]
+        if cumulative:
+            used += len(sentence)
+    return sentences
