@@ -1,0 +1,237 @@
+"""pyrouge's one class."""
+
+import logging
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+
+from rouge_fast._errors import warn
+from rouge_fast.compat import rouge155
+from rouge_fast.compat.pyrouge._pairing import configuration, pair_files
+from rouge_fast.compat.pyrouge.utils.file_utils import DirectoryProcessor, StrPath, verify_dir
+from rouge_fast.compat.pyrouge.utils.sentence_splitter import PunktSentenceSplitter
+from rouge_fast.compat.rouge155._command import run
+from rouge_fast.compat.rouge155._options import split_arguments
+
+_DEFAULT_OPTIONS = "-c 95 -2 -1 -U -r 1000 -n 4 -w 1.2 -a"
+_AVERAGE = re.compile(
+    r"^\d+ (ROUGE-\S+) Average_([RPF]): (\d.\d+) \(95%-conf.int. (\d.\d+) - (\d.\d+)\)",
+    re.MULTILINE,
+)
+_MEASURES = {"R": "recall", "P": "precision", "F": "f_score"}
+
+
+class _ScriptError(subprocess.CalledProcessError):
+    """What callers of pyrouge catch when the script dies, with the reason as its message."""
+
+    def __str__(self) -> str:
+        return str(self.stderr)
+
+
+class _Folder:
+    """An attribute that can only be set to a path that exists."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: object, owner: type) -> StrPath | None:
+        return getattr(instance, f"_{self._name}", None)
+
+    def __set__(self, instance: object, path: StrPath) -> None:
+        verify_dir(path, self._name.removesuffix("_dir"))
+        setattr(instance, f"_{self._name}", path)
+
+
+class Rouge155:
+    r"""Scores a folder of system summaries against a folder of model summaries.
+
+    Parameters
+    ----------
+    rouge_dir : path, optional
+        Not needed. If it has ``data/smart_common_words.txt``, ``-s`` uses that list.
+    rouge_args : str, optional
+        The script's options, in place of ``-c 95 -2 -1 -U -r 1000 -n 4 -w 1.2 -a``.
+    log_level : int, optional
+        Accepted for files2rouge. Nothing is logged.
+    stemming : bool
+        Whether ``-m`` is added to the options. pyrouge always adds it; files2rouge can choose.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> _ = pathlib.Path(folder.name, "system.1.txt").write_text("the cats sat")
+    >>> _ = pathlib.Path(folder.name, "model.A.1.txt").write_text("the cat sat down")
+    >>> rouge = Rouge155()
+    >>> rouge.system_dir = rouge.model_dir = folder.name
+    >>> rouge.system_filename_pattern = r"system.(\d+).txt"
+    >>> rouge.model_filename_pattern = "model.[A-Z].#ID#.txt"
+    >>> rouge.output_to_dict(rouge.convert_and_evaluate())["rouge_1_recall"]
+    0.75
+    >>> folder.cleanup()
+    """
+
+    home_dir = _Folder()
+    data_dir = _Folder()
+    system_dir = _Folder()
+    model_dir = _Folder()
+
+    def __init__(
+        self,
+        rouge_dir: StrPath | None = None,
+        rouge_args: str | None = None,
+        log_level: int | None = None,
+        stemming: bool = True,
+    ) -> None:
+        self.log = logging.getLogger("global")
+        quoted = re.match('"(.+)"', rouge_args or "")
+        self.args = quoted[1] if quoted else rouge_args or None
+        self.stemming = stemming
+        self.system_filename_pattern: str | None = None
+        self.model_filename_pattern: str | None = None
+        self.config_file: StrPath | None = None
+        self.settings_file = None
+        self._home_dir = rouge_dir or os.path.dirname(rouge155.__file__)
+        self._data_dir = os.path.join(rouge_dir, "data") if rouge_dir else self._home_dir
+        self._system_dir: StrPath | None = None
+        self._model_dir: StrPath | None = None
+        self._converted: set[StrPath] = set()
+
+    @property
+    def bin_path(self) -> str:
+        """The command that stands in for ROUGE-1.5.5.pl."""
+        return shutil.which("rouge155") or "rouge155"
+
+    def save_home_dir(self) -> None:
+        """Do nothing: there is no settings file."""
+
+    @staticmethod
+    def convert_text_to_rouge_format(text: str, title: str = "dummy title") -> str:
+        """Turn a text with one sentence a line into the script's SEE format."""
+        anchors = "".join(
+            f'<a name="{n}">[{n}]</a> <a href="#{n}" id={n}>{sentence}</a>\n'
+            for n, sentence in enumerate(text.split("\n"), 1)
+        )
+        head = f"<head>\n<title>{title}</title>\n</head>"
+        return f'<html>\n{head}\n<body bgcolor="white">\n{anchors}</body>\n</html>'
+
+    @staticmethod
+    def convert_summaries_to_rouge_format(input_dir: StrPath, output_dir: StrPath) -> None:
+        """Copy a folder of texts with one sentence a line into the SEE format."""
+        DirectoryProcessor.process(input_dir, output_dir, Rouge155.convert_text_to_rouge_format)
+
+    @staticmethod
+    def write_config_static(
+        system_dir: StrPath,
+        system_filename_pattern: str,
+        model_dir: StrPath,
+        model_filename_pattern: str,
+        config_file_path: StrPath,
+        system_id: int | str | None = None,
+    ) -> None:
+        """Write the XML configuration that pairs the files of two folders.
+
+        The first group of `system_filename_pattern` is a document's ID, and takes the place of
+        ``#ID#`` in `model_filename_pattern`. Both are matched at the start of a file's name.
+        """
+        pairs = pair_files(system_dir, system_filename_pattern, model_dir, model_filename_pattern)
+        document = configuration(pairs, system_dir, model_dir, system_id)
+        Path(config_file_path).write_bytes(document.encode())
+
+    def write_config(
+        self, config_file_path: StrPath | None = None, system_id: int | str | None = None
+    ) -> None:
+        """Write the configuration, to a temporary file by default, and set `config_file`."""
+        system_dir, model_dir = self._folders()
+        if self.system_filename_pattern is None or self.model_filename_pattern is None:
+            raise ValueError("set system_filename_pattern and model_filename_pattern first")
+        self.config_file = config_file_path or os.path.join(self._scratch(), "rouge_conf.xml")
+        self.write_config_static(
+            system_dir,
+            self.system_filename_pattern,
+            model_dir,
+            self.model_filename_pattern,
+            self.config_file,
+            system_id or 1,
+        )
+
+    def split_sentences(self) -> None:
+        """Point both folders at copies with one sentence a line. Needs NLTK's Punkt data."""
+        splitter = PunktSentenceSplitter()
+        self._rewrite(lambda text: "\n".join(splitter.split(text)))
+
+    def evaluate(self, system_id: int | str = 1, rouge_args: str | None = None) -> str:
+        """Score summaries that are in the SEE format, and return the script's output.
+
+        As in pyrouge, options given to the constructor win over `rouge_args`.
+        """
+        self.write_config(system_id=system_id)
+        options = (self.args or rouge_args or _DEFAULT_OPTIONS).split()
+        stemming = ["-m"] if self.stemming else []
+        command = ["-e", os.fspath(self._data_dir), *options, *stemming, str(self.config_file)]
+        blocks = []
+        try:
+            for block in run(*split_arguments(command, warn), warn):
+                blocks.append(block)
+        except rouge155.Rouge155Error as error:
+            raise _ScriptError(2, ["rouge155", *command], b"".join(blocks), str(error)) from None
+        return b"".join(blocks).decode(errors="replace")
+
+    def convert_and_evaluate(
+        self,
+        system_id: int | str = 1,
+        split_sentences: bool = False,
+        rouge_args: str | None = None,
+    ) -> str:
+        """Score plain texts with one sentence a line, and return the script's output.
+
+        Afterwards `system_dir` and `model_dir` name converted copies, which last as long as
+        this object.
+        """
+        if split_sentences:
+            self.split_sentences()
+        self._rewrite(self.convert_text_to_rouge_format)
+        self._converted.update(self._folders())
+        return self.evaluate(system_id, rouge_args)
+
+    def output_to_dict(self, output: str) -> dict[str, float]:
+        """Read keys like ``rouge_1_f_score``, with ``_cb`` and ``_ce`` for the interval's ends.
+
+        As in pyrouge, only lines with a numeric system ID and a 95% interval are read.
+        """
+        scores: dict[str, float] = {}
+        for label, measure, *numbers in _AVERAGE.findall(output):
+            key = f"{label.lower().replace('-', '_')}_{_MEASURES[measure]}"
+            scores.update(zip([key, f"{key}_cb", f"{key}_ce"], map(float, numbers), strict=True))
+        return scores
+
+    def _folders(self) -> tuple[StrPath, StrPath]:
+        if self._system_dir is None or self._model_dir is None:
+            raise ValueError("set system_dir and model_dir first")
+        return self._system_dir, self._model_dir
+
+    def _scratch(self) -> str:
+        folder = tempfile.mkdtemp(prefix="rouge155-")
+        weakref.finalize(self, _remove, folder, os.getpid())
+        return folder
+
+    def _rewrite(self, function: Callable[[str], str]) -> None:
+        def copy(source: StrPath) -> StrPath:
+            # On a second call pyrouge converts its own copies again, which empties them.
+            if source in self._converted:
+                return source
+            target = self._scratch()
+            DirectoryProcessor.process(source, target, function)
+            return target
+
+        self._system_dir, self._model_dir = map(copy, self._folders())
+
+
+def _remove(folder: str, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child must leave its parent's files
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""The helpers that code written for pyrouge imports."""

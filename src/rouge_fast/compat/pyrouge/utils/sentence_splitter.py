@@ -1,0 +1,37 @@
+"""Sentence splitting with NLTK's Punkt, as pyrouge does it."""
+
+from rouge_fast.compat.pyrouge.utils.file_utils import DirectoryProcessor, StrPath
+from rouge_fast.compat.pyrouge.utils.string_utils import cleanup
+
+_ENGLISH = "tokenizers/punkt/english.pickle"
+
+
+class PunktSentenceSplitter:
+    """Needs NLTK and its Punkt data: no other splitter would give pyrouge's scores."""
+
+    def __init__(self, language: str = "en", punkt_data_path: str | None = None) -> None:
+        if not punkt_data_path and language != "en":
+            raise ValueError(f"give punkt_data_path for the language {language!r}")
+        try:
+            import nltk.data
+        except ImportError as error:
+            raise ImportError(
+                "splitting sentences needs NLTK and its Punkt data:"
+                " pip install nltk && python -m nltk.downloader punkt_tab"
+            ) from error
+        self.sent_detector = nltk.data.load(punkt_data_path or _ENGLISH)
+
+    def split(self, text: str) -> list[str]:
+        """The sentences of a text, whatever its line breaks."""
+        return list(self.sent_detector.tokenize(cleanup(text).strip()))
+
+    @staticmethod
+    def split_files(
+        input_dir: StrPath,
+        output_dir: StrPath,
+        lang: str = "en",
+        punkt_data_path: str | None = None,
+    ) -> None:
+        """Copy a folder's texts with one sentence a line."""
+        splitter = PunktSentenceSplitter(lang, punkt_data_path)
+        DirectoryProcessor.process(input_dir, output_dir, lambda t: "\n".join(splitter.split(t)))
