@@ -1,0 +1,187 @@
+"""Records from CSV and TSV. Every cell is text: `NA` and `007` stay as they are."""
+
+import ast
+import csv
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+from rouge_fast.cli._errors import InputError, counted, warn
+from rouge_fast.cli._input.fields import Record, Role, fields_of, plain
+from rouge_fast.cli._input.text_file import TextFile
+
+_TITLE_LINES = 20  # how far down the header row is looked for
+_STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
+# How JSON, Python and NumPy print a list of texts.
+_LIST = re.compile(rf"\[\s*{_STRING}(?:(?:\s*,\s*|\s+){_STRING})*\s*\]")
+
+
+class Table:
+    """A header row, perhaps under a title, and the records below it."""
+
+    def __init__(self, file: TextFile, roles: Sequence[Role], *, tabs: bool) -> None:
+        # The csv module has only this one setting for all readers, and it is a C long.
+        csv.field_size_limit(2**31 - 1)
+        self._file = file
+        self._roles = roles
+        self._quoting = file.options.quoting
+        self._lines = file.lines()
+        top = list(islice(self._lines, _TITLE_LINES))
+        delimiters = file.options.delimiter or ("\t,;|" if tabs else ",;\t|")
+        self._line, self._delimiter, self._names = self._find_header(top, delimiters)
+        self.header = top[self._line - 1] if top else ""
+        if any(_has_words(line) for line in top[: self._line - 1] if not line.startswith("sep=")):
+            warn(f"{file.name}: took line {self._line} as the header row, and skipped the title")
+        self._lines = chain(top[self._line :], self._lines)
+
+    def _find_header(self, top: list[str], delimiters: str) -> tuple[int, str, list[str]]:
+        """The first line with names for most roles, and else the first line with anything."""
+        best, best_rank = (1, delimiters[0], [""]), (-1, 0, 0)
+        for number, line in enumerate(top, 1):
+            if not _has_words(line) or line.startswith("sep=") or "\r" in line or "\0" in line:
+                continue
+            for delimiter in delimiters:
+                names = next(
+                    csv.reader([line], delimiter=delimiter, skipinitialspace=delimiter != " ")
+                )
+                short = [name for name in names if len(name) < 200]
+                known = sum(any(map(role.knows, short)) for role in self._roles)
+                # A lone usual word lower down is a text of a one-column table, not its header.
+                if len(names) == 1 and best_rank[0] >= 0 and best[0] < number:
+                    known = 0
+                rank = (known, -number, len(names))
+                if rank > best_rank:
+                    best, best_rank = (number, delimiter, [name.strip() for name in names]), rank
+            if best_rank[0] == len(self._roles):
+                break
+        return best
+
+    def __iter__(self) -> Iterator[Record]:
+        names, width = self._names, len(self._names)
+        while width > 1 and not names[width - 1]:
+            width -= 1
+        distinct = len(set(names)) == len(names)
+        listed = [i for i, name in enumerate(names) if self._may_hold_lists(name)]
+        empty: list[int] = []
+        for line, cells, raw in self._rows():
+            if not any(map(str.strip, cells)) and not (width == 1 and raw):
+                if width == 1 or raw.strip():
+                    empty.append(line)
+                continue
+            if width == 1:
+                yield from (Record(number, {names[0]: ""}, "") for number in empty)
+            elif empty:
+                warn(f"{self._file.name}: rows with only empty cells were skipped")
+            empty.clear()
+            if width > 1 and raw.lstrip("\ufeff") == self.header:
+                warn(f"{self._file.name}: repeats of the header row were skipped")
+                continue
+            if len(cells) < width or any(map(str.strip, cells[len(names) :])):
+                raise self._ragged(line, cells, width)
+            values: list[object] = list(cells)
+            for i in listed:
+                if cells[i].startswith("["):
+                    values[i] = self._list_or_text(names[i], cells[i])
+            pairs = zip(names[:width], values, strict=False)
+            yield Record(line, dict(pairs) if distinct else fields_of(list(pairs)), raw)
+
+    def _rows(self) -> Iterator[tuple[int, list[str], str]]:
+        """Each row's first line, cells and spelling."""
+        if self._quoting:
+            yield from self._quoted_rows()
+        for line, raw in enumerate(self._lines, self._line + 1):
+            yield line, raw.split(self._delimiter), raw
+
+    def _quoted_rows(self) -> Iterator[tuple[int, list[str], str]]:
+        """Stops early, with the row put back, at a sign that a TSV file does not use quoting."""
+        delimiter = self._delimiter
+        padded = delimiter != " " and f"{delimiter} " in self.header
+        may_be_bare = delimiter == "\t" and self._file.options.input_format != "csv"
+        for first in self._lines:
+            self._line += 1
+            if '"' not in first and not padded:
+                yield self._line, first.split(delimiter), first
+                continue
+            row = [first]
+            reader = csv.reader(
+                self._row_lines(row), delimiter=delimiter, skipinitialspace=padded, strict=True
+            )
+            try:
+                cells = next(reader)
+            except csv.Error as error:
+                if not may_be_bare:
+                    raise self._file.error(
+                        self._line,
+                        f"broken quoting in the row that starts here ({error}); double each "
+                        'quotation mark inside a quoted cell (""), or give --no-quoting',
+                    ) from None
+                cells = []
+            if may_be_bare and self._is_bare(row, cells):
+                warn(
+                    f"{self._file.name}: from line {self._line}, quotation marks were read as text"
+                )
+                self._line -= 1
+                self._lines = chain(row, self._lines)
+                return
+            if not cells and first.strip():
+                cells = first.split(delimiter)  # too many or too few, as the caller will say
+            yield self._line, cells, "\n".join(row)
+            self._line += len(row) - 1
+            may_be_bare = may_be_bare and len(row) == 1
+
+    def _is_bare(self, row: list[str], cells: list[str]) -> bool:
+        """Whether whole rows of TSV were damaged, or joined, by taking their quotes for quoting."""
+        whole = [line.count("\t") + 1 == len(self._names) for line in row]
+        return whole[0] and (len(cells) < len(self._names) or (len(row) > 1 and all(whole)))
+
+    def _row_lines(self, row: list[str]) -> Iterator[str]:
+        """The row's first line, and as many more as the parser asks for, which join `row`."""
+        size = len(row[0].encode())
+        yield row[0] + "\n"
+        for line in self._lines:
+            size += 1 + len(line.encode())
+            if size > self._file.options.max_line_bytes:
+                raise self._file.too_long(self._line, "row (is a quotation mark left open?)")
+            row.append(line)
+            yield line + "\n"
+
+    def _ragged(self, line: int, cells: list[str], width: int) -> InputError:
+        return self._file.error(
+            line,
+            f"this row has {counted(len(cells), 'cell')}, but the header row has {width}; put "
+            f"quotation marks around a text with {self._delimiter!r} or a line break in it, "
+            "or remove the row",
+        )
+
+    def _may_hold_lists(self, name: str) -> bool:
+        return bool(name) and any(role.many and role.knows(name) for role in self._roles)
+
+    def _list_or_text(self, name: str, cell: str) -> str | list[str]:
+        """A list that pandas printed into a cell, if the column's plural name bears that out."""
+        if not _LIST.fullmatch(cell):
+            return cell
+        if not plain(name).endswith("s"):
+            warn(
+                f"{self._file.name}: cells of {name!r} look like lists, and were scored as text; "
+                "to have them read as lists, name the column 'references'"
+            )
+            return cell
+        try:
+            return [_unquote(string) for string in re.findall(_STRING, cell)]
+        except (SyntaxError, ValueError):
+            return cell
+
+
+def _has_words(line: str) -> bool:
+    return bool(line.strip(' \t,;|"'))
+
+
+def _unquote(string: str) -> str:
+    if "\\" not in string:
+        return string[1:-1]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Python warns of JSON's escaped slash
+        text: str = ast.literal_eval(string)
+    # JSON spells a character beyond U+FFFF as two escapes.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")

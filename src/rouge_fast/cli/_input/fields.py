@@ -1,0 +1,271 @@
+"""Finding the fields of a record that hold the texts."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from rouge_fast.cli._errors import warn
+
+
+class Record(NamedTuple):
+    """An object of JSON, a row of a table, a line, or a file of a folder."""
+
+    number: int  # from 1: the line where it starts, or the row of a Parquet file
+    fields: Mapping[str, object]
+    raw: str | None  # as the file spells it, without the line end; None if it is not one piece
+
+
+class FieldError(Exception):
+    """Something is wrong with a record. The reader adds the file and the line."""
+
+
+class Repeated:
+    """The value of a name that a record has twice: harmless, unless that field is wanted."""
+
+
+def fields_of(pairs: Sequence[tuple[str, object]]) -> dict[str, object]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        fields = {}
+        for name, value in pairs:
+            fields[name] = Repeated if name in fields else value
+    return fields
+
+
+def plain(name: str) -> str:
+    """A name without what people vary: `Ground Truth` is `ground_truth`."""
+    return re.sub(r"[\s_\-\ufeff]+", "", name).casefold()
+
+
+class Role(NamedTuple):
+    """What a field is wanted for."""
+
+    noun: str
+    option: str
+    usual: tuple[str, ...]  # patterns of plain names; an earlier one beats a later one
+    given: tuple[str, ...] = ()  # the user's names, which replace the usual ones
+    many: bool = False  # a list, or several fields, are several texts
+
+    def knows(self, name: str) -> bool:
+        if self.given:
+            return any(plain(name) in (plain(g), plain(g.partition(".")[0])) for g in self.given)
+        return any(self.matching([name], pattern) for pattern in self.usual)
+
+    def matching(self, names: Iterable[str], pattern: str) -> list[str]:
+        pattern = rf"(?:{pattern})s?\d*" if self.many else rf"(?:{pattern})s?"
+        return [name for name in names if re.fullmatch(pattern, plain(name))]
+
+
+# These name a model's text in one data set and the human's in the next.
+_EITHER = "summary|summarie|output|response|answer|completion"
+
+PREDICTION = Role(
+    "prediction",
+    "--prediction-field",
+    (
+        "prediction|pred|predict|predicted|hypothesis|hypothese|hyp|hypo|candidate",
+        "generated|generation|decoded"
+        "|(?:generated|predicted|pred|model|system)(?:text|summary|output|answer|response)",
+        _EITHER,
+    ),
+)
+REFERENCE = Role(
+    "reference",
+    "--reference-field",
+    (
+        "reference|ref",
+        "target|tgt|gold|groundtruth|label|highlight"
+        "|(?:reference|ref|target|gold|human|expected)(?:text|summary|summarie|output|answer)",
+        _EITHER,
+    ),
+    many=True,
+)
+TEXT = Role("text", "--field", ("text", "instruction|prompt|question|content|sentence"))
+
+_Path = tuple[str, ...]
+
+
+class Picker:
+    """Takes from each record one value for each role, and the id if there is one."""
+
+    def __init__(self, source: str, roles: Sequence[Role], id_field: str | None = None) -> None:
+        self._source = source
+        self._roles = roles
+        self._id_field = id_field
+        self._names: tuple[str, ...] | None = None
+        self._paths: list[list[_Path]] = []
+        self._id_path: _Path | None = None
+
+    def texts(self, fields: Mapping[str, object]) -> list[str | list[str]]:
+        names = tuple(fields)
+        if names != self._names:
+            self._learn(names)
+        picked: list[str | list[str]] = []
+        for role, paths in zip(self._roles, self._paths, strict=False):
+            if len(paths) == 1:
+                picked.append(_texts(fields, paths[0], role))
+            else:
+                picked.append([text for p in paths for text in as_list(_texts(fields, p, role))])
+        return picked
+
+    def id(self, fields: Mapping[str, object]) -> str | int | None:
+        """The id of the record last given to `texts`."""
+        value = _follow(fields, self._id_path) if self._id_path else None
+        if value is None or value is Repeated:
+            return None
+        return value if isinstance(value, str | int) else str(value)
+
+    def _learn(self, names: tuple[str, ...]) -> None:
+        if self._names is None:
+            self._paths = self._first_paths(names)
+        else:
+            self._paths = [
+                _paths_as_before(names, role, paths)
+                for role, paths in zip(self._roles, self._paths, strict=True)
+            ]
+        if self._id_field is not None:
+            self._id_path = _path(names, self._id_field, "--id-field")
+        else:
+            self._id_path = next(((name,) for name in names if plain(name) == "id"), None)
+        self._names = names
+
+    def _first_paths(self, names: tuple[str, ...]) -> list[list[_Path]]:
+        found = {
+            i: [_path(names, given, role.option) for given in role.given]
+            for i, role in enumerate(self._roles)
+            if role.given
+        }
+        for rank in range(max(len(role.usual) for role in self._roles)):
+            taken = {path[0] for paths in found.values() for path in paths}
+            free = [name for name in names if name not in taken]
+            wanting = {i: role for i, role in enumerate(self._roles) if i not in found}
+            for i, role in wanting.items():
+                pattern = role.usual[rank]
+                if pattern is _EITHER and len(wanting) > 1:
+                    continue
+                if matches := role.matching(free, pattern):
+                    if len({_family(name, role) for name in matches}) > 1 or (
+                        len(matches) > 1 and not role.many
+                    ):
+                        raise FieldError(
+                            f"any of {_listed(matches)} could be the {role.noun}; "
+                            f"choose with {role.option}"
+                        )
+                    if pattern is _EITHER and len(_beside_id(free)) > len(matches):
+                        warn(
+                            f"{self._source}: took {_listed(matches)} as the {role.noun}; "
+                            f"{role.option} confirms or changes that"
+                        )
+                    found[i] = [(name,) for name in matches]
+        if not found and len(self._roles) == 1 and len(only := _beside_id(names)) == 1:
+            return [[(only[0],)]]
+        missing = [role for i, role in enumerate(self._roles) if i not in found]
+        if missing:
+            raise FieldError(no_usual_field(missing, names))
+        return [found[i] for i in range(len(self._roles))]
+
+
+def no_usual_field(roles: Sequence[Role], names: Sequence[str]) -> str:
+    nouns = " or the ".join(role.noun for role in roles)
+    options = " and ".join(role.option for role in roles)
+    return (
+        f"no field has a usual name for the {nouns}; the fields are {_listed(names)}; "
+        f"choose with {options}"
+    )
+
+
+def as_list(texts: str | list[str]) -> list[str]:
+    return [texts] if isinstance(texts, str) else texts
+
+
+def _beside_id(names: Sequence[str]) -> list[str]:
+    return [name for name in names if plain(name) != "id"]
+
+
+def _family(name: str, role: Role) -> str:
+    """What `reference`, `Reference 2` and `references` have in common."""
+    return re.sub(r"s?\d*$", "", plain(name)) if role.many else plain(name)
+
+
+def _paths_as_before(names: tuple[str, ...], role: Role, before: list[_Path]) -> list[_Path]:
+    """A later record may have other fields too, but may not hold its text under a new name."""
+    if role.given:
+        return [_path(names, given, role.option) for given in role.given]
+    family = _family(before[0][0], role)
+    paths: list[_Path] = [(name,) for name in names if _family(name, role) == family]
+    if len(paths) == 1 or (paths and role.many):
+        return paths
+    raise FieldError(
+        f"expected one field {before[0][0]!r}, as in the records before, but the fields are "
+        f"{_listed(names)}; mend or remove this record"
+    )
+
+
+def _path(names: Sequence[str], given: str, option: str) -> _Path:
+    """The field that the user named. Dots lead into nested objects and lists."""
+    for first, *rest in ([given], given.split(".")):
+        matches = [first] if first in names else [n for n in names if plain(n) == plain(first)]
+        if len(matches) == 1:
+            return (matches[0], *rest)
+    raise FieldError(
+        f"there is no field {given!r}; the fields are {_listed(names)}; choose with {option}"
+    )
+
+
+def _follow(fields: Mapping[str, object], path: _Path) -> object:
+    value = fields[path[0]]
+    for step in path[1:]:
+        if isinstance(value, dict) and step in value:
+            value = value[step]
+        elif isinstance(value, list) and step.isdecimal() and int(step) < len(value):
+            value = value[int(step)]
+        else:
+            inside = _listed(list(value)) if isinstance(value, dict) else _kind(value)
+            raise FieldError(
+                f"{'.'.join(path)!r} leads nowhere: instead of {step!r} there is {inside}; "
+                "mend the name or the record"
+            )
+    return value
+
+
+def _texts(fields: Mapping[str, object], path: _Path, role: Role) -> str | list[str]:
+    value = fields[path[0]] if len(path) == 1 else _follow(fields, path)
+    if isinstance(value, str):
+        return value
+    name = ".".join(path)
+    verb = "is"
+    if role.many and isinstance(value, list) and value:
+        for item in value:
+            if not isinstance(item, str):
+                value, verb = item, "holds"
+                break
+        else:
+            return value
+    if value is Repeated:
+        raise FieldError(f"there are two fields named {name!r}; rename or remove one")
+    if isinstance(value, dict | list) and value and verb == "is":
+        step = next(iter(value)) if isinstance(value, dict) else 0
+        cure = f"name a part of it, as in {role.option} {name}.{step}"
+    elif value is None or value != value or value == []:
+        cure = 'write "" for an empty text, or remove the record'
+    else:
+        cure = f"store it as a string, or choose another field with {role.option}"
+    raise FieldError(f"{name!r} {verb} {_kind(value)}, not a text; {cure}")
+
+
+def _kind(value: object) -> str:
+    if value is None:
+        return "null"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return "a number" if value == value else "NaN"
+    if isinstance(value, list):
+        return "a list" if value else "an empty list"
+    return "an object" if isinstance(value, dict) else f"a value of type {type(value).__name__}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    shown = [repr(name if len(name) <= 40 else name[:40] + "...") for name in names[:30]]
+    more = f" and {len(names) - 30:,} more" if len(names) > 30 else ""
+    return (", ".join(shown) or "none") + more

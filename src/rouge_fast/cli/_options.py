@@ -1,0 +1,110 @@
+"""The options of a `Scorer` on the command line."""
+
+import argparse
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+import rouge_fast
+from rouge_fast.cli._argument_types import whole_number
+from rouge_fast.cli._errors import InputError
+from rouge_fast.cli._input.options import ReadOptions
+from rouge_fast.cli._input.text_file import TextFile
+
+# The keywords of `Scorer`. An option that was not given is None, which leaves its default.
+_KEYWORDS = (
+    "metrics",
+    "tokenizer",
+    "stemmer",
+    "stopwords",
+    "sentences",
+    "multi_reference",
+    "beta",
+    "max_tokens",
+)
+_PYTHON_SPELLING = re.compile(rf"""(?:Scorer\()?\b({"|".join(_KEYWORDS)})=(?:["'](\w+)["'])?""")
+
+
+def add_scorer_options(parser: argparse.ArgumentParser, *, pairs: bool = True) -> None:
+    """`pairs=False` leaves out --metrics and --multi-reference."""
+    group = parser.add_argument_group("scoring")
+    if pairs:
+        group.add_argument(
+            "--metrics",
+            type=lambda names: names.replace(",", " ").split(),
+            action="extend",
+            metavar="LIST",
+            help="default: rouge1,rouge2,rougeL,rougeLsum; also any rougeN, rougeW, rougeS4, "
+            "rougeSU4 and the like",
+        )
+    for name, metavar, what in (
+        ("--tokenizer", "NAME", "unicode (default), ascii, char, whitespace, jieba or icu"),
+        ("--stemmer", "NAME", "porter, or a Snowball language such as german (default: none)"),
+        ("--stopwords", "FILE", "words to leave out, with white space between them"),
+        ("--sentences", "NAME", "for rougeLsum: newline (default), punctuation or sentencex"),
+    ):
+        group.add_argument(name, metavar=metavar, help=what)
+    if pairs:
+        group.add_argument(
+            "--multi-reference", metavar="RULE", help="best (default), pooled or jackknife"
+        )
+    group.add_argument(
+        "--beta", type=float, help="the weight of recall in F (default: 1); inf makes F the recall"
+    )
+    group.add_argument(
+        "--max-tokens",
+        type=whole_number(1),
+        metavar="N",
+        help="refuse a text with more tokens (default: 1,000,000)",
+    )
+    group.add_argument(
+        "--workers",
+        type=_workers,
+        default=1,
+        metavar="N",
+        help="threads; -1 is one for each CPU (default: 1)",
+    )
+
+
+def scorer_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The options that were given, for `Scorer`, `Index` or `deduplicate`."""
+    values = {name: getattr(arguments, name, None) for name in _KEYWORDS}
+    keywords = {name: value for name, value in values.items() if value is not None}
+    if keywords.get("stemmer") == "none":
+        del keywords["stemmer"]
+    if "stopwords" in keywords:
+        options = ReadOptions(encoding=getattr(arguments, "encoding", None))
+        with closing(TextFile(keywords["stopwords"], options)) as file:
+            keywords["stopwords"] = [word for line in file.lines() for word in line.split()]
+    return keywords
+
+
+def option_paths(arguments: argparse.Namespace) -> list[str]:
+    """The files that these options read, which no output may replace."""
+    return [arguments.stopwords] if arguments.stopwords else []
+
+
+def build_scorer(arguments: argparse.Namespace) -> "rouge_fast.Scorer":
+    with refusals_as_input_errors():
+        return rouge_fast.Scorer(**scorer_keywords(arguments))
+
+
+@contextmanager
+def refusals_as_input_errors() -> Iterator[None]:
+    """The library's word on a bad option or a missing extra becomes the command's."""
+    try:
+        yield
+    except (ValueError, ImportError) as error:
+        raise InputError(in_command_line_terms(str(error))) from None
+
+
+def in_command_line_terms(message: str) -> str:
+    """Where the library advises `sentences="punctuation"`, advise `--sentences punctuation`."""
+    return _PYTHON_SPELLING.sub(
+        lambda match: f"--{match[1].replace('_', '-')} {match[2] or ''}", message
+    )
+
+
+def _workers(text: str) -> int:
+    return -1 if text == "-1" else whole_number(1, 4096)(text)

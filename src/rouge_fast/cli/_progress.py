@@ -1,0 +1,55 @@
+"""A progress bar on standard error, for long work on a terminal."""
+
+import sys
+import time
+from typing import Any
+
+_DELAY_SECONDS = 0.5  # shorter work is not worth importing rich for
+
+
+class Progress:
+    """A context manager. The bar appears once the work has lasted a while, and leaves no trace."""
+
+    def __init__(self, description: str, unit: str = "pairs") -> None:
+        self._description = description
+        self._unit = unit
+        self._on_terminal = sys.stderr is not None and sys.stderr.isatty()
+        self._due = time.monotonic() + _DELAY_SECONDS
+        self._bar: Any = None
+
+    def __enter__(self) -> "Progress":
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+
+    def update(self, done: int, fraction: float | None) -> None:
+        """`done` units are finished, which is this share of the work, if that is known."""
+        if not self._on_terminal or time.monotonic() < self._due:
+            return
+        if self._bar is None:
+            self._start()
+        self._bar.update(
+            self._bar.task_ids[0],
+            total=None if fraction is None else 1,
+            completed=fraction or 0,
+            done=f"{done:,} {self._unit}",
+        )
+
+    def _start(self) -> None:
+        from rich import progress
+        from rich.console import Console
+
+        self._bar = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TaskProgressColumn(),
+            progress.TextColumn("{task.fields[done]}"),
+            progress.TimeRemainingColumn(),
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+        )
+        self._bar.add_task(self._description, total=None, done="")
+        self._bar.start()

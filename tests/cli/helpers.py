@@ -1,0 +1,61 @@
+import json
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+
+import pytest
+
+from rouge_fast.cli._errors import InputError, Parser
+from rouge_fast.cli._input.fields import as_list
+from rouge_fast.cli._input.pairs import PairReader, add_input_arguments
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+COMMAND = [sys.executable, "-m", "rouge_fast"]
+
+_PARSER = Parser("test", description="")
+add_input_arguments(_PARSER)
+
+
+def write(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return name
+
+
+def lines(texts):
+    return "".join(text + "\n" for text in texts)
+
+
+def jsonl(records):
+    return lines(map(json.dumps, records))
+
+
+def read(*arguments):
+    """Every item as (each system's prediction..., list of references). A warning is an error."""
+    with PairReader(_PARSER.parse_intermixed_args(arguments)) as reader:
+        return [
+            (*predictions, as_list(references))
+            for pairs in reader
+            for *predictions, references in zip(*pairs.predictions, pairs.references, strict=True)
+        ]
+
+
+def read_with_warnings(*arguments):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        items = read(*arguments)
+    return items, " ".join(str(warning.message) for warning in caught)
+
+
+def refusal(*arguments):
+    with pytest.raises(InputError) as caught:
+        read_with_warnings(*arguments)
+    return str(caught.value)
+
+
+def run_process(*arguments, stdin=b"", **options):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], input=stdin, capture_output=True, timeout=60, **options
+    )
