@@ -1,4 +1,5 @@
 import json
+import random
 import subprocess
 import sys
 import warnings
@@ -15,6 +16,23 @@ COMMAND = [sys.executable, "-m", "rouge_fast"]
 
 _PARSER = Parser("test", description="")
 add_input_arguments(_PARSER)
+
+
+FILES = ("-p", "examples/predictions.txt", "-r", "examples/references.txt")
+
+
+def example(name):
+    return (EXAMPLES / name).read_text(encoding="utf-8").splitlines()
+
+
+def random_texts(seed, count):
+    rng = random.Random(seed)
+    words = "the a cat cats sat sitting on mat Mice ran running café , !".split()
+    return [" ".join(rng.choices(words, k=rng.randint(1, 14))) for _ in range(count)]
+
+
+def as_json(means):
+    return {metric: score._asdict() for metric, score in means.items()}
 
 
 def write(name, content):

@@ -16,20 +16,18 @@ import pytest
 
 from rouge_fast._engine.lines import scan_lines, valid_utf8_size
 from rouge_fast.cli._errors import InputError
-from rouge_fast.cli._input import text_file
 from tests.cli.helpers import read_with_warnings, write
 
 PIECES = [*"ab \t,;|\"'\\[]{}:=é猫😀\u2028\f\x85", "word", "NA", "007", '""', "null"]
 
 
 @pytest.fixture
-def fuzz(block_size, monkeypatch):
+def fuzz(block_size):
     def run(check, rounds=300):
         seconds = float(os.environ.get("FUZZ_SECONDS", 0))
         first = random.SystemRandom().getrandbits(48) if seconds else 0
         end = time.monotonic() + seconds
         seed = first
-        monkeypatch.setattr(text_file, "_HEAD_BYTES", 128)
         while seed < first + rounds or time.monotonic() < end:
             rng = random.Random(seed)
             block_size(rng.choice([1, 2, 3, 7, 64, 4096]))

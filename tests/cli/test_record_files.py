@@ -87,6 +87,12 @@ def test_an_empty_row_of_a_one_column_table_is_an_empty_text():
     assert [prediction for prediction, _ in items] == ["a", "", "output", ""]
 
 
+@pytest.mark.parametrize("row_end", ["\r", "\r\r\n"])
+def test_rows_that_end_otherwise_than_the_lines_in_their_cells(row_end):
+    write("pairs.csv", 'pred,ref|"a\nb",c|d,e|'.replace("|", row_end))
+    assert read("pairs.csv") == [("a\nb", ["c"]), ("d", ["e"])]
+
+
 def test_spaces_after_commas():
     assert read(write("pairs.csv", 'pred, ref\na, "b, c"\n')) == [("a", ["b, c"])]
 

@@ -58,6 +58,10 @@ def add_scorer_options(parser: argparse.ArgumentParser, *, pairs: bool = True) -
         metavar="N",
         help="refuse a text with more tokens (default: 1,000,000)",
     )
+    add_workers_option(group)
+
+
+def add_workers_option(group: "argparse._ActionsContainer") -> None:
     group.add_argument(
         "--workers",
         type=_workers,

@@ -16,7 +16,7 @@ class Table(NamedTuple):
     n_labels: int = 1  # so many columns at the left hold names, and the rest hold numbers
 
 
-def add_format_options(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
+def add_output_options(parser: argparse.ArgumentParser, *, per_item: bool) -> None:
     group = parser.add_argument_group("output")
     group.add_argument(
         "--format",
@@ -32,20 +32,29 @@ def add_format_options(parser: argparse.ArgumentParser) -> "argparse._ArgumentGr
         const="json",
         help="short for --format json: unrounded values from 0 to 1",
     )
-    return group
+    if per_item:
+        group.add_argument(
+            "--per-item",
+            metavar="FILE",
+            help="also write each item's scores and texts, as .jsonl, .csv or .tsv",
+        )
 
 
-def print_result(format_name: str, table: Table, document: Mapping[str, object]) -> None:
-    if format_name == "json":
+def print_result(
+    arguments: argparse.Namespace, table: Table, document: Mapping[str, object]
+) -> None:
+    if getattr(arguments, "per_item", None) == "-":
+        return  # the items are the result, and a table would spoil them for the next program
+    if arguments.format == "json":
         import json
 
         print(json.dumps(document, indent=2))
     else:
-        show({"text": _text, "markdown": _markdown, "latex": _latex}[format_name](table))
+        show({"text": _text, "markdown": _markdown, "latex": _latex}[arguments.format](table))
 
 
-def percent(value: float, sign: str = "") -> str:
-    return f"{100 * value:{sign}.2f}"
+def percent(value: float | None, sign: str = "") -> str:
+    return "-" if value is None else f"{100 * value:{sign}.2f}"
 
 
 def interval(bounds: tuple[float, float], sign: str = "") -> str:

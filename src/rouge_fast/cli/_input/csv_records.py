@@ -26,7 +26,7 @@ class Table:
         self._file = file
         self._roles = roles
         self._quoting = file.options.quoting
-        self._lines = file.lines()
+        self._lines = _lines(file)
         top = list(islice(self._lines, _TITLE_LINES))
         delimiters = file.options.delimiter or ("\t,;|" if tabs else ",;\t|")
         self._line, self._delimiter, self._names = self._find_header(top, delimiters)
@@ -171,6 +171,15 @@ class Table:
             return [_unquote(string) for string in re.findall(_STRING, cell)]
         except (SyntaxError, ValueError):
             return cell
+
+
+def _lines(file: TextFile) -> Iterator[str]:
+    """A table's first line shows how its rows end, whatever ends the lines inside its cells."""
+    first_line = file.opening().partition("\n")[0]
+    if first_line.endswith("\r\r"):  # Python's csv module on Windows, without newline=""
+        return (line.removesuffix("\r") for line in file.lines())
+    file.cr_ends_lines = "\r" in first_line[:-1]
+    return file.lines()
 
 
 def _has_words(line: str) -> bool:

@@ -2,8 +2,9 @@
 
 import argparse
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from itertools import chain
 from typing import Any, NamedTuple
 
 from rouge_fast.cli._errors import InputError, counted, warn
@@ -183,6 +184,29 @@ class PairReader:
         return InputError(
             f"{_count(long)} but {_count(short)}, so {first_extra} has no partner; {cure}"
         )
+
+
+def joined(chunks: Iterable[Pairs]) -> Pairs:
+    """All the items as one chunk, for work that cannot be done a part at a time."""
+    parts = list(chunks)
+
+    def join(columns: Iterable[Sequence[Any]]) -> list[Any]:
+        return list(chain.from_iterable(columns))
+
+    ids = join(part.ids or [None] * part.size for part in parts)
+    return Pairs(
+        0,
+        [join(columns) for columns in zip(*(part.predictions for part in parts), strict=True)],
+        join(part.references for part in parts),
+        ids if any(part.ids for part in parts) else None,
+        [
+            [
+                (records, join(part.origins[i][j][1] for part in parts))
+                for j, (records, _) in enumerate(origin)
+            ]
+            for i, origin in enumerate(parts[0].origins)
+        ],
+    )
 
 
 def _open(path: str, roles: list[Role], arguments: argparse.Namespace, stack: ExitStack) -> _Input:

@@ -150,9 +150,7 @@ class TextFile:
             chunks = self.raw_chunks(mark)
         else:
             chunks = (piece.encode("utf-8", "surrogatepass") for piece in self.pieces())
-        # A lone CR is text, except in a file that knows no other line end.
-        opening = self.opening()
-        cr_ends_lines = "\n" not in opening and "\r" in opening[:-1]
+        cr_ends_lines = self.cr_ends_lines
         held = b""
         for chunk in chunks:
             chunk, held = held + chunk, b""
@@ -165,6 +163,12 @@ class TextFile:
             yield chunk
         if held:
             yield b"\n"
+
+    @cached_property
+    def cr_ends_lines(self) -> bool:
+        """A lone CR is text, except in a file that knows no other line end. May be set."""
+        opening = self.opening()
+        return "\n" not in opening and "\r" in opening[:-1]
 
     @cached_property
     def _encoding(self) -> tuple[int, str]:

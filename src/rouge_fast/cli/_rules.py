@@ -1,0 +1,52 @@
+"""What the commands need from any way of scoring, and the library's own way."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+import rouge_fast
+from rouge_fast._engine import Column
+from rouge_fast.cli._input.sources import Lines
+
+PARTS = ("precision", "recall", "fmeasure")
+
+Key = tuple[str, str]  # a metric and one of PARTS
+Columns = Mapping[Key, memoryview]  # of float64, one for each item
+References = Sequence[str | list[str]]
+
+
+class Scored(NamedTuple):
+    columns: Columns
+    # Another scorer may report something other than the plain mean and our interval.
+    figures: Mapping[Key, float] | None = None
+    intervals: Mapping[Key, tuple[float, float]] | None = None
+
+
+class Rules(Protocol):
+    signature: str
+    streams: bool  # if not, `score` must be given all the items at once
+
+    def score(self, predictions: Sequence[str], references: References) -> Scored: ...
+
+
+class ScorerRules:
+    streams = True
+
+    def __init__(self, scorer: "rouge_fast.Scorer", workers: int) -> None:
+        self._scorer = scorer
+        self._workers = workers
+        self.signature = scorer.signature
+
+    def score(self, predictions: Sequence[str], references: References) -> Scored:
+        scores = self._scorer.score_batch(
+            predictions=_batch(predictions), references=_batch(references), workers=self._workers
+        )
+        return Scored(scores._columns())
+
+
+def by_metric(values: Mapping[Key, object]) -> dict[str, dict[str, object]]:
+    """As JSON nests them. A part that a scorer does not compute is None."""
+    return {metric: {part: values.get((metric, part)) for part in PARTS} for metric, _ in values}
+
+
+def _batch(texts: References) -> "References | Column":
+    return Column.from_lines(texts.data) if isinstance(texts, Lines) else texts

@@ -1,0 +1,105 @@
+"""`rouge-fast dialects`: the same texts under every scorer's rules."""
+
+import argparse
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator
+from importlib.util import find_spec
+from typing import Any
+
+import rouge_fast
+from rouge_fast.cli._dialects import DIALECTS, RougeChineseAfterJieba, Settings
+from rouge_fast.cli._errors import InputError, Parser, counted
+from rouge_fast.cli._evaluation import Locator, Tally
+from rouge_fast.cli._input.fields import as_list
+from rouge_fast.cli._input.pairs import PairReader, Pairs, add_input_arguments, joined
+from rouge_fast.cli._options import add_workers_option
+from rouge_fast.cli._progress import Progress
+from rouge_fast.cli._rules import Rules, ScorerRules, by_metric
+from rouge_fast.cli._tables import Table, add_output_options, percent, print_result
+
+_DESCRIPTION = """\
+Score the same texts as each well-known scorer would, to find which one made a published number.
+'rouge-fast score --dialect NAME' then gives that scorer's result in full."""
+_EXAMPLES = """\
+  rouge-fast dialects -p predictions.txt -r references.txt
+  rouge-fast dialects pairs.jsonl --json"""
+
+_METRICS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
+_OWN_WHY = (
+    "Lin's definitions, on the case-folded words of any script. rougeL is over the whole texts and "
+    "rougeLsum over their lines. Takes the best reference and the plain mean."
+)
+_FIRST_ONLY = " It takes one reference, so it was given the first."
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = Parser("dialects", description=_DESCRIPTION, examples=_EXAMPLES)
+    add_input_arguments(parser)
+    add_workers_option(parser)
+    add_output_options(parser, per_item=False)
+    arguments = parser.parse_intermixed_args(argv)
+    with PairReader(arguments) as reader:
+        if len(reader.systems) > 1:
+            raise InputError(f"dialects takes one system, but got {', '.join(reader.systems)}")
+        pairs = joined(reader)
+
+    runs = list(_runs(pairs, arguments.workers))
+    results = []
+    with Progress("Scoring", "dialects") as progress:
+        for name, stemmed, why, rules, given in runs:
+            results.append({"dialect": name, "stemmed": stemmed, "why": why, **_score(rules, given)})
+            progress.update(len(results), len(results) / len(runs))
+    document = {"signature": results[0]["signature"], "count": pairs.size, "dialects": results}
+    print_result(arguments, _table(results, pairs.size, arguments), document)
+    return 0
+
+
+def _runs(pairs: Pairs, workers: int) -> Iterator[tuple[str, bool, str, Rules, Pairs]]:
+    for stemmer in (None, "porter"):
+        own = ScorerRules(rouge_fast.Scorer(metrics=_METRICS, stemmer=stemmer), workers)
+        yield "rouge-fast", bool(stemmer), _OWN_WHY, own, pairs
+    lists = list(map(as_list, pairs.references))
+    firsts = pairs._replace(references=[texts[0] for texts in lists])
+    several = any(len(texts) > 1 for texts in lists)
+    for name, dialect in DIALECTS.items():
+        if dialect is RougeChineseAfterJieba and not (_is_chinese(firsts) and find_spec("jieba")):
+            continue
+        cut = several and not dialect.several_references
+        for stemmed in sorted(dialect.stemming):
+            rules = dialect(Settings(dialect.usual_metrics, stemmed, workers))
+            yield name, stemmed, dialect.why + _FIRST_ONLY * cut, rules, firsts if cut else pairs
+
+
+def _is_chinese(pairs: Pairs) -> bool:
+    han = re.compile("[\u4e00-\u9fff]{2}")
+    return 10 * sum(bool(han.search(str(text))) for text in pairs.references) > pairs.size
+
+
+def _score(rules: Rules, pairs: Pairs) -> dict[str, Any]:
+    tally = Tally()
+    with warnings.catch_warnings(record=True) as caught:
+        tally.add(Locator().score(rules, pairs, 0), pairs.size)
+    return {
+        "signature": rules.signature,
+        "scores": by_metric(tally.figures()),
+        "warnings": [str(warning.message) for warning in caught],
+    }
+
+
+def _table(results: list[dict[str, Any]], count: int, arguments: argparse.Namespace) -> Table:
+    rows = [
+        [result["dialect"], "yes" if result["stemmed"] else "no"]
+        + [percent(result["scores"].get(metric, {}).get("fmeasure")) for metric in _METRICS]
+        for result in results
+    ]
+    notes = [f"F for {counted(count, 'pair')}, each under the name that its scorer gives it"]
+    for name, result in {result["dialect"]: result for result in results}.items():
+        here = [f"Here, {warning.rstrip('.')}." for warning in result["warnings"]]
+        note = " ".join([f"{name}: {result['why']}", *here])
+        if arguments.format == "text":
+            note = textwrap.fill(note, 100, subsequent_indent="  ", break_on_hyphens=False)
+        notes.append(note)
+    notes.append(f"signature: {results[0]['signature']}")
+    return Table(["dialect", "stemmed", *_METRICS], rows, notes, n_labels=2)

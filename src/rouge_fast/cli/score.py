@@ -1,0 +1,91 @@
+"""`rouge-fast score`: one system's scores."""
+
+import argparse
+import sys
+from collections.abc import Mapping
+
+from rouge_fast.cli._errors import InputError, Parser, counted
+from rouge_fast.cli._evaluation import Tally, add_evaluation_options, build_rules, evaluate
+from rouge_fast.cli._input.pairs import PairReader, add_input_arguments
+from rouge_fast.cli._intervals import (
+    DEFAULT_RESAMPLES,
+    add_resampling_options,
+    interval_heading,
+    intervals,
+    parse_arguments,
+)
+from rouge_fast.cli._options import add_scorer_options
+from rouge_fast.cli._rules import PARTS, Key, by_metric
+from rouge_fast.cli._tables import Table, add_output_options, interval, percent, print_result
+
+_EXAMPLES = """\
+  rouge-fast score -p predictions.txt -r references.txt
+  rouge-fast score pairs.jsonl --stemmer porter --confidence
+  rouge-fast score outputs.csv --prediction-field output --reference-field gold --json
+  rouge-fast score -p predictions.txt -r references.txt --dialect rouge155"""
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = Parser("score", description="Score predictions against references.", examples=_EXAMPLES)
+    add_input_arguments(parser)
+    add_scorer_options(parser)
+    add_evaluation_options(parser)
+    add_resampling_options(parser, always=False)
+    add_output_options(parser, per_item=True)
+    arguments = parse_arguments(parser, sys.argv[1:] if argv is None else argv)
+    if arguments.confidence is None and (arguments.resamples or arguments.seed):
+        raise InputError("--resamples and --seed are for intervals; add --confidence")
+
+    rules = build_rules(arguments)
+    with PairReader(arguments) as reader:
+        if len(reader.systems) > 1:
+            raise InputError(
+                f"score takes one system, but got {', '.join(reader.systems)}; "
+                "for several, use 'rouge-fast compare'"
+            )
+        shown = PARTS if arguments.format == "json" else ["fmeasure"]
+        [tally] = evaluate(reader, rules, arguments, keep=shown if arguments.confidence else ())
+
+    bounds = _bounds(tally, arguments)
+    document = {
+        "signature": rules.signature,
+        "count": tally.count,
+        "scores": by_metric(tally.figures()),
+    }
+    if bounds:
+        spans = {key: {"low": low, "high": high} for key, (low, high) in bounds.items()}
+        document |= {
+            "intervals": by_metric(spans),
+            "confidence": arguments.confidence,
+            "resamples": arguments.resamples or DEFAULT_RESAMPLES,
+            "seed": None if tally.reported.intervals else arguments.seed,
+        }
+    print_result(arguments, _table(tally, bounds, rules.signature, arguments), document)
+    return 0
+
+
+def _bounds(tally: Tally, arguments: argparse.Namespace) -> Mapping[Key, tuple[float, float]]:
+    if not arguments.confidence:
+        return {}
+    return tally.reported.intervals or dict(
+        zip(tally.items, intervals(list(tally.items.values()), arguments), strict=True)
+    )
+
+
+def _table(
+    tally: Tally,
+    bounds: Mapping[Key, tuple[float, float]],
+    signature: str,
+    arguments: argparse.Namespace,
+) -> Table:
+    figures = tally.figures()
+    header = ["metric", "precision", "recall", "F"]
+    rows = [[m, *(percent(figures.get((m, part))) for part in PARTS)] for m in tally.metrics]
+    note = counted(tally.count, "pair")
+    if bounds:
+        header.append(interval_heading(arguments))
+        for row in rows:
+            row.append(interval(bounds[row[0], "fmeasure"]))
+        note += f"; {counted(arguments.resamples or DEFAULT_RESAMPLES, 'bootstrap resample')}"
+        note += "" if tally.reported.intervals else f", seed {arguments.seed}"
+    return Table(header, rows, [note, f"signature: {signature}"])
