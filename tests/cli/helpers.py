@@ -27,7 +27,7 @@ def example(name):
 
 def random_texts(seed, count):
     rng = random.Random(seed)
-    words = "the a cat cats sat sitting on mat Mice ran running café , !".split()
+    words = ["the", "a", "cat", "cats", "sat", "on", "mat", "Mice", "run", "running", "café", ","]
     return [" ".join(rng.choices(words, k=rng.randint(1, 14))) for _ in range(count)]
 
 

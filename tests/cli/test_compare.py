@@ -9,7 +9,14 @@ import rouge_fast
 from rouge_fast import stats
 from tests.cli.helpers import as_json, example, jsonl, lines, random_texts, write
 
-TWO = ("-r", "examples/references.txt", "-p", "examples/baseline.txt", "-p", "examples/predictions.txt")
+TWO = (
+    "-r",
+    "examples/references.txt",
+    "-p",
+    "examples/baseline.txt",
+    "-p",
+    "examples/predictions.txt",
+)
 
 
 @pytest.mark.parametrize("method", ["permutation", "bootstrap"])
@@ -23,7 +30,9 @@ def test_every_figure_is_the_library_s(run, method):
     scorer = rouge_fast.Scorer()
     scores = [scorer.score_batch(predictions=p, references=references) for p in texts]
     assert (document["signature"], document["count"]) == (scorer.signature, 80)
-    assert [system["scores"] for system in document["systems"]] == [as_json(s.mean()) for s in scores]
+    assert [system["scores"] for system in document["systems"]] == [
+        as_json(s.mean()) for s in scores
+    ]
     for metric in ("rouge1", "rougeL"):
         baseline, *others = columns = [s[metric].fmeasure for s in scores]
         for system, column in zip(document["systems"], columns, strict=True):

@@ -1,21 +1,19 @@
 """The readers against plain oracles that read a whole file at once.
 
-With FUZZ_SECONDS=60 in the environment each test runs that long, from a fresh seed.
+With FUZZ_SECONDS=60 in the environment each test goes on that long with fresh seeds.
 """
 
 import csv
 import gzip
 import io
 import json
-import os
-import random
-import time
-from contextlib import contextmanager
+from contextlib import closing
 
 import pytest
 
 from rouge_fast._engine.lines import scan_lines, valid_utf8_size
 from rouge_fast.cli._errors import InputError
+from tests import generate
 from tests.cli.helpers import read_with_warnings, write
 
 PIECES = [*"ab \t,;|\"'\\[]{}:=é猫😀\u2028\f\x85", "word", "NA", "007", '""', "null"]
@@ -24,26 +22,12 @@ PIECES = [*"ab \t,;|\"'\\[]{}:=é猫😀\u2028\f\x85", "word", "NA", "007", '""'
 @pytest.fixture
 def fuzz(block_size):
     def run(check, rounds=300):
-        seconds = float(os.environ.get("FUZZ_SECONDS", 0))
-        first = random.SystemRandom().getrandbits(48) if seconds else 0
-        end = time.monotonic() + seconds
-        seed = first
-        while seed < first + rounds or time.monotonic() < end:
-            rng = random.Random(seed)
-            block_size(rng.choice([1, 2, 3, 7, 64, 4096]))
-            with naming(seed):
+        with closing(generate.rounds(rounds)) as generators:
+            for rng in generators:
+                block_size(rng.choice([1, 2, 3, 7, 64, 4096]))
                 check(rng)
-            seed += 1
 
     return run
-
-
-@contextmanager
-def naming(seed):
-    try:
-        yield
-    except Exception as error:
-        raise AssertionError(f"with seed {seed}") from error
 
 
 def text(rng, extra=()):

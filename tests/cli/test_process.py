@@ -111,7 +111,8 @@ def test_an_interruption_is_quiet_and_leaves_no_file(name):
         process.stdin.flush()
         assert os.listdir() != before
         process.send_signal(getattr(signal, name))
-        assert (process.wait(30), process.stderr.read()) == (128 + getattr(signal, name), b"")
+        assert process.communicate(timeout=30) == (None, b"")
+    assert process.returncode == 128 + getattr(signal, name)
     assert os.listdir() == before
 
 

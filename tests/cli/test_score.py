@@ -57,7 +57,10 @@ def test_means_depend_on_neither_chunks_nor_workers_nor_format(run, block_size, 
 @pytest.mark.parametrize(
     ("options", "keywords"),
     [
-        ("--metrics rouge3,rougeW --metrics rougeSU4", {"metrics": ["rouge3", "rougeW", "rougeSU4"]}),
+        (
+            "--metrics rouge3,rougeW --metrics rougeSU4",
+            {"metrics": ["rouge3", "rougeW", "rougeSU4"]},
+        ),
         ("--tokenizer char", {"tokenizer": "char"}),
         ("--stemmer porter", {"stemmer": "porter"}),
         ("--stopwords stop.txt", {"stopwords": ["the", "a", "in"]}),
@@ -71,7 +74,8 @@ def test_options_reach_the_scorer(run, options, keywords):
     records = [json.loads(line) for line in example("pairs.jsonl")]
     scorer = rouge_fast.Scorer(**keywords)
     scores = scorer.score_batch(
-        predictions=[r["prediction"] for r in records], references=[r["references"] for r in records]
+        predictions=[r["prediction"] for r in records],
+        references=[r["references"] for r in records],
     )
     document = run("score", "examples/pairs.jsonl", *options.split(), "--json").json
     assert (document["signature"], document["scores"]) == (scorer.signature, as_json(scores.mean()))
@@ -88,7 +92,9 @@ def test_tables(run, name):
 
 
 def test_confidence(run):
-    document = run("score", *FILES, *"--confidence 0.9 --resamples 200 --seed 7 --json".split()).json
+    document = run(
+        "score", *FILES, "--confidence", 0.9, "--resamples", 200, "--seed", 7, "--json"
+    ).json
     for metric, parts in document["intervals"].items():
         for part, bounds in parts.items():
             values = getattr(SCORES[metric], part)
@@ -103,6 +109,7 @@ def test_confidence(run):
         ((), "-p predictions.txt -r references.txt"),
         (("missing.jsonl",), "missing.jsonl: No such file"),
         (("examples/predictions.txt", "examples/references.txt"), "-p"),
+        (("examples/predictions.txt",), "one text a line, give it with -p"),
         ((*FILES, "extra.txt"), "extra.txt is left over"),
         ((*FILES, "-p", "examples/baseline.txt"), "rouge-fast compare"),
         (("-p", "-", "-r", "-"), "only once"),
@@ -143,13 +150,18 @@ def test_a_warning_comes_once_and_speaks_of_options(run, block_size):
 def test_per_item_jsonl(run, block_size):
     block_size(100)
     assert run("score", *FILES, "--per-item", "items.jsonl.gz").status == 0
-    rows = [json.loads(line) for line in gzip.decompress(Path("items.jsonl.gz").read_bytes()).splitlines()]
+    rows = [
+        json.loads(line)
+        for line in gzip.decompress(Path("items.jsonl.gz").read_bytes()).splitlines()
+    ]
     assert [(row["item"], row["prediction"], *row["references"]) for row in rows] == list(
         zip(range(1, 13), PREDICTIONS, REFERENCES, strict=True)
     )
     for name, values in SCORES.to_dict().items():
         assert [row[name] for row in rows] == values.tolist()
-    assert [json.loads(line) for line in run("score", *FILES, "--per-item", "-").out.splitlines()] == rows
+    assert [
+        json.loads(line) for line in run("score", *FILES, "--per-item", "-").out.splitlines()
+    ] == rows
 
 
 @pytest.mark.parametrize("name", ["items.jsonl", "items.csv", "items.tsv"])
@@ -193,7 +205,9 @@ def test_an_input_is_never_overwritten(run):
         os.symlink("examples/pairs.jsonl", "soft.jsonl")
         names.append("soft.jsonl")
     for name in names:
-        outcome = run("score", "examples/pairs.jsonl", "--stopwords", "stop.csv", "--per-item", name)
+        outcome = run(
+            "score", "examples/pairs.jsonl", "--stopwords", "stop.csv", "--per-item", name
+        )
         assert "also an input" in outcome.error
     assert Path("examples/pairs.jsonl").read_bytes() == content
     write("p/1.txt", "a")

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import rouge_fast
+from rouge_fast._errors import import_extra
+from rouge_fast._scorer import DEFAULT_MAX_TOKENS
 from rouge_fast.cli._errors import InputError, warn
 from rouge_fast.cli._input.fields import as_list
 from rouge_fast.cli._intervals import DEFAULT_LEVEL, DEFAULT_RESAMPLES
@@ -20,6 +22,7 @@ class Settings(NamedTuple):
     metrics: Sequence[str]
     stemmed: bool = False
     workers: int = 1
+    max_tokens: int = DEFAULT_MAX_TOKENS
     eos: str = "."
     confidence: float = DEFAULT_LEVEL
     resamples: int = DEFAULT_RESAMPLES
@@ -44,13 +47,23 @@ class Dialect:
                     f"{self.name} has no metric {metric!r}; choose from {self.valid_in_words}"
                 )
         self.settings = settings
-        self.signature = "|".join([f"rouge-fast:{rouge_fast.__version__}", *self._options()])
+        self.signature = "|".join(self._options())
 
     def _options(self) -> list[str]:
-        return [f"dialect:{self.name}", f"stemmer:{'porter' if self.settings.stemmed else 'none'}"]
+        return [
+            f"rouge-fast:{rouge_fast.__version__}",
+            f"dialect:{self.name}",
+            f"metrics:{','.join(self.settings.metrics)}",
+            f"stemmer:{'porter' if self.settings.stemmed else 'none'}",
+        ]
 
     def score(self, predictions: Sequence[str], references: References) -> Scored:
         raise NotImplementedError
+
+    def _native(self, metrics: Iterable[str], **options: Any) -> ScorerRules:
+        """For a scorer whose rules are among the library's own options."""
+        scorer = rouge_fast.Scorer(metrics, max_tokens=self.settings.max_tokens, **options)
+        return ScorerRules(scorer, self.settings.workers)
 
 
 class RougeScore(Dialect):
@@ -66,16 +79,16 @@ class RougeScore(Dialect):
 
     def score(self, predictions: Sequence[str], references: References) -> Scored:
         stemmer = "porter" if self.settings.stemmed else None
-        scorer = rouge_fast.Scorer(metrics=self.settings.metrics, tokenizer="ascii", stemmer=stemmer)
-        return ScorerRules(scorer, self.settings.workers).score(predictions, references)
+        rules = self._native(self.settings.metrics, tokenizer="ascii", stemmer=stemmer)
+        return rules.score(predictions, references)
 
 
 class Rouge155(Dialect):
     name = "rouge155"
     why = (
-        "The Perl script, as files2rouge runs it. Its rougeL is summary-level, like rougeLsum, with "
-        "a sentence ending at each ' .' too. Reads only a-z and 0-9, also stems irregular forms, "
-        "pools references and reports a bootstrap mean."
+        "The Perl script, as files2rouge runs it. Its rougeL is summary-level, like rougeLsum, "
+        "with a sentence ending at each ' .' too. Reads only a-z and 0-9, also stems "
+        "irregular forms, pools references and reports a bootstrap mean."
     )
     valid_metrics = r"rouge([1-9]|L|W(-\d+(\.\d+)?)?|SU?\d*)"
     valid_in_words = "rouge1 to rouge9, rougeL, rougeW, rougeS, rougeSU4 and the like"
@@ -83,13 +96,19 @@ class Rouge155(Dialect):
     streams = False
 
     def _options(self) -> list[str]:
-        return [*super()._options(), f"eos:{self.settings.eos}", f"-r:{self.settings.resamples}"]
+        return [
+            *super()._options(),
+            f"eos:{self.settings.eos}",
+            f"resamples:{self.settings.resamples}",
+        ]
 
     def score(self, predictions: Sequence[str], references: References) -> Scored:
         from rouge_fast.compat import rouge155
 
         settings = self.settings
-        common = f"-c {100 * settings.confidence:g} -r {settings.resamples}" + " -m" * settings.stemmed
+        common = (
+            f"-c {100 * settings.confidence:g} -r {settings.resamples}" + " -m" * settings.stemmed
+        )
         columns, figures, intervals = {}, {}, {}
         for flags, metrics in self._runs().items():
             result = rouge155.files2rouge(
@@ -148,7 +167,9 @@ class Rouge(Dialect):
         get_scores = self._original()(metrics=list(names.values())).get_scores
         zeros = {name: dict.fromkeys("prf", 0.0) for name in names.values()}
         rows = []
-        pairs = zip(self._prepared(predictions), self._prepared(self._only(references)), strict=True)
+        pairs = zip(
+            self._prepared(predictions), self._prepared(self._only(references)), strict=True
+        )
         for row, (prediction, reference) in enumerate(pairs):
             try:
                 rows += get_scores(prediction, reference)
@@ -156,7 +177,7 @@ class Rouge(Dialect):
                 rows.append(zeros)
                 warn(
                     f"{self.name} raises an error for a pair with an empty text, such as "
-                    f"predictions[{row}]; those count as 0 here"
+                    f"the one at predictions[{row}], so those pairs count as 0"
                 )
         return Scored(
             {
@@ -213,10 +234,8 @@ class RougeMetric(Dialect):
 
     def score(self, predictions: Sequence[str], references: References) -> Scored:
         ours = {metric: metric.replace("L", "Lsum") for metric in self.settings.metrics}
-        scorer = rouge_fast.Scorer(
-            metrics=list(ours.values()), tokenizer="whitespace", multi_reference="pooled"
-        )
-        scored = ScorerRules(scorer, self.settings.workers).score(predictions, references)
+        rules = self._native(ours.values(), tokenizer="whitespace", multi_reference="pooled")
+        scored = rules.score(predictions, references)
         columns: Columns = {(m, p): scored.columns[ours[m], p] for m in ours for p in PARTS}
         figures: dict[Key, float] = {}
         for metric in ours:
@@ -264,7 +283,8 @@ def chosen_rules(arguments: argparse.Namespace) -> Dialect:
             f"unknown dialect {arguments.dialect!r}; choose from rouge-fast, {', '.join(DIALECTS)}"
         )
     dialect = DIALECTS[arguments.dialect]
-    if fixed := sorted(scorer_keywords(arguments).keys() - {"metrics", "stemmer"}):
+    free = {"metrics", "stemmer", *(["max_tokens"] if dialect in (RougeScore, RougeMetric) else [])}
+    if fixed := sorted(scorer_keywords(arguments).keys() - free):
         option = "--" + fixed[0].replace("_", "-")
         raise InputError(f"--dialect {dialect.name} has its own rule for {option}; leave one out")
     stemmed = {None: dialect.stemming[0], "porter": True, "none": False}.get(arguments.stemmer)
@@ -278,6 +298,7 @@ def chosen_rules(arguments: argparse.Namespace) -> Dialect:
                 list(dict.fromkeys(metrics)),
                 stemmed,
                 arguments.workers,
+                arguments.max_tokens or DEFAULT_MAX_TOKENS,
                 arguments.eos or ".",
                 arguments.confidence or DEFAULT_LEVEL,
                 arguments.resamples or DEFAULT_RESAMPLES,
@@ -285,16 +306,13 @@ def chosen_rules(arguments: argparse.Namespace) -> Dialect:
         )
 
 
-def _column(values: Iterable[float]) -> memoryview:
+def _column(values: Iterable[float]) -> "memoryview[Any]":
     return memoryview(array("d", values))
 
 
 def _jieba() -> Any:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            import jieba
-    except ImportError:
-        raise ImportError("this dialect needs jieba; pip install 'rouge-fast[jieba]'") from None
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        jieba = import_extra("jieba", "jieba", "this dialect")
     jieba.setLogLevel("ERROR")
     return jieba

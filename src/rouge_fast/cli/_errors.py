@@ -1,10 +1,11 @@
 """How a subcommand tells the user that something is wrong."""
 
 import argparse
-import warnings
 from typing import NoReturn
 
-from rouge_fast import RougeWarning
+from rouge_fast._errors import warn
+
+__all__ = ["InputError", "Parser", "counted", "warn"]
 
 
 class InputError(Exception):
@@ -17,6 +18,7 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, command: str, *, description: str, examples: str = "") -> None:
         super().__init__(
             prog=f"rouge-fast {command}",
+            usage="%(prog)s [INPUT] [options]",
             description=description,
             epilog=f"examples:\n{examples}" if examples else None,
             formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -25,11 +27,6 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see '{self.prog} --help')")
-
-
-def warn(message: str) -> None:
-    """Put one line on standard error, once however often it is given."""
-    warnings.warn(message, RougeWarning, stacklevel=2)
 
 
 def counted(count: int, noun: str) -> str:

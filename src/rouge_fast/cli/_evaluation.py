@@ -7,14 +7,14 @@ from array import array
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import ExitStack
 
+from rouge_fast._engine import exact_sum
 from rouge_fast.cli._errors import InputError, warn
 from rouge_fast.cli._input.pairs import PairReader, Pairs, joined
 from rouge_fast.cli._options import build_scorer, in_command_line_terms, option_paths
 from rouge_fast.cli._progress import Progress
 from rouge_fast.cli._rules import Key, Rules, Scored, ScorerRules
-from rouge_fast._engine import exact_sum, exact_mean
 
-_ROW = re.compile(r"\b(predictions|references)\[(\d+)\](?:\[\d+\])?")
+_ROW = re.compile(r"\b(predictions|references)\[(\d+)\](?:\[\d+\])?|\brow (\d+)")
 
 
 class Tally:
@@ -22,7 +22,7 @@ class Tally:
 
     def __init__(self, keep: Collection[str] = ()) -> None:
         self._keep = keep
-        self._sums: dict[Key, int] = {}
+        self._sums: dict[Key, int] = {}  # in units of the smallest float, 2**-1074
         self.count = 0
         self.items: dict[Key, array[float]] = {}
         self.reported = Scored({})
@@ -41,7 +41,7 @@ class Tally:
 
     def means(self) -> dict[Key, float]:
         """The same floats as `Scores.mean()` of all the items, however they were cut up."""
-        return {key: exact_mean(total, self.count) for key, total in self._sums.items()}
+        return {key: total / (1 << 1074) / self.count for key, total in self._sums.items()}
 
     def figures(self) -> Mapping[Key, float]:
         """What the scorer reports for a whole corpus."""
@@ -83,7 +83,9 @@ def evaluate(
             from rouge_fast.cli._per_item import per_item_file
 
             inputs = [*reader.paths, *option_paths(arguments)]
-            per_item = stack.enter_context(per_item_file(arguments.per_item, reader.systems, inputs))
+            per_item = stack.enter_context(
+                per_item_file(arguments.per_item, reader.systems, inputs)
+            )
         progress = stack.enter_context(Progress("Scoring"))
         chunks: Iterable[Pairs] = reader if rules.streams else [joined(reader)]
         for pairs in chunks:
@@ -109,16 +111,23 @@ class Locator:
             except (ValueError, ImportError) as error:
                 raise InputError(_restated(str(error), pairs, system)) from None
         for warning in caught:
-            # Chunk after chunk gives the same warning about another row.
-            kind = re.sub(r"[\d,]+", "", _ROW.sub("", str(warning.message)))
+            message = str(warning.message)
+            if not isinstance(rules, ScorerRules):
+                message = message.partition("; ")[
+                    0
+                ]  # the advice is of options that a dialect fixes
+            # Chunk after chunk gives the same warning, with other details at its end.
+            kind = _ROW.sub("", message)[:40]
             if kind not in self._warned:
                 self._warned.add(kind)
-                warn(_restated(str(warning.message), pairs, system))
+                warn(_restated(message, pairs, system))
         return scored
 
 
 def _restated(message: str, pairs: Pairs, system: int) -> str:
     def place(match: re.Match[str]) -> str:
+        if match[3]:
+            return f"item {pairs.start + int(match[3]) + 1}"
         return pairs.place(int(match[2]), system if match[1] == "predictions" else -1)
 
     return _ROW.sub(place, in_command_line_terms(message))

@@ -23,7 +23,14 @@ _KEYWORDS = (
     "beta",
     "max_tokens",
 )
-_PYTHON_SPELLING = re.compile(rf"""(?:Scorer\()?\b({"|".join(_KEYWORDS)})=(?:["'](\w+)["'])?""")
+# The library's advice, and the same in the command's words.
+_ADVICE = (
+    (r'sentences="punctuation" \((--sentences punctuation)\)', r"\1 or --sentence-marker"),
+    ('the "unicode" tokenizer', "--tokenizer unicode"),
+    (r"(?:Scorer\()?max_tokens(?:=\.*\)?)?(?: \(--max-tokens\))?", "--max-tokens"),
+    ("multi_reference", "--multi-reference"),
+    (r"math\.inf", "inf"),
+)
 
 
 def add_scorer_options(parser: argparse.ArgumentParser, *, pairs: bool = True) -> None:
@@ -89,7 +96,7 @@ def option_paths(arguments: argparse.Namespace) -> list[str]:
     return [arguments.stopwords] if arguments.stopwords else []
 
 
-def build_scorer(arguments: argparse.Namespace) -> "rouge_fast.Scorer":
+def build_scorer(arguments: argparse.Namespace) -> rouge_fast.Scorer:
     with refusals_as_input_errors():
         return rouge_fast.Scorer(**scorer_keywords(arguments))
 
@@ -104,10 +111,9 @@ def refusals_as_input_errors() -> Iterator[None]:
 
 
 def in_command_line_terms(message: str) -> str:
-    """Where the library advises `sentences="punctuation"`, advise `--sentences punctuation`."""
-    return _PYTHON_SPELLING.sub(
-        lambda match: f"--{match[1].replace('_', '-')} {match[2] or ''}", message
-    )
+    for pattern, replacement in _ADVICE:
+        message = re.sub(pattern, replacement, message)
+    return message
 
 
 def _workers(text: str) -> int:

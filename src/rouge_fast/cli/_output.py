@@ -66,7 +66,7 @@ def _binary_output(path: str, inputs: Iterable[str]) -> Iterator[IO[bytes]]:
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from None
     try:
-        with file:
+        with _unwinding_on_termination(), file:
             if existing:
                 os.chmod(temporary, stat.S_IMODE(existing.st_mode))
             yield file
@@ -76,6 +76,25 @@ def _binary_output(path: str, inputs: Iterable[str]) -> Iterator[IO[bytes]]:
     finally:
         with suppress(FileNotFoundError):
             os.remove(temporary)
+
+
+@contextmanager
+def _unwinding_on_termination() -> Iterator[None]:
+    """A job scheduler ends a process with SIGTERM, which would leave the temporary file behind."""
+    import signal
+    import threading
+
+    ours = (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+    )
+    if ours:
+        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        if ours:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _refuse_inputs(

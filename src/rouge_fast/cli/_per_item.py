@@ -16,7 +16,9 @@ from rouge_fast.cli._rules import Columns
 
 # A spreadsheet runs a cell that starts with one of these signs. One that expects semicolons or
 # tabs ignores our quoting, so that for it a cell starts after those too, and after a line break.
-_FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[ \xa0\u3000\ufeff"]*[=+\-@＝＋－＠])|^(?=[\t\r\n])""")
+_FORMULA = re.compile(
+    r"""(?:^|(?<=[;\t\r\n]))(?=[ \xa0\u3000\ufeff"]*[=+\-@＝＋－＠])|^(?=[\t\r\n])"""
+)
 
 
 def spreadsheet_safe(text: str) -> str:

@@ -1,7 +1,7 @@
 """What the commands need from any way of scoring, and the library's own way."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import rouge_fast
 from rouge_fast._engine import Column
@@ -10,7 +10,7 @@ from rouge_fast.cli._input.sources import Lines
 PARTS = ("precision", "recall", "fmeasure")
 
 Key = tuple[str, str]  # a metric and one of PARTS
-Columns = Mapping[Key, memoryview]  # of float64, one for each item
+Columns = Mapping[Key, "memoryview[Any]"]  # a float for each item
 References = Sequence[str | list[str]]
 
 
@@ -31,7 +31,7 @@ class Rules(Protocol):
 class ScorerRules:
     streams = True
 
-    def __init__(self, scorer: "rouge_fast.Scorer", workers: int) -> None:
+    def __init__(self, scorer: rouge_fast.Scorer, workers: int) -> None:
         self._scorer = scorer
         self._workers = workers
         self.signature = scorer.signature
@@ -40,7 +40,13 @@ class ScorerRules:
         scores = self._scorer.score_batch(
             predictions=_batch(predictions), references=_batch(references), workers=self._workers
         )
-        return Scored(scores._columns())
+        return Scored(
+            {
+                (metric, part): column.cast("d")
+                for metric in scores.metrics
+                for part, column in zip(PARTS, scores._columns(metric), strict=True)
+            }
+        )
 
 
 def by_metric(values: Mapping[Key, object]) -> dict[str, dict[str, object]]:
@@ -48,5 +54,5 @@ def by_metric(values: Mapping[Key, object]) -> dict[str, dict[str, object]]:
     return {metric: {part: values.get((metric, part)) for part in PARTS} for metric, _ in values}
 
 
-def _batch(texts: References) -> "References | Column":
+def _batch(texts: References) -> Any:
     return Column.from_lines(texts.data) if isinstance(texts, Lines) else texts

@@ -103,7 +103,9 @@ def _add_statistics(
             }
 
 
-def _tests(baseline: Any, others: list[Any], arguments: argparse.Namespace) -> list[stats.PairedTest]:
+def _tests(
+    baseline: Any, others: list[Any], arguments: argparse.Namespace
+) -> list[stats.PairedTest]:
     tests = []
     with Progress("Testing", "tests") as progress:
         for other in others:
@@ -136,7 +138,10 @@ def _table(document: dict[str, Any], arguments: argparse.Namespace) -> Table:
                 interval((bounds["low"], bounds["high"])),
             ]
             if test := system.get("against_baseline", {}).get(metric):
-                row += [percent(test["difference"], "+"), interval((test["low"], test["high"]), "+")]
+                row += [
+                    percent(test["difference"], "+"),
+                    interval((test["low"], test["high"]), "+"),
+                ]
                 row += [_p(test["p_value"])] + [_p(test["p_holm"])] * several
             rows.append(row + [""] * (len(header) - len(row)))
     notes = [

@@ -49,7 +49,9 @@ def main(argv: list[str] | None = None) -> int:
     results = []
     with Progress("Scoring", "dialects") as progress:
         for name, stemmed, why, rules, given in runs:
-            results.append({"dialect": name, "stemmed": stemmed, "why": why, **_score(rules, given)})
+            results.append(
+                {"dialect": name, "stemmed": stemmed, "why": why, **_score(rules, given)}
+            )
             progress.update(len(results), len(results) / len(runs))
     document = {"signature": results[0]["signature"], "count": pairs.size, "dialects": results}
     print_result(arguments, _table(results, pairs.size, arguments), document)

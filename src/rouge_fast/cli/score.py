@@ -26,7 +26,9 @@ _EXAMPLES = """\
 
 
 def main(argv: list[str] | None = None) -> int:
-    parser = Parser("score", description="Score predictions against references.", examples=_EXAMPLES)
+    parser = Parser(
+        "score", description="Score predictions against references.", examples=_EXAMPLES
+    )
     add_input_arguments(parser)
     add_scorer_options(parser)
     add_evaluation_options(parser)
@@ -41,7 +43,7 @@ def main(argv: list[str] | None = None) -> int:
         if len(reader.systems) > 1:
             raise InputError(
                 f"score takes one system, but got {', '.join(reader.systems)}; "
-                "for several, use 'rouge-fast compare'"
+                "put -p before predictions and -r before references, or use 'rouge-fast compare'"
             )
         shown = PARTS if arguments.format == "json" else ["fmeasure"]
         [tally] = evaluate(reader, rules, arguments, keep=shown if arguments.confidence else ())

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from rouge_fast.cli._errors import InputError, counted, warn
-from rouge_fast.cli._input.fields import Record, Role, fields_of, plain
+from rouge_fast.cli._input.fields import Record, Role, fields_of, no_usual_field, plain
 from rouge_fast.cli._input.text_file import TextFile
 
 _TITLE_LINES = 20  # how far down the header row is looked for
@@ -20,7 +20,8 @@ _LIST = re.compile(rf"\[\s*{_STRING}(?:(?:\s*,\s*|\s+){_STRING})*\s*\]")
 class Table:
     """A header row, perhaps under a title, and the records below it."""
 
-    def __init__(self, file: TextFile, roles: Sequence[Role], *, tabs: bool) -> None:
+    def __init__(self, file: TextFile, roles: Sequence[Role], *, tabs: bool, guessed: bool) -> None:
+        """`guessed` says that neither the file's name nor the user called it a table."""
         # The csv module has only this one setting for all readers, and it is a C long.
         csv.field_size_limit(2**31 - 1)
         self._file = file
@@ -30,6 +31,12 @@ class Table:
         top = list(islice(self._lines, _TITLE_LINES))
         delimiters = file.options.delimiter or ("\t,;|" if tabs else ",;\t|")
         self._line, self._delimiter, self._names = self._find_header(top, delimiters)
+        if guessed and top and not any(role.knows(n) for role in roles for n in self._names):
+            raise file.error(
+                self._line,
+                f"if this is a header row, {no_usual_field(roles, self._names)}; if the file has "
+                "one text a line, give it with -p or -r",
+            )
         self.header = top[self._line - 1] if top else ""
         if any(_has_words(line) for line in top[: self._line - 1] if not line.startswith("sep=")):
             warn(f"{file.name}: took line {self._line} as the header row, and skipped the title")
@@ -139,12 +146,16 @@ class Table:
         """The row's first line, and as many more as the parser asks for, which join `row`."""
         size = len(row[0].encode())
         yield row[0] + "\n"
+        given = 1
         for line in self._lines:
             size += 1 + len(line.encode())
             if size > self._file.options.max_line_bytes:
                 raise self._file.too_long(self._line, "row (is a quotation mark left open?)")
             row.append(line)
-            yield line + "\n"
+            # The parser takes four bytes a character, so it waits for a line that may end the cell.
+            if '"' in line:
+                yield "\n".join([*row[given:], ""])
+                given = len(row)
 
     def _ragged(self, line: int, cells: list[str], width: int) -> InputError:
         return self._file.error(

@@ -41,7 +41,7 @@ class _Cursor:
     def skip(self) -> None:
         self._at += 1
 
-    def value(self) -> tuple[int, object, str]:
+    def value(self, *, whole_line: bool = False) -> tuple[int, object, str]:
         """The next value, after its line and before its spelling."""
         options = self.file.options
         while True:
@@ -50,9 +50,13 @@ class _Cursor:
             except json.JSONDecodeError as error:
                 near_end = error.pos >= len(self._text) - _LONGEST_TOKEN
                 problem = self._broken(error)
-                if (near_end or error.msg.startswith("Unterminated")) and self._read_more():
-                    continue
-                raise problem from None
+                unfinished = near_end or error.msg.startswith("Unterminated")
+                if not (unfinished and self._read_more()):
+                    raise problem from None
+                # Parsed, too long a line could take twenty times its size before it is refused.
+                while whole_line and "\n" not in self._text and self._read_more():
+                    pass
+                continue
             except RecursionError:
                 raise self._too_deep() from None
             except ValueError:
@@ -113,7 +117,7 @@ def json_records(file: TextFile, roles: Sequence[Role], *, one_a_line: bool) -> 
         return
     first = True
     while cursor.peek():
-        line, value, raw = cursor.value()
+        line, value, raw = cursor.value(whole_line=one_a_line)
         if first and isinstance(value, dict) and not one_a_line and not cursor.peek():
             yield from _unwrap(file, Record(line, value, raw), roles)
         else:

@@ -154,7 +154,8 @@ class Records:
             return json_records(self.file, self._roles, one_a_line=self.format == "jsonl")
         from rouge_fast.cli._input.csv_records import Table
 
-        table = Table(self.file, self._roles, tabs=self.format == "tsv")
+        guessed = not (self._options.input_format or format_by_name(self.name))
+        table = Table(self.file, self._roles, tabs=self.format == "tsv", guessed=guessed)
         self.header = table.header
         return iter(table)
 

@@ -190,7 +190,14 @@ class TextFile:
 
     def _read(self, size: int) -> bytes:
         try:
-            return self._stream.read(size)
+            if self._size:
+                return self._stream.read(size)
+            # `read` would not notice a Ctrl-C that came between two parts from a slow pipe.
+            parts = []
+            while size and (part := self._stream.read1(size)):
+                parts.append(part)
+                size -= len(part)
+            return b"".join(parts)
         except (OSError, EOFError, zlib.error) as error:
             if self._packed:
                 raise InputError(
