@@ -9,6 +9,9 @@ from setuptools import Extension, setup
 # A fused multiply-add would change the last bit of F. The optimisation level is given here
 # because a CFLAGS variable replaces Python's own flags.
 FLAGS = ["/O2", "/fp:strict"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+if sys.platform == "linux":
+    # GCC stops inlining once a file has grown by a fixed share, wherever that leaves the hot loops.
+    FLAGS.append("--param=inline-unit-growth=1000")
 
 # A "# cython:" header in _core.pyx would not reach the .pxd kernels.
 DIRECTIVES = {

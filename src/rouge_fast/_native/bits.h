@@ -21,6 +21,7 @@ static inline int lowest_bit(uint64_t x) { unsigned long i; _BitScanForward64(&i
 static inline int highest_bit(uint64_t x) { unsigned long i; _BitScanReverse64(&i, x); return (int)i; }
 static inline uint64_t folded_product(uint64_t a, uint64_t b) { return (a * b) ^ __umulh(a, b); }
 static inline uint64_t opaque(uint64_t x) { return x; }
+#define ALWAYS_INLINE __forceinline
 #define rarely(condition) (condition)
 #if defined(_M_X64)
 #define prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
@@ -36,6 +37,7 @@ static inline uint64_t folded_product(uint64_t a, uint64_t b) {
 }
 /* Hides where a value came from, or the compiler would turn arithmetic back into a branch. */
 static inline uint64_t opaque(uint64_t x) { __asm__("" : "+r"(x)); return x; }
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define rarely(condition) __builtin_expect(!!(condition), 0)
 #define prefetch(address) __builtin_prefetch((const void *)(address))
 #endif

@@ -1,18 +1,20 @@
 # Porter's stemmer (1980), with the changes of NLTK's default mode, which rouge-score uses.
 
 from libc.stdint cimport uint8_t
-from libc.string cimport memcmp, memcpy, strlen
 
 from rouge_fast._native.transcode cimport is_ascii_digit
 
 
-cdef struct Stem:
-    uint8_t* letters
-    Py_ssize_t length
+cdef extern from "suffix.h" nogil:
+    ctypedef struct Stem:
+        uint8_t* letters
+        Py_ssize_t length
 
-
-cdef inline bint is_plain_vowel(uint8_t letter) noexcept nogil:
-    return letter in b"aeiou"
+    bint is_plain_vowel(uint8_t letter)
+    int measure(const uint8_t* letters, Py_ssize_t n)
+    bint ends_with(const Stem* stem, const char* suffix)
+    bint swap_suffix(Stem* stem, const char* suffix, const char* replacement, int least_measure)
+    bint swap_word(Stem* stem, const char* word, const char* replacement)
 
 
 cdef inline bint is_consonant(const uint8_t* letters, Py_ssize_t i) noexcept nogil:
@@ -22,20 +24,6 @@ cdef inline bint is_consonant(const uint8_t* letters, Py_ssize_t i) noexcept nog
         flipped = not flipped
         i -= 1
     return is_plain_vowel(letters[i]) == flipped
-
-
-cdef inline int measure(const uint8_t* letters, Py_ssize_t n) noexcept nogil:
-    """Porter's m, the number of times a consonant follows a vowel, counted up to 2."""
-    cdef int count = 0
-    cdef bint vowel, after_vowel = False
-    cdef Py_ssize_t i
-    for i in range(n):
-        vowel = is_plain_vowel(letters[i]) | ((letters[i] == c"y") & (i > 0) & (not after_vowel))
-        count += after_vowel & (not vowel)
-        if count == 2:
-            break
-        after_vowel = vowel
-    return count
 
 
 cdef inline bint has_vowel(const uint8_t* letters, Py_ssize_t n) noexcept nogil:
@@ -55,28 +43,6 @@ cdef inline bint ends_cvc(const uint8_t* letters, Py_ssize_t n) noexcept nogil:
         and not is_consonant(letters, n - 2)
         and is_consonant(letters, n - 3)
     )
-
-
-cdef inline bint ends_with(const Stem* stem, const char* suffix) noexcept nogil:
-    cdef Py_ssize_t n = strlen(suffix)
-    return stem.length >= n and memcmp(stem.letters + stem.length - n, suffix, n) == 0
-
-
-cdef inline bint swap_suffix(
-    Stem* stem, const char* suffix, const char* replacement, int least_measure
-) noexcept nogil:
-    """Replace a suffix if the rest measures enough. Return whether the suffix was there."""
-    if not ends_with(stem, suffix):
-        return False
-    cdef Py_ssize_t rest = stem.length - strlen(suffix)
-    if least_measure == 0 or measure(stem.letters, rest) >= least_measure:
-        memcpy(stem.letters + rest, replacement, strlen(replacement))
-        stem.length = rest + strlen(replacement)
-    return True
-
-
-cdef inline bint swap_word(Stem* stem, const char* word, const char* replacement) noexcept nogil:
-    return <size_t>stem.length == strlen(word) and swap_suffix(stem, word, replacement, 0)
 
 
 cdef inline bint nltk_irregular(Stem* s) noexcept nogil:
@@ -106,7 +72,9 @@ cdef inline bint porter_step_1a(Stem* s) noexcept nogil:
 
 
 cdef inline void nltk_step_1b(Stem* s) noexcept nogil:
-    if swap_suffix(s, "ied", "ie" if s.length == 4 else "i", 0) or swap_suffix(s, "eed", "ee", 1):
+    if s.length == 4 and swap_suffix(s, "ied", "ie", 0):
+        return
+    if swap_suffix(s, "ied", "i", 0) or swap_suffix(s, "eed", "ee", 1):
         return
     cdef Py_ssize_t n = s.length - (2 if ends_with(s, "ed") else 3 if ends_with(s, "ing") else 0)
     if n == s.length or not has_vowel(s.letters, n):

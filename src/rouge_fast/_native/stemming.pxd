@@ -17,7 +17,7 @@ from rouge_fast._native.word cimport (
 
 
 cdef enum:
-    N_CACHED_STEMS = 32768  # one megabyte, whatever the vocabulary
+    N_CACHE_LINES = 32768  # two megabytes, whatever the vocabulary
     STEM_GROWTH = 64  # a stem function may lengthen a word by so many bytes
 
 
@@ -36,7 +36,8 @@ cdef struct CachedStem:
 
 
 cdef struct StemCache:
-    # Each word has one place, and evicts what is there: no probing, no growth, no clearing.
+    # Each word belongs to one line of two entries: no probing, no growth, no clearing. A new word
+    # evicts the second entry, and moves up to the first when it is seen again.
     Stemmer stemmer
     Buffer entries
     Buffer letters
@@ -47,17 +48,21 @@ cdef struct StopWords:
     Spellings long_words
 
 
-cdef inline int stem_afresh(
-    StemCache* cache, Spellings* long_words, Word* word, CachedStem* entry
+cdef inline int stem_slowly(
+    StemCache* cache, Spellings* long_words, Word* word, CachedStem* line
 ) except -1 nogil:
     cdef Word original = word[0]
+    if word_difference(line[1].word, original) == 0:
+        line[0], line[1] = line[1], line[0]
+        word[0] = line[0].stem
+        return 0
     cdef Spelling spelling = word_spelling(long_words, &original)
     cdef uint8_t* letters = <uint8_t*>buffer_reserve(&cache.letters, spelling.length + STEM_GROWTH)
     memcpy(letters, spelling.data, spelling.length)
     cdef Py_ssize_t length = cache.stemmer.function(letters, spelling.length, cache.stemmer.context)
     word_from_spelling(long_words, Spelling(letters, length), word)
     if not (word_is_long(original) or word_is_long(word[0])):  # those outlive no pair
-        entry[0] = CachedStem(original, word[0])
+        line[line[0].word.low != 0] = CachedStem(original, word[0])
     return 0
 
 
@@ -70,19 +75,19 @@ cdef inline int stem_words(
         buffer_free(&cache.entries)
         cache.stemmer = stemmer
     cdef char* memory = <char*>buffer_reserve_zeros(
-        &cache.entries, N_CACHED_STEMS * sizeof(CachedStem) + 64
+        &cache.entries, (N_CACHE_LINES + 1) * 2 * sizeof(CachedStem)
     )
     cdef CachedStem* entries = <CachedStem*>(memory + (-<size_t>memory & 63))  # within cache lines
-    cdef CachedStem* entry
+    cdef CachedStem* line
     cdef Word* words = text.words
     cdef Py_ssize_t i, n = text.length
     for i in range(n):
-        entry = entries + (word_hash(words[i]) & <uint64_t>(N_CACHED_STEMS - 1))
-        if rarely(word_difference(entry.word, words[i]) != 0):
-            stem_afresh(cache, long_words, words + i, entry)
+        line = entries + 2 * (word_hash(words[i]) & <uint64_t>(N_CACHE_LINES - 1))
+        if rarely(word_difference(line.word, words[i]) != 0):
+            stem_slowly(cache, long_words, words + i, line)
             meter_add(meter, 150)
         else:
-            words[i] = entry.stem
+            words[i] = line.stem
     return 0
 
 
