@@ -106,14 +106,24 @@ def english_rows(corpus: Corpus, stemmed: bool) -> Iterator[tuple[object, ...]]:
         calls["rust"] = lambda: fast_rouge.score_batch_flat(corpus.references, corpus.predictions)
         found = calls["rust"]().rougeL_recall
         recalls = [row["rougeL"][1] for row in expected]
-        require_equal([found[i] for i in ascii_only], [recalls[i] for i in ascii_only], "rouge-rust")
+        require_equal(
+            [found[i] for i in ascii_only], [recalls[i] for i in ascii_only], "rouge-rust"
+        )
 
     times = corpus.microseconds(calls)
     rs = min(times["rs batch"], times["rs loop"])
     work = "1, 2, L, Lsum, stemmed" if stemmed else "1, 2, L"
     for name, scorer in ours.items():
         first = corpus.first_call(scorer)
-        yield corpus.name, f"{work}, {name}", times["slow"], times.get("rust"), rs, first, times[name]
+        yield (
+            corpus.name,
+            f"{work}, {name}",
+            times["slow"],
+            times.get("rust"),
+            rs,
+            first,
+            times[name],
+        )
     if not stemmed:
         work += ", a call for each pair"
         yield corpus.name, work, times["slow"], None, times["rs loop"], None, times["calls"]

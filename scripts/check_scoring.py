@@ -29,7 +29,9 @@ def as_pairs(records: list[dict]) -> Iterator[tuple[str, list[str]]]:
         if "text" in record:
             yield record["text"], [records[i - 1]["text"]]
         else:
-            text = record["prediction"] if "prediction" in record else "\n".join(record["sentences"])
+            text = (
+                record["prediction"] if "prediction" in record else "\n".join(record["sentences"])
+            )
             yield text, record["references"]
 
 

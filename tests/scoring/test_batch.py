@@ -123,7 +123,9 @@ def test_bad_batches(predictions, references, error, message, tokenizer):
         scorer.score_batch(predictions=predictions, references=references)
 
 
-@pytest.mark.parametrize(("workers", "error"), [(0, ValueError), (-2, ValueError), (1.5, TypeError)])
+@pytest.mark.parametrize(
+    ("workers", "error"), [(0, ValueError), (-2, ValueError), (1.5, TypeError)]
+)
 def test_bad_workers(workers, error):
     with pytest.raises(error, match="workers"):
         Scorer().score_batch(predictions=["a"], references=["a"], workers=workers)
@@ -132,7 +134,9 @@ def test_bad_workers(workers, error):
 def test_an_error_in_a_worker_reaches_the_caller():
     predictions = [*PREDICTIONS[:-1], "a " * 200]
     with pytest.raises(ValueError, match=r"predictions\[2999\]"):
-        Scorer(max_tokens=199).score_batch(predictions=predictions, references=REFERENCES, workers=3)
+        Scorer(max_tokens=199).score_batch(
+            predictions=predictions, references=REFERENCES, workers=3
+        )
 
 
 def test_lsum_warns_of_prose_without_newlines():

@@ -9,7 +9,8 @@ import pytest
 import rouge_fast
 
 REPORTED = [
-    json.loads(line) for line in Path(__file__).with_name("reported.jsonl").read_bytes().splitlines()
+    json.loads(line)
+    for line in Path(__file__).with_name("reported.jsonl").read_bytes().splitlines()
 ]
 POLICE = "police killed the gunman"
 

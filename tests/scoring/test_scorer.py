@@ -62,7 +62,9 @@ def test_punctuation_changes_only_lsum():
         for tokenizer in ("unicode", "whitespace", str.split):
             plain = Scorer(ALL, tokenizer=tokenizer)
             expected = plain.score(prediction=texts[0], reference=texts[1])
-            expected["rougeLsum"] = plain.score(prediction=lines[0], reference=lines[1])["rougeLsum"]
+            expected["rougeLsum"] = plain.score(prediction=lines[0], reference=lines[1])[
+                "rougeLsum"
+            ]
             scorer = Scorer(ALL, tokenizer=tokenizer, sentences="punctuation")
             assert scorer.score(prediction=texts[0], reference=texts[1]) == expected
 
@@ -209,7 +211,11 @@ def test_bad_options(options, error, message):
         ({"prediction": "a", "reference": ["a"], "tokenizer": None}, TypeError, "list of tokens"),
         ({"prediction": [1.0], "reference": [1], "tokenizer": None}, TypeError, "str or an int"),
         ({"prediction": [1], "reference": [[1]], "tokenizer": None}, TypeError, "str or an int"),
-        ({"prediction": "a b c", "reference": "a", "max_tokens": 2}, ValueError, "raise max_tokens"),
+        (
+            {"prediction": "a b c", "reference": "a", "max_tokens": 2},
+            ValueError,
+            "raise max_tokens",
+        ),
     ],
 )
 def test_bad_texts(arguments, error, message):
@@ -236,7 +242,9 @@ def test_ascii_warns_once_when_it_drops_most_letters(text, stemmer):
 
 
 def test_ascii_does_not_warn_of_a_few_accents():
-    scores = Scorer(tokenizer="ascii").score(prediction="“naïve café” 😀😀😀😀😀😀😀😀", reference="na")
+    scores = Scorer(tokenizer="ascii").score(
+        prediction="“naïve café” 😀😀😀😀😀😀😀😀", reference="na"
+    )
     assert scores["rouge1"].recall == 1
 
 

@@ -1,0 +1,100 @@
+"""Every example in the README, the docs and the docstrings runs.
+
+A page's ``python`` blocks run in order in one namespace, as doctests where they have prompts. In
+its ``console`` blocks each command must succeed, and print what is shown below it; "..." stands
+for anything.
+"""
+
+import ast
+import doctest
+import importlib
+import os
+import pkgutil
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import types
+from pathlib import Path
+
+import pytest
+
+import rouge_fast
+
+ROOT = Path(__file__).parents[1]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^```(python|console)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
+MODULES = [
+    module.name
+    for module in pkgutil.walk_packages(rouge_fast.__path__, "rouge_fast.")
+    if not module.name.endswith("__main__")
+]
+
+
+def run_doctest(source, namespace, name):
+    test = doctest.DocTestParser().get_doctest(source, namespace, name, name, 0)
+    test.globs = namespace
+    report = []
+    doctest.DocTestRunner(optionflags=FLAGS).run(test, out=report.append, clear_globs=False)
+    assert not report, "".join(report)
+
+
+def run_commands(source):
+    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    for command, shown in COMMAND.findall(source):
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", command],
+            env=os.environ | {"PATH": path, "PYTHONUNBUFFERED": "1"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        assert done.returncode == 0, f"{command}\n{done.stdout}"
+        if shown.strip():
+            assert doctest.OutputChecker().check_output(shown, done.stdout, FLAGS), done.stdout
+
+
+def run_page(page):
+    """In a process of its own, since examples switch imports and start workers."""
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
+    for language, source in BLOCK.findall(Path(page).read_text(encoding="utf-8")):
+        if language == "console":
+            run_commands(source)
+        elif ">>>" in source:
+            run_doctest(source, vars(main), page)
+        else:
+            exec(compile(source, page, "exec"), vars(main))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the commands are written for a POSIX shell")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_page(page, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    program = f"import runpy; runpy.run_path({__file__!r})['run_page']({str(page)!r})"
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode(errors="replace")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)[^)]*\)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_docstrings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    n_run = 0
+    for name in ["rouge_fast", *MODULES]:
+        module = importlib.import_module(name)
+        source = Path(module.__file__)
+        if source.suffix == ".py":
+            for node in ast.walk(ast.parse(source.read_bytes())):
+                docstring = isinstance(node, DOCUMENTED) and ast.get_docstring(node)
+                if docstring and ">>>" in docstring:
+                    run_doctest(docstring, dict(vars(module)), name)
+                    n_run += 1
+    assert n_run > 10
