@@ -1,0 +1,151 @@
+# What lies behind a score: its counts, the tokens that matched, and where characters came from.
+
+from cpython.bytearray cimport PyByteArray_AS_STRING
+from cpython.object cimport PyObject
+from libc.stdint cimport INT32_MAX, uint8_t, uint32_t
+
+from rouge_fast._native.memory cimport buffer_reserve
+from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.ngram cimport number_ngrams
+from rouge_fast._native.pair cimport Pair, Side, pair_set_prediction, pair_set_reference
+from rouge_fast._native.scoring cimport Desk
+from rouge_fast._native.text cimport Source, Text, document_sentences, source_character, text_clear
+from rouge_fast._native.tokenize cimport tokenize
+from rouge_fast._native.traces cimport mark_skip_bigrams, mark_weighted_lcs
+from rouge_fast._native.transcode cimport TokenRule
+from rouge_fast._native.unicode cimport BOUNDARY, Normalizer, character, normalize
+from rouge_fast._native.union_lcs cimport Marks, union_lcs_marks
+from rouge_fast._native.word cimport spellings_trim
+
+
+def count_pair(Plan plan not None, prediction, reference):
+    """Return each metric's score, hits and two sizes, for a str or Tokens against another."""
+    if text_size(prediction) < 0 or text_size(reference) < 0:
+        raise TypeError("expected two texts")
+    cdef PyObject* only = <PyObject*>reference
+    cdef Workspace workspace = borrow_workspace()
+    cdef Desk* desk = &workspace.desk
+    with nogil:
+        plan.score_objects(desk, <PyObject*>prediction, &only, 1)
+    result = [
+        (
+            plan.make_score(desk, k, 1), desk.counts[k].hits, desk.counts[k].prediction_size,
+            desk.counts[k].reference_size,
+        )
+        for k in range(plan.options.n_metrics)
+    ]
+    return_workspace(workspace)
+    return result
+
+
+cdef Workspace workspace_with_pair(Tokens prediction, Tokens reference):
+    cdef Workspace workspace = borrow_workspace()
+    pair_set_reference(&workspace.desk.pair, document_sentences(&reference.document))
+    pair_set_prediction(&workspace.desk.pair, document_sentences(&prediction.document))
+    return workspace
+
+
+def ngram_numbers(Tokens prediction not None, Tokens reference not None, Py_ssize_t n):
+    """Return a number for each n-gram of each side. Those in both lists are shared n-grams."""
+    cdef Workspace workspace = workspace_with_pair(prediction, reference)
+    cdef Pair* pair = &workspace.desk.pair
+    cdef Side left = Side(NULL, 0, NULL, 0), right = left
+    cdef Py_ssize_t i
+    if 1 <= n <= min(pair.prediction.length, pair.reference.length):
+        number_ngrams(pair, n, &left, &right)
+    result = (
+        [left.tokens[i] for i in range(left.length)], [right.tokens[i] for i in range(right.length)]
+    )
+    return_workspace(workspace)
+    return result
+
+
+def union_lcs_positions(Tokens prediction not None, Tokens reference not None):
+    """Return the reference positions of the union LCS, in no order and before clipping."""
+    cdef Workspace workspace = workspace_with_pair(prediction, reference)
+    cdef Marks marks
+    cdef Py_ssize_t i
+    with nogil:
+        union_lcs_marks(&workspace.desk.pair, &marks)
+    result = [marks.positions[i] for i in range(marks.count)]
+    return_workspace(workspace)
+    return result
+
+
+def weighted_lcs_marks(
+    Tokens prediction not None, Tokens reference not None, double weight,
+    Py_ssize_t max_turns=1 << 24,
+):
+    """Return for each side a byte for each token, which is 1 on the weighted LCS."""
+    cdef Workspace workspace = workspace_with_pair(prediction, reference)
+    cdef Pair* pair = &workspace.desk.pair
+    marks = bytearray(pair.prediction.length), bytearray(pair.reference.length)
+    cdef uint8_t* left = <uint8_t*>PyByteArray_AS_STRING(marks[0])
+    cdef uint8_t* right = <uint8_t*>PyByteArray_AS_STRING(marks[1])
+    with nogil:
+        mark_weighted_lcs(pair, weight, max(max_turns, 1), left, right)
+    if pair.spare.capacity <= MAX_IDLE_BYTES:  # the pool does not weigh this buffer
+        return_workspace(workspace)
+    return marks
+
+
+def skip_bigram_marks(Tokens prediction not None, Tokens reference not None, Py_ssize_t gap):
+    """Return for each side a byte for each token, which is 1 in a skip-bigram that counts."""
+    cdef Workspace workspace = workspace_with_pair(prediction, reference)
+    cdef Pair* pair = &workspace.desk.pair
+    marks = bytearray(pair.prediction.length), bytearray(pair.reference.length)
+    cdef uint8_t* left = <uint8_t*>PyByteArray_AS_STRING(marks[0])
+    cdef uint8_t* right = <uint8_t*>PyByteArray_AS_STRING(marks[1])
+    with nogil:
+        mark_skip_bigrams(pair, gap, left, right)
+    return_workspace(workspace)
+    return marks
+
+
+def normal_form_origins(text):
+    """Return for each character of `normal_form(text)` the start and stop of its source."""
+    cdef Source source = str_source(text)
+    cdef Workspace workspace = borrow_workspace()
+    cdef Normalizer* normalizer = &workspace.desk.reader.tokenizer.transcoder.normalizer
+    cdef uint32_t* codes
+    cdef Py_ssize_t i, start, stop = 0
+    cdef list starts = [], stops = []
+    while stop < source.length:
+        start = stop
+        stop += 1
+        while stop < source.length:
+            if character(source_character(source, stop)).flags & BOUNDARY:
+                break
+            stop += 1
+        codes = <uint32_t*>buffer_reserve(&normalizer.characters, 4 * (stop - start))
+        for i in range(start, stop):
+            codes[i - start] = source_character(source, i)
+        for i in range(normalize(normalizer, stop - start)):
+            starts.append(start)
+            stops.append(stop)
+        meter_add(&workspace.desk.pair.meter, 100)
+    return_workspace(workspace)
+    return starts, stops
+
+
+def mean_token_counts(Column column not None, TokenRule rule):
+    """Return for each row the mean number of a built-in tokenizer's tokens in its texts."""
+    cdef Workspace workspace = borrow_workspace()
+    cdef Desk* desk = &workspace.desk
+    cdef Text* room = &desk.prediction_room.whole
+    cdef Py_ssize_t row, i, first, stop, total
+    cdef list counts = []
+    for row in range(column.n_rows):
+        first, stop, total = column.first_text(row), column.first_text(row + 1), 0
+        for i in range(first, stop):
+            spellings_trim(&desk.reader.tokenizer.long_words)
+            text_clear(room)
+            tokenize(
+                &desk.reader.tokenizer, rule, column.source(i), False, INT32_MAX, room,
+                &desk.pair.meter,
+            )
+            total += room.length
+        counts.append(<double>total / max(stop - first, 1))
+        meter_add(&desk.pair.meter, 5 * total + 50)
+    return_workspace(workspace)
+    return counts

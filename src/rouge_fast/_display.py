@@ -1,0 +1,216 @@
+"""Shows an explanation as plain text, in colour or as HTML. Users' text is only ever text."""
+
+from __future__ import annotations
+
+import re
+import sys
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
+
+from rouge_fast._metrics import N, W, parse_metric
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from rouge_fast._explain import Explanation, Overlap
+
+ECHOED_CHARACTERS = 2000  # of each text, where a prompt echoes an explanation
+HTML_CHARACTERS = 20_000
+
+# Controls, surrogates, and what would reorder the text around a passage. A tab or LF is kept.
+_UNSAFE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+# Inline, because a notebook may strip a style sheet. Translucent, to suit light and dark themes.
+_MARK = '<mark style="background:rgba(255,190,0,.38);color:inherit;padding:0;border-radius:2px">'
+
+
+class Passage(NamedTuple):
+    label: str
+    text: str
+    spans: list[tuple[int, int]]  # in order, and apart
+
+    def pieces(self, limit: int | None = None) -> Iterable[tuple[str, bool]]:
+        """The text in printable pieces, each with whether it matched."""
+        text = self.text[:limit]
+        edges = [0, *(edge for span in self.spans for edge in span if edge < len(text)), len(text)]
+        for i in range(len(edges) - 1):
+            if piece := text[edges[i] : edges[i + 1]]:
+                yield printable(piece), i % 2 == 1
+        if len(text) < len(self.text):
+            yield f" ... ({len(self.text) - len(text):,} more characters)", False
+
+
+class Comparison(NamedTuple):
+    """The prediction and one reference."""
+
+    heading: str  # empty if there is no other reference
+    prediction: Passage
+    reference: Passage
+    note: str
+
+
+class Section(NamedTuple):
+    metric: str
+    figures: str
+    comparisons: list[Comparison]
+
+
+def printable(text: str) -> str:
+    text = text.replace("\r\n", "\n")
+    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def section(explanation: Explanation, metric: str, rule: str) -> Section:
+    """One metric's figures, and the texts against each reference that has a part in them."""
+    overlap = explanation[metric]
+    overlaps = [each[metric] for each in explanation.by_reference]
+    count = len(overlaps)
+    figures = _figures(overlap, metric)
+    if count == 1 or rule == "best":
+        heading = f"reference {overlap.reference_index + 1}, the best of {count}" * (count > 1)
+        return Section(metric, figures, [_comparison(explanation, metric, overlap, heading)])
+    if rule == "pooled":
+        shares = [(each, "") for each in overlaps]
+    else:
+        best, second = sorted(overlaps, key=lambda each: -each.score.fmeasure)[:2]
+        shares = [(best, f", weight {count - 1}/{count}"), (second, f", weight 1/{count}")]
+    comparisons = [
+        _comparison(
+            explanation,
+            metric,
+            each,
+            f"reference {each.reference_index + 1}{share}:  {_figures(each, metric)}",
+        )
+        for each, share in shares
+    ]
+    return Section(metric, f"{figures}  {rule} over {count} references", comparisons)
+
+
+def _figures(overlap: Overlap, metric: str) -> str:
+    parsed = parse_metric(metric)
+
+    def ratio(size: float | None) -> str:
+        if overlap.hits is None:
+            return ""
+        if parsed.family == W:
+            return f" ({overlap.hits:.6g}/{size:.6g})^(1/{parsed.weight:g})"
+        return f" ({overlap.hits}/{size})"
+
+    precision, recall, fmeasure = (f"{100 * value:.2f}" for value in overlap.score)
+    return (
+        f"F {fmeasure}  precision {precision}{ratio(overlap.prediction_size)}"
+        f"  recall {recall}{ratio(overlap.reference_size)}"
+    )
+
+
+def _comparison(
+    explanation: Explanation, metric: str, overlap: Overlap, heading: str
+) -> Comparison:
+    parsed = parse_metric(metric)
+    # Two n-grams or runs that only touch must not look like a longer one.
+    joins = parsed.family != W and not (parsed.family == N and parsed.size > 1)
+    reference = explanation.references[overlap.reference_index]
+    lost = any(start == stop for start, stop in overlap.prediction_spans + overlap.reference_spans)
+    return Comparison(
+        heading,
+        _passage("prediction", explanation.prediction, overlap.prediction_spans, joins),
+        _passage("reference", reference, overlap.reference_spans, joins),
+        "some matched tokens could not be found in the text, and are not marked" * lost,
+    )
+
+
+def _passage(label: str, text: Any, spans: Sequence[tuple[int, int]], joins: bool) -> Passage:
+    if not isinstance(text, str):
+        words = [str(token) for token in text]
+        starts = [0]
+        for word in words:
+            starts.append(starts[-1] + len(word) + 1)
+        text, spans = " ".join(words), [(starts[start], starts[stop] - 1) for start, stop in spans]
+    merged: list[tuple[int, int]] = []
+    for start, stop in sorted(span for span in spans if span[0] < span[1]):
+        last = merged[-1][1] if merged else None
+        if last is not None and (start < last or (joins and text[last:start] in ("", " "))):
+            merged[-1] = merged[-1][0], max(last, stop)
+        else:
+            merged.append((start, stop))
+    return Passage(label, text, merged)
+
+
+def _lines(sections: list[Section], limit: int | None) -> Iterable[tuple[str, str]]:
+    """Pieces of the terminal's form, each with its role."""
+    for i, (metric, figures, comparisons) in enumerate(sections):
+        yield "\n\n" * (i > 0), "plain"
+        yield metric, "metric"
+        yield f"  {figures}", "plain"
+        for heading, prediction, reference, note in comparisons:
+            yield f"\n  {heading}" * bool(heading), "label"
+            for passage in (prediction, reference):
+                yield f"\n  {passage.label:<12}", "label"
+                for piece, matched in passage.pieces(limit):
+                    yield piece.replace("\n", "\n" + " " * 14), "match" if matched else "plain"
+                yield "(empty)" * (not passage.text), "label"
+            yield f"\n  {note}" * bool(note), "label"
+
+
+def as_text(sections: list[Section], limit: int | None = None) -> str:
+    pieces = _lines(sections, limit)
+    return "".join(f"[{piece}]" if role == "match" else piece for piece, role in pieces)
+
+
+def as_rich_text(sections: list[Section]) -> Text:
+    from rich.text import Text
+
+    styles = {"plain": "", "metric": "bold", "label": "dim", "match": "bold underline green"}
+    return Text.assemble(*((piece, styles[role]) for piece, role in _lines(sections, None)))
+
+
+def show(sections: list[Section], file: IO[str] | None) -> None:
+    from rich.console import Console
+
+    console = Console(file=file, force_jupyter=False)
+    if console.is_terminal and console.color_system:
+        console.print(as_rich_text(sections), soft_wrap=True)
+        return
+    file = file or sys.stdout
+    encoding = getattr(file, "encoding", None) or "utf-8"
+    print(as_text(sections).encode(encoding, "backslashreplace").decode(encoding), file=file)
+
+
+def direction(text: str) -> str:
+    """By most letters. A browser would go by the first, which may belong to a foreign name."""
+    kinds = Counter(map(unicodedata.bidirectional, text[:1000]))
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
+
+
+def marked_html(passage: Passage, mark: str = "<mark>") -> str:
+    return "".join(
+        f"{mark}{escape(piece)}</mark>" if matched else escape(piece)
+        for piece, matched in passage.pieces(HTML_CHARACTERS)
+    )
+
+
+def as_html(sections: list[Section]) -> str:
+    faint = 'style="opacity:.7;white-space:pre-wrap"'
+    parts = []
+    for metric, figures, comparisons in sections:
+        parts.append(
+            f'<div style="margin-top:.8em;white-space:pre-wrap"><b>{metric}</b>  {figures}</div>'
+        )
+        for heading, prediction, reference, note in comparisons:
+            parts.append(f"<div {faint}>{heading}</div>" * bool(heading))
+            parts += [
+                f'<div style="display:flex"><div style="opacity:.7;flex:0 0 6.5em">{each.label}'
+                f'</div><div dir="{direction(each.text)}" style="flex:1;white-space:pre-wrap;'
+                f'overflow-wrap:anywhere;max-height:20em;overflow:auto">{marked_html(each, _MARK)}'
+                "</div></div>"
+                for each in (prediction, reference)
+            ]
+            parts.append(f"<div {faint}>{note}</div>" * bool(note))
+    # The classes keep a notebook from reading the text between two dollar signs as TeX.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore" style="line-height:1.6">{"".join(parts)}</div>'
+    )

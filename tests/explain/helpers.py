@@ -1,0 +1,20 @@
+from rouge_fast import Scorer
+from rouge_fast._explain import explain as explain_with
+
+
+def explain(prediction, reference, metrics=("rouge1",), **options):
+    return explain_with(Scorer(metrics, **options)._engine, prediction, reference)
+
+
+def explain_several(prediction, references, metrics=("rouge1",), **options):
+    return explain_with(Scorer(metrics, **options)._engine, prediction, references, several=True)
+
+
+def matched(explanation, metric):
+    """The pieces of the prediction and of the reference that the spans select."""
+    overlap = explanation[metric]
+    reference = explanation.references[overlap.reference_index]
+    return (
+        [explanation.prediction[start:stop] for start, stop in overlap.prediction_spans],
+        [reference[start:stop] for start, stop in overlap.reference_spans],
+    )
