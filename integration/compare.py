@@ -1,0 +1,59 @@
+"""Runs real harnesses with and without the switch, and prints a table of both times."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.timing import data_parser, print_table, require_equal
+from integration.consumers import CONSUMERS
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def run_consumer(name, *, switch=None, data=None, with_original=True):
+    """Run one in a new interpreter. `switch` holds the options of `rouge-fast run`, if any."""
+    command = [sys.executable, "-m", "integration.consumers", name]
+    if data is not None:
+        command += ["--data", str(data.resolve())]
+    if switch is not None:
+        command = [sys.executable, "-m", "rouge_fast", "run", *switch, "--", *command]
+    original = ROOT / ".oracles" / CONSUMERS[name][1].replace("_", "-")
+    path = [str(original) if with_original else "", os.environ.get("PYTHONPATH")]
+    with tempfile.TemporaryDirectory() as cache:
+        settings = {
+            "PYTHONPATH": os.pathsep.join(filter(None, path)),
+            "HF_HOME": cache,
+            "HF_HUB_OFFLINE": "1",
+            "HF_EVALUATE_OFFLINE": "1",
+        }
+        done = subprocess.run(
+            command, cwd=ROOT, env=os.environ | settings, capture_output=True, text=True
+        )
+    if done.returncode:
+        raise RuntimeError(f"{name} exited with {done.returncode}:\n{done.stderr}")
+    return json.loads(done.stdout.splitlines()[-1]) | {"stderr": done.stderr}
+
+
+def _row(name, data):
+    original, switched = run_consumer(name, data=data), run_consumer(name, switch=[], data=data)
+    require_equal(switched["result"], original["result"], name)
+    _, _, corpus, count = CONSUMERS[name]
+    before, after = original["seconds"], switched["seconds"]
+    return name, f"{count:,} of {corpus}", f"{before:.2f}", f"{after:.3f}", f"{before / after:.1f}x"
+
+
+def main():
+    parser = data_parser(__doc__)
+    parser.add_argument("consumers", nargs="*", help=f"default: {' '.join(CONSUMERS)}")
+    options = parser.parse_args()
+    print_table(
+        ["Harness", "Pairs", "Original, s", "Switched, s", "Speed-up"],
+        (_row(name, options.data) for name in options.consumers or CONSUMERS),
+    )
+
+
+if __name__ == "__main__":
+    main()
