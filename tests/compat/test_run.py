@@ -1,5 +1,6 @@
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -8,6 +9,7 @@ import pytest
 
 from rouge_fast import cli
 from tests.compat import oracles, programs
+from tests.rouge155 import perl
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 either_way = pytest.mark.parametrize("switch", [[], ["--verify"]], ids=["plain", "verify"])
@@ -163,3 +165,37 @@ class TestVerify:
         assert done.stdout == "1\n"
         assert "No module named 'rouge'" in done.stderr
         assert "checked 0 calls" in done.stderr
+
+    @posix
+    @pytest.mark.parametrize(
+        ("table", "status", "verdict"),
+        [
+            ("full", 0, "checked 2 calls: 0 differed"),
+            ("empty", 1, "checked 2 calls: 2 differed"),
+            ("missing", 1, "ROUGE-1.5.5.pl failed"),
+        ],
+    )
+    def test_pyrouge_against_the_perl_script(self, tmp_path, table, status, verdict):
+        if missing := perl.missing():
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"the script needs {missing}")
+        script = perl.Script(tmp_path / "tables")
+        (tmp_path / "data").symlink_to(script.folder / table)
+        launcher = tmp_path / "ROUGE-1.5.5.pl"
+        launcher.write_text(f'#!/bin/sh\nexec perl {shlex.quote(str(script.path))} "$@"\n')
+        launcher.chmod(0o755)
+        (tmp_path / "texts").mkdir()
+        (tmp_path / "texts" / "system.1").write_text("the children sat")
+        (tmp_path / "texts" / "model.1").write_text("a child sat down")
+        code = r"""
+            from pyrouge import Rouge155
+
+            rouge = Rouge155(".", "-e data -n 1 -r 10 -a")
+            rouge.system_dir = rouge.model_dir = "texts"
+            rouge.system_filename_pattern = r"system.(\d+)"
+            rouge.model_filename_pattern = "model.#ID#"
+            print(rouge.convert_and_evaluate() == rouge.evaluate())
+        """
+        done = programs.run(tmp_path, code, switch=["--verify"], status=status)
+        assert done.stdout == "True\n"
+        assert verdict in done.stderr
+        assert "INFO" not in done.stderr

@@ -48,6 +48,15 @@ def test_an_import_gives_the_dropin_itself(name):
     assert importlib.util.find_spec(name).name == module.__name__
 
 
+def test_pyrouges_class_is_not_hidden_by_its_module():
+    compat.install()
+    from pyrouge.Rouge155 import Rouge155
+    from pyrouge.utils import log
+
+    assert importlib.import_module("pyrouge").Rouge155 is Rouge155
+    assert log.__name__ == "rouge_fast.compat.pyrouge.utils.log"
+
+
 def test_a_missing_submodule_is_missing():
     compat.install()
     with pytest.raises(ModuleNotFoundError, match=r"rouge_score\.nothing"):

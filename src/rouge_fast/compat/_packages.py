@@ -35,6 +35,11 @@ PACKAGES = {
         ("__init__", "rouge", "rouge_score"),
         {"45d080c2c8b1f584": "rouge_chinese"},
     ),
+    "pyrouge": Package(
+        "0.1.3",
+        ("Rouge155", "utils/file_utils"),
+        {"84b22d5e4cc14ecb": "pyrouge"},
+    ),
 }
 
 

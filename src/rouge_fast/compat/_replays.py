@@ -5,6 +5,9 @@ runs. It returns what to call afterwards, or None if this call cannot be repeate
 the original cannot run at all.
 """
 
+import copy
+import functools
+import os
 import types
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -12,6 +15,10 @@ from typing import Any
 _Load = Callable[[str], Any]
 _Call = Callable[[], Any] | None
 Replay = Callable[..., _Call]
+
+
+class CannotRunError(Exception):
+    """The original lacks something that it needs, so its failure is no difference."""
 
 
 def _twin(cls: Any, instance: object) -> Any:
@@ -42,8 +49,6 @@ def _tokens(load: _Load, text: str, use_stemmer: bool) -> _Call:
 
 
 def _aggregate(load: _Load, self: Any) -> _Call:
-    import copy
-
     import numpy as np
     from numpy.random.mtrand import get_bit_generator
 
@@ -74,6 +79,35 @@ def _get_scores(load: _Load, self: Any, hyps: Any, refs: Any, *args: Any, **kwar
     return lambda: rouge.get_scores(hyps, refs, *args, **kwargs)
 
 
+def _run_script(method: str, load: _Load, self: Any, *args: Any, **kwargs: Any) -> _Call:
+    import logging
+    import subprocess
+    import tempfile
+
+    module = load("Rouge155")
+    rouge = _twin(module.Rouge155, self)
+    rouge._bin_path = os.path.join(self._home_dir, "ROUGE-1.5.5.pl")
+    if not os.path.isfile(rouge._bin_path):
+        raise CannotRunError("pyrouge has not been told where ROUGE-1.5.5.pl is")
+    # pyrouge always stems, and empties the files that it converts twice.
+    if not self.stemming or (self._converted and method == "convert_and_evaluate"):
+        return None
+    rouge.system_filename_pattern = self.system_filename_pattern
+    rouge.model_filename_pattern = self.model_filename_pattern
+    rouge.log = logging.Logger("silent", logging.CRITICAL)
+    load("utils.log").get_global_console_logger = lambda: rouge.log
+
+    def call() -> Any:
+        with tempfile.TemporaryDirectory() as scratch:
+            module.mkdtemp = functools.partial(tempfile.mkdtemp, dir=scratch)
+            try:
+                return getattr(rouge, method)(*args, **kwargs)
+            except (subprocess.CalledProcessError, PermissionError) as error:
+                raise CannotRunError(f"ROUGE-1.5.5.pl failed: {error}") from error
+
+    return call
+
+
 #: By drop-in, and then by "submodule:function".
 REPLAYS: dict[str, dict[str, Replay]] = {
     "rouge_score": {
@@ -84,4 +118,8 @@ REPLAYS: dict[str, dict[str, Replay]] = {
     },
     "rouge": {"rouge:Rouge.get_scores": _get_scores},
     "rouge_chinese": {"rouge:Rouge.get_scores": _get_scores},
+    "pyrouge": {
+        f"Rouge155:Rouge155.{method}": functools.partial(_run_script, method)
+        for method in ("evaluate", "convert_and_evaluate")
+    },
 }

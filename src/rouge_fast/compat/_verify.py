@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from rouge_fast.compat import _environment, _ledger
 from rouge_fast.compat._ledger import Entry
 from rouge_fast.compat._originals import Originals
-from rouge_fast.compat._replays import REPLAYS, Replay
+from rouge_fast.compat._replays import REPLAYS, CannotRunError, Replay
 
 #: In each process, this many calls of each function are checked before sampling starts.
 FIRST_CALLS = 20
@@ -124,6 +124,8 @@ class _Checker:
         theirs = _Outcome.of(original)
         if isinstance(theirs.error, RecursionError):
             entry = Entry("overflow", self._label)
+        elif isinstance(theirs.error, CannotRunError):
+            entry = Entry("unchecked", self._label, str(theirs.error))
         elif ours.agrees_with(theirs):
             entry = Entry("equal", self._label, "", ours.seconds, theirs.seconds)
         else:
