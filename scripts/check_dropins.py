@@ -15,6 +15,7 @@ import jieba
 import numpy as np
 import rouge_score.rouge_scorer
 
+import rouge_fast.compat.rouge_score.rouge_scorer  # noqa: F401
 from benchmarks.timing import data_parser, read_records
 from rouge_fast import RougeWarning, compat
 from rouge_fast.compat import pycocoevalcap, rouge, rouge_chinese

@@ -57,6 +57,14 @@ def test_pyrouges_class_is_not_hidden_by_its_module():
     assert log.__name__ == "rouge_fast.compat.pyrouge.utils.log"
 
 
+def test_what_a_dropin_lacks_comes_from_the_original():
+    compat.install()
+    assert Path(importlib.import_module("rouge_score.test_util").__file__).parent == ORIGINAL_FOLDER
+    assert importlib.util.find_spec("pyrouge.utils.argparsers") is not None
+    compat.uninstall()
+    assert importlib.util.find_spec("rouge_fast.compat.rouge_score.io_test") is None
+
+
 def test_a_missing_submodule_is_missing():
     compat.install()
     with pytest.raises(ModuleNotFoundError, match=r"rouge_score\.nothing"):
@@ -135,6 +143,14 @@ class TestOtherDialects:
             from rouge.rouge import Rouge
         assert Rouge().get_scores("a b a b a b", "a b")[0]["rouge-l"]["p"] == 1 / 3
         assert compat.status()["rouge"].dropin == "rouge_fast.compat.rouge_chinese"
+
+    def test_a_copy_of_an_edited_rouge_chinese_is_left_alone(self, tmp_path, monkeypatch):
+        shutil.copytree(oracles.folder("rouge-chinese"), tmp_path / "edited")
+        with (tmp_path / "edited" / "rouge_chinese" / "rouge.py").open("a") as source:
+            source.write("Rouge.cut_sent = str.split")
+        monkeypatch.syspath_prepend(tmp_path / "edited")
+        compat.install()
+        assert compat.status()["rouge"].dropin is None
 
     def test_py_rouge_is_left_alone(self, monkeypatch):
         monkeypatch.syspath_prepend(oracles.folder("py-rouge"))

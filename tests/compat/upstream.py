@@ -17,36 +17,29 @@ def run_upstream_tests(testdata, *, switched):
     return json.loads(done.stdout)
 
 
-def _load(path, name):
-    spec = importlib.util.spec_from_file_location(name, path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
 class _Passes(unittest.TestResult):
     def __init__(self):
         super().__init__()
         self.names = []
 
     def addSuccess(self, test):
-        self.names.append(test.id())
+        self.names.append(test.id().removeprefix("rouge_fast.compat."))
 
 
 def _main(testdata, switched=False):
     installed = Path(importlib.util.find_spec("rouge_score").origin).parent
     if switched:
         compat.install()
-    import rouge_score
+    from rouge_score import rouge_scorer, test_util
 
-    assert rouge_score.__name__.startswith("rouge_fast") == bool(switched)
-    helpers = rouge_score.test_util = _load(installed / "test_util.py", "test_util")
-    for name, value in list(vars(helpers).items()):
+    assert Path(rouge_scorer.__file__).is_relative_to(installed) != bool(switched)
+    for name, value in list(vars(test_util).items()):
         if name.endswith(("_FILE", "_DIR")):
-            setattr(helpers, name, str(Path(testdata, Path(value).name)))
+            setattr(test_util, name, str(Path(testdata, Path(value).name)))
     passes = _Passes()
     for path in sorted(installed.glob("*_test.py")):
-        unittest.defaultTestLoader.loadTestsFromModule(_load(path, path.stem)).run(passes)
+        module = importlib.import_module(f"rouge_score.{path.stem}")
+        unittest.defaultTestLoader.loadTestsFromModule(module).run(passes)
     print(json.dumps(passes.names))
 
 

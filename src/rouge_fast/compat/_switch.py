@@ -3,7 +3,8 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
+from functools import partial
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -14,6 +15,8 @@ from rouge_fast.compat import _environment
 from rouge_fast.compat._packages import PACKAGES, dialect_of, find_installed, location
 
 _PREFIX = "rouge_fast.compat."
+
+_Prepare = Callable[[ModuleType], None]
 
 
 class Status(NamedTuple):
@@ -137,11 +140,12 @@ def _choose(name: str, installed: ModuleSpec | None, force: bool) -> _Choice:
         return _Choice(name, f"it replaces {name} {version} in {where}")
     if force:
         return _Choice(name, f"it is forced over {where}, which is not {name} {version}")
-    if dialect:
+    # A copy imports its scorer from the package that it is a copy of.
+    if dialect and _choose(dialect, find_installed(dialect), force).dialect:
         reason = f"{where} is a copy of {dialect}, so the rules of {dialect} are kept"
-    else:
-        reason = f"{where} is not {name} {version} as released, so its scores may differ"
-    return _Choice(dialect, reason, surprising=True)
+        return _Choice(dialect, reason, surprising=True)
+    reason = f"{where} is not {name} {version} as released, so its scores may differ"
+    return _Choice(None, reason, surprising=True)
 
 
 class _Switch:
@@ -154,6 +158,7 @@ class _Switch:
         self._force = force
         self._choices: dict[str, _Choice] = {}
         self._displaced: dict[str, ModuleType] = {}
+        self._paths: dict[ModuleType, MutableSequence[str]] = {}
 
     def status(self, name: str) -> Status:
         if name not in self._names:
@@ -180,6 +185,8 @@ class _Switch:
                 for name in _imported_under(package):
                     del sys.modules[name]
         sys.modules.update(self._displaced)
+        for package_module, path in self._paths.items():
+            package_module.__path__ = path
 
     def _settle(self, name: str, installed: ModuleSpec | None) -> str | None:
         choice = _choose(name, installed, self._force)
@@ -201,12 +208,33 @@ class _Switch:
         if package not in self._names:
             return None
         if not dot:
-            dialect = self._settle(name, find_installed(name))
-            return _alias_spec(name, _PREFIX + dialect) if dialect else None
+            installed = find_installed(name)
+            dialect = self._settle(name, installed)
+            if dialect is None:
+                return None
+            return _alias_spec(name, _PREFIX + dialect, partial(self._serve, name, installed))
         parent = sys.modules.get(package)
         if parent is None or not _is_dropin(parent):
             return None
         return _alias_spec(name, f"{parent.__name__}.{submodule}")
+
+    def _serve(self, alias: str, installed: ModuleSpec | None, package: ModuleType) -> None:
+        """Make a drop-in ready, as it is imported under an original's name."""
+        if _environment.LEDGER in os.environ:
+            from rouge_fast.compat._verify import watch
+
+            watch(package.__name__.removeprefix(_PREFIX), installed_as=alias)
+        for name, module in _imported_under(package.__name__).items():
+            inner = name.removeprefix(package.__name__)
+            # Importing a submodule again would replace an attribute of the same name, such as the
+            # class pyrouge.Rouge155, with that module.
+            if inner:
+                sys.modules[alias + inner] = module
+            # What a drop-in lacks, such as the original's tests, is still found in the original.
+            if installed and hasattr(module, "__path__"):
+                self._paths.setdefault(module, module.__path__)
+                folder = os.path.join(location(installed), *inner.split(".")[1:])
+                module.__path__ = [*self._paths[module], folder]
 
     def find_distributions(self, context: Any = None) -> Iterator[Any]:
         """Answer `importlib.metadata` for an original that is not installed.
@@ -224,13 +252,14 @@ class _Switch:
         """Nothing is cached."""
 
 
-def _alias_spec(alias: str, name: str) -> ModuleSpec | None:
+def _alias_spec(alias: str, name: str, prepare: _Prepare | None = None) -> ModuleSpec | None:
     from importlib.util import find_spec
 
     real = find_spec(name)
     if real is None:
         return None
-    spec = ModuleSpec(alias, _AliasLoader(real), origin=real.origin)  # type: ignore[arg-type]
+    loader: Any = _AliasLoader(real, prepare)
+    spec = ModuleSpec(alias, loader, origin=real.origin)
     spec.submodule_search_locations = real.submodule_search_locations
     return spec
 
@@ -238,21 +267,14 @@ def _alias_spec(alias: str, name: str) -> ModuleSpec | None:
 class _AliasLoader:
     """Gives the drop-in itself, so that both of its names lead to the same classes."""
 
-    def __init__(self, real: ModuleSpec) -> None:
+    def __init__(self, real: ModuleSpec, prepare: _Prepare | None) -> None:
         self._real = real
+        self._prepare = prepare
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         module = import_module(self._real.name)
-        if "." not in spec.name:
-            if _environment.LEDGER in os.environ:
-                from rouge_fast.compat._verify import watch
-
-                watch(module.__name__.removeprefix(_PREFIX), installed_as=spec.name)
-            # Importing one of these again would replace an attribute of the same name, such as
-            # the class pyrouge.Rouge155, with its module.
-            for name, submodule in _imported_under(module.__name__).items():
-                if submodule is not module:
-                    sys.modules[spec.name + name.removeprefix(module.__name__)] = submodule
+        if self._prepare:
+            self._prepare(module)
         return module
 
     def exec_module(self, module: ModuleType) -> None:

@@ -15,7 +15,7 @@ VALID_TOKEN_RE = _VALID_TOKEN_RE = re.compile(VALID_TOKEN_PATTERN)
 
 
 class _PorterStemmer:
-    """Stands for NLTK's."""
+    """Stands for NLTK's. Pickles of scorers name this class."""
 
     def stem(self, word: str) -> str:
         word = word.lower()
