@@ -55,6 +55,9 @@ class Scorer:
         The weight of recall in F. ``math.inf`` makes F the recall.
     max_tokens
         A longer text is refused, because most metrics take quadratic time.
+    ignore_id
+        With ``tokenizer=None``, a token id to skip wherever it stands, such as the padding of a
+        2-D array; or several, such as ``[0, -100]``.
 
     Examples
     --------
@@ -77,6 +80,7 @@ class Scorer:
         multi_reference: str = "best",
         beta: float = 1.0,
         max_tokens: int = DEFAULT_MAX_TOKENS,
+        ignore_id: int | Iterable[int] | None = None,
     ) -> None:
         parsed = parse_metrics(metrics)
         if multi_reference not in REFERENCE_RULES:
@@ -84,7 +88,9 @@ class Scorer:
         stopwords = _check_stopwords(stopwords)
         beta = _check_beta(beta)
         max_tokens = _check_max_tokens(max_tokens)
-        rules = TextRules(tokenizer, stemmer, stopwords, sentences)
+        ignored = None if ignore_id is None else _check_ignore_id(ignore_id, tokenizer)
+        skipped = (*ignored, *(stopwords or ())) if ignored else stopwords
+        rules = TextRules(tokenizer, stemmer, skipped, sentences)
         self._engine = Engine(parsed, rules, multi_reference, beta, max_tokens, Score)
         self._score_strings = self._engine.plan.score if self._engine.is_native else None
         self._signature: str | None = None
@@ -97,6 +103,7 @@ class Scorer:
             "multi_reference": multi_reference,
             "beta": beta,
             "max_tokens": max_tokens,
+            "ignore_id": ignored or None,
         }
 
     @property
@@ -109,9 +116,13 @@ class Scorer:
         """The version and every option that can change a number. Report it with your scores."""
         if self._signature is None:
             engine = self._engine
+            text_rules = engine.rules.describe()
+            if ignored := self._options["ignore_id"]:  # which the engine holds as stop words
+                text_rules = TextRules(None, None, self._options["stopwords"], "newline").describe()
+                text_rules += f"|ignore_id:{','.join(map(str, ignored))}"
             self._signature = (
                 f"rouge-fast:{__version__}|metrics:{','.join(self.metrics)}"
-                f"|{engine.rules.describe()}|multi_reference:{engine.multi_reference}"
+                f"|{text_rules}|multi_reference:{engine.multi_reference}"
                 f"|beta:{repr(engine.beta).removesuffix('.0')}"
             )
         return self._signature
@@ -157,7 +168,9 @@ class Scorer:
         Parameters
         ----------
         predictions, references
-            Lists, generators, or NumPy, pandas, Polars or Arrow columns, of equal length.
+            Lists, generators, or NumPy, pandas, Polars or Arrow columns, of equal length. With
+            ``tokenizer=None``, also padded arrays of token ids: see `ignore_id`. Neighbouring
+            rows with the same reference share the work of reading it.
         workers
             The number of threads, or -1 for every usable CPU. No result depends on it.
 
@@ -204,6 +217,18 @@ def _check_max_tokens(max_tokens: int) -> int:
     if not 1 <= max_tokens <= _HIGHEST_MAX_TOKENS:
         raise ValueError(f"max_tokens must be from 1 to {_HIGHEST_MAX_TOKENS:,}, not {max_tokens}")
     return operator.index(max_tokens)
+
+
+def _check_ignore_id(ignore_id: Any, tokenizer: Tokenizer) -> tuple[int, ...]:
+    if tokenizer is not None:
+        raise ValueError(
+            "ignore_id is for token ids, so it needs tokenizer=None; use stopwords for words"
+        )
+    given = ignore_id.tolist() if hasattr(ignore_id, "tolist") else ignore_id
+    ids = list(given) if isinstance(given, Iterable) and not isinstance(given, bytes) else [given]
+    if any(isinstance(each, bool) or not hasattr(each, "__index__") for each in ids):
+        raise TypeError(f"ignore_id must be an integer or a list of integers, not {ignore_id!r}")
+    return tuple(sorted(set(map(operator.index, ids))))
 
 
 _cached_scorer = lru_cache(maxsize=32, typed=True)(Scorer)

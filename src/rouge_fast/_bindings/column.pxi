@@ -7,7 +7,7 @@ from libc.string cimport memchr
 
 from rouge_fast._native.machine cimport prefetch
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.text cimport ASCII, READY, UTF8, Source
+from rouge_fast._native.text cimport ASCII, READY, UTF8, Source, source_has_ids
 from rouge_fast._native.utf8 cimport is_ascii
 
 
@@ -43,6 +43,26 @@ cdef class Column:
             for line in range(7):
                 prefetch(<void*>(<size_t>self.objects[i + 2] + 64 * line))
         return source_of(self.objects[i])
+
+    cdef inline int add_source(self, Source text) except -1 nogil:
+        (<Source*>buffer_reserve(&self.sources, (self.n_texts + 1) * sizeof(Source)))[
+            self.n_texts
+        ] = text
+        self.n_texts += 1
+        self.size += 6 * text.length if source_has_ids(text) else text.length
+        return 0
+
+    cdef inline int end_row(self, bint grouped) except -1 nogil:
+        """Make a row of the sources added since the last. `grouped` is the same for all rows."""
+        cdef Py_ssize_t* offsets
+        if grouped:
+            offsets = <Py_ssize_t*>buffer_reserve(
+                &self.offsets, (self.n_rows + 2) * sizeof(Py_ssize_t)
+            )
+            offsets[0] = 0
+            offsets[self.n_rows + 1] = self.n_texts
+        self.n_rows += 1
+        return 0
 
     cdef bint take_objects(self, tuple texts) except -1:
         cdef PyObject** objects = PySequence_Fast_ITEMS(texts)
@@ -90,7 +110,6 @@ cdef class Column:
         cdef const char* start = data
         cdef const char* end = start + len(data)
         cdef const char* stop
-        cdef Source* sources
         cdef Source line = Source(NULL, 0, UTF8)
         if is_ascii(<const unsigned char*>start, len(data)):
             line.encoding = ASCII
@@ -98,12 +117,10 @@ cdef class Column:
             stop = <const char*>memchr(start, c"\n", end - start)
             line.data = start
             line.length = (end if stop == NULL else stop) - start
-            sources = <Source*>buffer_reserve(&column.sources, (column.n_rows + 1) * sizeof(Source))
-            sources[column.n_rows] = line
-            column.n_rows += 1
+            column.add_source(line)
+            column.end_row(False)
             start += line.length + 1
         column.owner = data
-        column.n_texts = column.n_rows
         column.size = len(data)
         return column
 
@@ -116,7 +133,7 @@ cdef class Column:
         cdef list texts = []
         for i in range(self.first_text(row), self.first_text(row + 1)):
             source = self.source(i)
-            if source.encoding == READY:
+            if source.encoding == READY or source_has_ids(source):
                 raise TypeError("the column holds tokens, not texts")
             if self.objects != NULL:
                 texts.append(<object>self.objects[i])

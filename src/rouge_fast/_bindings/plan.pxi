@@ -8,15 +8,19 @@ from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport INT32_MAX, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
+from rouge_fast._native.ids cimport id_word
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, out_of_memory
 from rouge_fast._native.metrics cimport ROUGE_L, ROUGE_LSUM, Family, Metric, ReferenceRule, Triple
 from rouge_fast._native.porter cimport porter_stem
 from rouge_fast._native.reading cimport AT_NEWLINES, AT_PUNCTUATION
+from rouge_fast._native.samples cimport desk_holds_reference, desk_next_sample
 from rouge_fast._native.scoring cimport (
     Desk, Options, desk_add_reference, desk_prepare, desk_score, desk_start_row,
 )
 from rouge_fast._native.stemming cimport StopWords, stop_words_add, stop_words_free
+from rouge_fast._native.text cimport READY, Source
 from rouge_fast._native.transcode cimport TokenRule
+from rouge_fast._native.vocabulary cimport vocabulary_add, vocabulary_free
 from rouge_fast._native.word cimport Spelling
 
 
@@ -64,7 +68,7 @@ cdef class Plan:
         self, tuple metrics not None, score_type, *, TokenRule tokenizer, bint porter=False,
         stop_words=(), bint punctuation=False, ReferenceRule rule=<ReferenceRule>0,
         double beta=1.0, Py_ssize_t max_tokens=INT32_MAX, on_dropped_letters=None,
-        bint integer_zeros=False,
+        bint integer_zeros=False, ignored_ids=(),
     ):
         if not issubclass(score_type, tuple):
             raise TypeError("score_type must be a named tuple")
@@ -79,6 +83,8 @@ cdef class Plan:
             spelling = spelling_of(word)
             stop_words_add(&self.stop_words, Spelling(<const uint8_t*>spelling, len(spelling)))
             self.options.text.stop_words = &self.stop_words
+        for ignored in ignored_ids:
+            vocabulary_add(&self.options.text.ignored_ids, id_word(ignored))
         if porter:
             self.options.text.stemmer.function = porter_stem
         self.options.text.tokens = tokenizer
@@ -95,6 +101,7 @@ cdef class Plan:
     def __dealloc__(self):
         buffer_free(&self.metrics)
         stop_words_free(&self.stop_words)
+        vocabulary_free(&self.options.text.ignored_ids)
 
     cdef int score_objects(
         self, Desk* desk, PyObject* prediction, PyObject** references, Py_ssize_t n_references
@@ -145,13 +152,20 @@ cdef class Plan:
         return scores
 
     cdef int score_row(
-        self, Desk* desk, Column predictions, Column references, Py_ssize_t row, Table table
+        self, Desk* desk, Column predictions, Column references, Py_ssize_t row, Table table,
+        Source* latest,
     ) except -1 nogil:
+        """`latest` is the source of the desk's reference."""
         cdef Py_ssize_t k, first = references.first_text(row)
         cdef Py_ssize_t n_references = references.first_text(row + 1) - first
-        desk_start_row(desk, &self.options, predictions.source(row))
-        for k in range(n_references):
-            desk_add_reference(desk, &self.options, references.source(first + k), k)
+        cdef Source reference = references.source(first)
+        if n_references == 1 and desk_holds_reference(desk, latest[0], reference):
+            desk_next_sample(desk, &self.options, predictions.source(row))
+        else:
+            desk_start_row(desk, &self.options, predictions.source(row))
+            for k in range(n_references):
+                latest[0] = references.source(first + k) if k else reference
+                desk_add_reference(desk, &self.options, latest[0], k)
         cdef double* out = table.values + row
         cdef Py_ssize_t stride = table.row_length
         cdef Triple score
@@ -180,11 +194,12 @@ cdef class Plan:
         cdef Workspace workspace = borrow_workspace(failures)
         cdef Desk* desk = &workspace.desk
         cdef Py_ssize_t row = start, dropped_row = -1
+        cdef Source latest = Source(NULL, -1, READY)
         try:
             with nogil:
                 desk_prepare(desk, &self.options)
                 for row in range(start, stop):
-                    self.score_row(desk, predictions, references, row, table)
+                    self.score_row(desk, predictions, references, row, table, &latest)
                     if desk.reader.tokenizer.dropped_letters and dropped_row < 0:
                         dropped_row = row
         except ValueError as error:

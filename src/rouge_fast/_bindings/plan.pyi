@@ -25,6 +25,7 @@ class Plan:
         max_tokens: int = ...,
         on_dropped_letters: Callable[[], None] | None = None,
         integer_zeros: bool = False,
+        ignored_ids: Iterable[int] = (),
     ) -> None: ...
     def score(
         self, prediction: str | Tokens, reference: str | Tokens | tuple[str | Tokens, ...]

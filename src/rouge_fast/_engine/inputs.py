@@ -7,6 +7,7 @@ from typing import Any
 
 from rouge_fast import _core
 from rouge_fast._core import Column, Tokens
+from rouge_fast._engine.arrays import borrow_column, is_table
 from rouge_fast._engine.text_rules import TextRules
 
 _MAX_CACHED_STEMS = 200_000
@@ -23,7 +24,7 @@ def as_rows(batch: Any, name: str) -> tuple[Any, ...]:
     if isinstance(batch, Column):
         rows = map(batch.row, range(len(batch)))
         return tuple(texts[0] if len(texts) == 1 else texts for texts in rows)
-    if hasattr(type(batch), "columns") or hasattr(type(batch), "column_names"):
+    if is_table(batch):
         raise TypeError(f"{name} must be a list of texts, not a table; pass one of its columns")
     if isinstance(batch, (Mapping, Set)):
         raise TypeError(
@@ -157,6 +158,11 @@ class Preparer:
         """Prepare a batch, whose rows may hold several texts if `grouped`."""
         if self.is_native and isinstance(batch, Column):
             return batch
+        ids = self.rules.tokenizer is None
+        if self.is_native or ids:
+            borrowed = borrow_column(batch, name, ids=ids, grouped=grouped)
+            if borrowed is not None:
+                return borrowed
         rows = as_rows(batch, name)
         column = Column.from_objects(rows, grouped) if self.is_native else None
         if column is None:

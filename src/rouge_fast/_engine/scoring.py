@@ -8,6 +8,7 @@ from typing import Any
 
 from rouge_fast import _core
 from rouge_fast._core import Column, Plan, Table
+from rouge_fast._engine.arrays import ids_among
 from rouge_fast._engine.inputs import Preparer, as_rows
 from rouge_fast._engine.text_rules import TextRules, split_at_punctuation
 from rouge_fast._errors import warn, warn_of_dropped_letters
@@ -48,6 +49,7 @@ class Engine:
             beta=beta,
             max_tokens=max_tokens,
             on_dropped_letters=warn_of_dropped_letters,
+            ignored_ids=ids_among(rules.stop_words) if rules.tokenizer is None else (),
         )
 
     def preparer(self) -> Preparer:
@@ -74,9 +76,10 @@ class Engine:
         """Return the number of rows, and their scores as `Scores` stores them."""
         count_workers(workers)
         preparer = self.preparer()
-        if not self.is_native:  # tokenizing may take long, so refuse unequal counts first
-            predictions = _sized(predictions, "predictions")
-            references = _sized(references, "references")
+        if not self.is_native and self.rules.tokenizer is not None:
+            # Tokenizing may take long, so refuse unequal counts first.
+            predictions = as_rows(predictions, "predictions")
+            references = as_rows(references, "references")
             _require_equal_counts(predictions, references)
         left = preparer.column(predictions, "predictions")
         right = preparer.column(references, "references", grouped=True)
@@ -110,15 +113,6 @@ class Engine:
                 " several sentences and no newline; put one between sentences, or use"
                 ' sentences="punctuation" (--sentences punctuation)'
             )
-
-
-def _sized(batch: Any, name: str) -> Any:
-    """Rows that can be counted and read twice. Arrays of token ids stay as they are."""
-    return (
-        batch
-        if getattr(batch, "ndim", 1) == 2 and hasattr(batch, "dtype")
-        else as_rows(batch, name)
-    )
 
 
 def _require_equal_counts(predictions: Sized, references: Sized) -> None:

@@ -1,16 +1,19 @@
 # From a Source to the Document that gets scored: tokens, sentences, stop words, stems.
 
+from rouge_fast._native.ids cimport read_ids
 from rouge_fast._native.meter cimport Meter
 from rouge_fast._native.sentences cimport sentence_end
 from rouge_fast._native.stemming cimport (
     StemCache, Stemmer, StopWords, remove_stop_words, stem_cache_free, stem_words,
 )
 from rouge_fast._native.text cimport (
-    READY, UTF8, Document, Source, Text, document_sentences, source_slice, text_clear,
+    READY, UTF8, Document, Source, Text, document_sentences, source_has_ids, source_slice,
+    text_clear,
 )
 from rouge_fast._native.tokenize cimport Tokenizer, refuse_length, tokenize, tokenizer_free
 from rouge_fast._native.transcode cimport TokenRule
 from rouge_fast._native.utf8 cimport decode_utf8
+from rouge_fast._native.vocabulary cimport Vocabulary
 
 
 cdef enum SentenceRule:
@@ -24,6 +27,7 @@ cdef struct TextRules:
     SentenceRule sentences
     Stemmer stemmer
     const StopWords* stop_words  # or NULL
+    Vocabulary ignored_ids  # the stop words of rows of ids
     Py_ssize_t max_tokens
 
 
@@ -76,6 +80,10 @@ cdef inline const Document* read_document(
             refuse_length(length, rules.max_tokens)
         return ready
     text_clear(&room.whole)
+    if source_has_ids(source):
+        room.is_split = False
+        read_ids(source, &rules.ignored_ids, rules.max_tokens, &room.whole, meter)
+        return room
     tokenize(
         &reader.tokenizer, rules.tokens, source, rules.sentences == AT_NEWLINES, rules.max_tokens,
         &room.whole, meter,

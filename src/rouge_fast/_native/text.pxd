@@ -13,6 +13,8 @@ cdef enum Encoding:
     UCS4
     UTF8
     READY  # `data` is a Document
+    IDS32  # token ids, as signed integers
+    IDS64
 
 
 ctypedef fused character_t:
@@ -44,8 +46,19 @@ cdef struct Document:
     bint is_split
 
 
+cdef inline int source_width(Source source) noexcept nogil:
+    """The bytes in a unit. Not for READY."""
+    if source.encoding == UCS4 or source.encoding == IDS32:
+        return 4
+    return 2 if source.encoding == UCS2 else 8 if source.encoding == IDS64 else 1
+
+
+cdef inline bint source_has_ids(Source source) noexcept nogil:
+    return source.encoding == IDS32 or source.encoding == IDS64
+
+
 cdef inline Source source_slice(Source source, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-    cdef int width = 4 if source.encoding == UCS4 else 2 if source.encoding == UCS2 else 1
+    cdef int width = source_width(source)
     return Source(<const uint8_t*>source.data + start * width, stop - start, source.encoding)
 
 

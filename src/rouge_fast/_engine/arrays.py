@@ -1,0 +1,77 @@
+"""Finds the Arrow memory or the array of token ids behind a batch, to read it where it lies."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from rouge_fast import _core
+from rouge_fast._core import Column
+
+
+def is_table(batch: object) -> bool:
+    return hasattr(type(batch), "columns") or hasattr(type(batch), "column_names")
+
+
+def ids_among(tokens: Iterable[Any]) -> list[int]:
+    """The tokens that a borrowed array could hold."""
+    integers = (int(token) for token in tokens if hasattr(token, "__index__"))
+    return [number for number in integers if -(2**63) <= number < 2**63]
+
+
+def borrow_column(batch: Any, name: str, *, ids: bool, grouped: bool) -> Column | None:
+    """Borrow a batch of strings, or with `ids` of rows of integers. None if it must be iterated."""
+    if type(batch) in (list, tuple) or is_table(batch):
+        return None
+    if ids and getattr(batch, "ndim", 1) in (2, 2 + grouped):
+        return _id_column(batch)
+    exporter = _arrow_exporter(batch)
+    if exporter is None:
+        return None
+    return _core.arrow_column(exporter, name, ids=ids, grouped=grouped)
+
+
+def _is_instance(value: object, module: str, *names: str) -> bool:
+    """Does not import the module: if nobody has, the value cannot be from there."""
+    classes = (getattr(sys.modules.get(module), name, ()) for name in names)
+    return isinstance(value, tuple(classes))
+
+
+def _arrow_exporter(batch: Any) -> Any:
+    if _is_instance(batch, "pandas", "Series", "Index"):
+        batch = batch.array  # a Series would export Python's strings too, by copying them
+    if _is_instance(batch, "pandas.arrays", "ArrowExtensionArray"):
+        batch = batch.__arrow_array__()
+    elif _is_instance(batch, "datasets.arrow_dataset", "Column"):
+        batch = _dataset_column(batch)
+    elif _is_instance(batch, "polars", "Series") and batch.dtype == sys.modules["polars"].Object:
+        return None
+    exports = hasattr(batch, "__arrow_c_array__") or hasattr(batch, "__arrow_c_stream__")
+    return batch if exports else None
+
+
+def _dataset_column(column: Any) -> Any:
+    """The Arrow array behind ``dataset[name]``, unless it is nested or a transform changes it."""
+    dataset = column.source
+    if not _is_instance(dataset, "datasets", "Dataset") or dataset.format["type"] == "custom":
+        return None
+    return dataset.with_format("arrow", columns=[column.column_name])[:].column(0)
+
+
+def _id_column(batch: Any) -> Column | None:
+    import numpy as np
+
+    try:
+        array = np.asanyarray(batch)
+    except (TypeError, RuntimeError):  # a tensor on a GPU, which can still make a list
+        return None
+    if hasattr(array, "mask") or array.dtype.kind not in "iu" or 0 in array.shape[1:]:
+        return None
+    if array.dtype not in (np.int32, np.int64):
+        if array.size and int(array.max()) >= 2**63:
+            return None
+        array = array.astype(np.int64)
+    if array.strides[-1] != array.itemsize:
+        array = np.ascontiguousarray(array)
+    return _core.id_column(array)
