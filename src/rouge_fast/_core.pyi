@@ -11,3 +11,5 @@ from rouge_fast._bindings.stats import *  # noqa: F403
 from rouge_fast._bindings.tokens import *  # noqa: F403
 
 SIMD: str
+
+def choose_simd(baseline: bool = False) -> str: ...

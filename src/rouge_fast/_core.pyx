@@ -2,15 +2,26 @@
 
 from libc.string cimport memcpy
 
-from rouge_fast._native.machine cimport SIMD_NAME, fill_bit_tables, hash_seeds
+from rouge_fast._native.machine cimport SIMD_NAME, has_avx2, hash_seeds
 
 import os
 
-SIMD = SIMD_NAME.decode()
-
 cdef bytes random_seeds = os.urandom(sizeof(hash_seeds))
 memcpy(hash_seeds, <const char*>random_seeds, sizeof(hash_seeds))
-fill_bit_tables()
+
+
+cdef extern from "dispatch.h":
+    bint use_avx2
+
+
+def choose_simd(bint baseline=False):
+    """Use the best instructions that the processor has, or only the baseline. Return their name."""
+    global use_avx2
+    use_avx2 = has_avx2() and not baseline
+    return "avx2" if use_avx2 else SIMD_NAME.decode()
+
+
+SIMD = choose_simd()
 
 include "_bindings/workspace.pxi"
 include "_bindings/tokens.pxi"

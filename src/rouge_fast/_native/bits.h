@@ -1,5 +1,6 @@
 /* Operations on machine words that C has no portable spelling for. */
 #pragma once
+#include <stddef.h>
 #include <stdint.h>
 
 #if defined(_MSC_VER)
@@ -17,7 +18,7 @@ static uint64_t hash_seeds[2];
 
 /* The argument of lowest_bit and highest_bit must not be zero. */
 #if defined(_MSC_VER) && !defined(__clang__)
-static inline int lowest_bit(uint64_t x) { unsigned long i; _BitScanForward64(&i, x); return (int)i; }
+static inline ptrdiff_t lowest_bit(uint64_t x) { unsigned long i; _BitScanForward64(&i, x); return i; }
 static inline int highest_bit(uint64_t x) { unsigned long i; _BitScanReverse64(&i, x); return (int)i; }
 static inline uint64_t folded_product(uint64_t a, uint64_t b) { return (a * b) ^ __umulh(a, b); }
 static inline uint64_t opaque(uint64_t x) { return x; }
@@ -29,7 +30,7 @@ static inline uint64_t opaque(uint64_t x) { return x; }
 #define prefetch(address) __prefetch((const void *)(address))
 #endif
 #else
-static inline int lowest_bit(uint64_t x) { return __builtin_ctzll(x); }
+static inline ptrdiff_t lowest_bit(uint64_t x) { return (unsigned)__builtin_ctzll(x); }
 static inline int highest_bit(uint64_t x) { return 63 - __builtin_clzll(x); }
 static inline uint64_t folded_product(uint64_t a, uint64_t b) {
     unsigned __int128 product = (unsigned __int128)a * b;
@@ -52,13 +53,14 @@ static inline int popcount(uint64_t x) {
 #endif
 }
 
-/* Stores a + b + carry, and returns the carry out. */
-static inline uint8_t add_with_carry(uint8_t carry, uint64_t a, uint64_t b, unsigned long long *sum) {
+/* Returns a + b + carry, and leaves the carry out. */
+static inline uint64_t add_with_carry(uint64_t a, uint64_t b, uint8_t *carry) {
 #if defined(__x86_64__) || defined(_M_X64)
-    return _addcarry_u64(carry, a, b, sum);
+    unsigned long long sum;
+    *carry = _addcarry_u64(*carry, a, b, &sum);
 #else
-    uint64_t partial = a + b;
-    *sum = partial + carry;
-    return (uint8_t)((partial < a) | (*sum < partial));
+    const uint64_t partial = a + b, sum = partial + *carry;
+    *carry = (uint8_t)((partial < a) | (sum < partial));
 #endif
+    return sum;
 }

@@ -6,6 +6,7 @@ from libc.stdint cimport int64_t
 from rouge_fast._native.lcs cimport lcs_length
 from rouge_fast._native.ngram cimport ngram_hits
 from rouge_fast._native.pair cimport Counts, Pair
+from rouge_fast._native.shared cimport keep_shared, kept_bigram_hits
 from rouge_fast._native.short cimport MAX_SHORT_TOKENS, ShortHits, short_hits
 from rouge_fast._native.skip_bigram cimport count_skip_bigrams, skip_bigram_hits
 from rouge_fast._native.union_lcs cimport union_lcs_hits
@@ -53,18 +54,21 @@ cdef inline ShortHits unknown_hits() noexcept nogil:
 
 cdef inline Py_ssize_t plain_hits(Pair* pair, Py_ssize_t n, ShortHits* known) except -1 nogil:
     """The shared n-grams, or for n = 0 the length of the LCS."""
-    if n <= 2 and pair.reference.length <= MAX_SHORT_TOKENS:
-        if known.unigrams < 0:
-            short_hits(pair, known)
-        return known.lcs if n == 0 else known.unigrams if n == 1 else known.bigrams
-    if n:
+    if n > 2:
         return ngram_hits(pair, n)
-    if known.lcs < 0:
+    if known.unigrams < 0:
+        if pair.reference.length <= MAX_SHORT_TOKENS:
+            short_hits(pair, known)
+        else:
+            known.unigrams = <int>keep_shared(pair)
+    if n == 2 and known.bigrams < 0:
+        known.bigrams = <int>kept_bigram_hits(pair)
+    if n == 0 and known.lcs < 0:
         known.lcs = <int>lcs_length(
-            pair, pair.prediction.tokens, pair.prediction.length,
-            pair.reference.tokens, pair.reference.length,
+            pair, pair.kept_prediction.tokens, pair.kept_prediction.n_tokens,
+            pair.kept_reference.tokens, pair.kept_reference.n_tokens,
         )
-    return known.lcs
+    return known.lcs if n == 0 else known.unigrams if n == 1 else known.bigrams
 
 
 cdef inline int count_metric(

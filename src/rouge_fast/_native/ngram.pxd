@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t, uint64_t
 from rouge_fast._native.memory cimport buffer_reserve
 from rouge_fast._native.meter cimport meter_add
 from rouge_fast._native.numbering cimport number_prediction, number_reference, token_t
-from rouge_fast._native.pair cimport Pair, Side, tally_tokens
+from rouge_fast._native.pair cimport Pair, Side, tally_tokens, use_one
 
 
 cdef inline void join_tokens(Side side, Py_ssize_t distance, uint64_t* keys) noexcept nogil:
@@ -46,15 +46,22 @@ cdef inline int number_ngrams(
     return 0
 
 
+cdef inline Py_ssize_t clipped_hits(
+    Pair* pair, const token_t* prediction, Py_ssize_t m, const token_t* reference, Py_ssize_t n
+) except -1 nogil:
+    """Count the shared tokens, each at most as often as on either side."""
+    cdef int32_t* left = tally_tokens(pair, prediction, m, n)
+    cdef Py_ssize_t i, hits = 0
+    for i in range(n):
+        hits += use_one(left + reference[i])
+    return hits
+
+
 cdef inline Py_ssize_t ngram_hits(Pair* pair, Py_ssize_t n) except -1 nogil:
-    """Count the shared n-grams, each at most as often as on either side."""
     if n > pair.prediction.length or n > pair.reference.length:
         return 0
     cdef Side prediction, reference
     number_ngrams(pair, n, &prediction, &reference)
-    cdef int32_t* left = tally_tokens(pair, prediction.tokens, prediction.length, reference.length)
-    cdef Py_ssize_t i, hits = 0
-    for i in range(reference.length):
-        left[reference.tokens[i]] -= 1
-        hits += left[reference.tokens[i]] >= 0
-    return hits
+    return clipped_hits(
+        pair, prediction.tokens, prediction.length, reference.tokens, reference.length
+    )

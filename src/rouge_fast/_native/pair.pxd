@@ -21,6 +21,14 @@ cdef struct Side:
     Py_ssize_t n_sentences
 
 
+cdef struct Kept "Kept":
+    # What is left of a side without the words that the other lacks (shared.pxd).
+    token_t* tokens
+    uint64_t* bigrams
+    Py_ssize_t n_tokens
+    Py_ssize_t n_bigrams
+
+
 cdef struct Counts:
     # Doubles hold every count exactly, and the weighted ones too.
     double hits
@@ -43,6 +51,10 @@ cdef struct Pair:
     bint has_short_masks  # for the present reference
     Buffer short_masks
     Buffer stripe_masks  # all zero between uses
+    Kept kept_prediction
+    Kept kept_reference
+    Buffer kept_tokens
+    Buffer kept_bigrams
     Buffer gains  # double: what each further match of a run adds to a weighted LCS
     Py_ssize_t n_gains
     double gains_weight
@@ -105,6 +117,13 @@ cdef inline int32_t* tally_tokens(
     return tallies
 
 
+cdef inline bint use_one(int32_t* tally) noexcept nogil:
+    """Take one from a tally, and return whether there was one."""
+    cdef int32_t left = tally[0] - 1
+    tally[0] = left
+    return left >= 0
+
+
 cdef inline void pair_free(Pair* pair) noexcept nogil:
     buffer_free(&pair.words.slots)
     buffer_free(&pair.ngrams.slots)
@@ -112,6 +131,8 @@ cdef inline void pair_free(Pair* pair) noexcept nogil:
     buffer_free(&pair.reference_memory)
     buffer_free(&pair.short_masks)
     buffer_free(&pair.stripe_masks)
+    buffer_free(&pair.kept_tokens)
+    buffer_free(&pair.kept_bigrams)
     buffer_free(&pair.gains)
     buffer_free(&pair.tallies)
     buffer_free(&pair.rows)

@@ -17,7 +17,7 @@ cdef enum:
     MAX_SHORT_TOKENS = 128
 
 
-cdef struct ShortHits:
+cdef struct ShortHits "ShortHits":
     int unigrams
     int bigrams
     int lcs
@@ -26,6 +26,19 @@ cdef struct ShortHits:
 cdef struct Wide:
     uint64_t low
     uint64_t high
+
+
+cdef extern from "dispatch.h" nogil:
+    """
+    struct ShortHits;
+    DISPATCH(int, count_short,
+             (const void *masks, int wide, const uint32_t *prediction, Py_ssize_t n,
+              struct ShortHits *hits),
+             (masks, wide, prediction, n, hits))
+    """
+    int count_short(
+        const void* masks, bint wide, const token_t* prediction, Py_ssize_t n, ShortHits* hits
+    )
 
 
 cdef inline void fill_narrow_masks(
@@ -115,15 +128,24 @@ cdef inline ShortHits wide_hits(
     return ShortHits(count_zeros(unigrams), count_zeros(bigrams), count_zeros(row))
 
 
+cdef inline int count_short_body "count_short_body"(
+    bint _avx2, const void* masks, bint wide, const token_t* prediction, Py_ssize_t n,
+    ShortHits* hits,
+) noexcept nogil:
+    if wide:
+        hits[0] = wide_hits(<const Wide*>masks, prediction, n)
+    else:
+        hits[0] = narrow_hits(<const uint64_t*>masks, prediction, n)
+    return 0
+
+
 cdef inline int short_hits(Pair* pair, ShortHits* hits) except -1 nogil:
     cdef void* masks = buffer_reserve(&pair.short_masks, (MAX_SHORT_TOKENS + 1) * sizeof(Wide))
-    if pair.reference.length <= 64:
-        if not pair.has_short_masks:
-            fill_narrow_masks(<uint64_t*>masks, pair.reference.tokens, pair.reference.length)
-        hits[0] = narrow_hits(<uint64_t*>masks, pair.prediction.tokens, pair.prediction.length)
-    else:
-        if not pair.has_short_masks:
+    cdef bint wide = pair.reference.length > 64
+    if not pair.has_short_masks:
+        if wide:
             fill_wide_masks(<Wide*>masks, pair.reference.tokens, pair.reference.length)
-        hits[0] = wide_hits(<Wide*>masks, pair.prediction.tokens, pair.prediction.length)
-    pair.has_short_masks = True
-    return 0
+        else:
+            fill_narrow_masks(<uint64_t*>masks, pair.reference.tokens, pair.reference.length)
+        pair.has_short_masks = True
+    return count_short(masks, wide, pair.prediction.tokens, pair.prediction.length, hits)

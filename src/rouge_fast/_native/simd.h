@@ -1,6 +1,6 @@
 /* A 16-byte vector, as SSE2, NEON or plain C. Define ROUGE_FAST_SCALAR to force the last.
  *
- * bytes_* treat it as sixteen bytes, quads_* as four 32-bit numbers, lanes_* as two 64-bit ones.
+ * bytes_* treat it as sixteen bytes and lanes_* as two 64-bit ones.
  * A comparison gives 0xFF where it holds. Loads and stores need no alignment. */
 #pragma once
 #include <stdint.h>
@@ -31,8 +31,6 @@ static inline vector_t bytes_from_ucs4(const uint32_t *p) {
     return _mm_packus_epi16(_mm_packs_epi32(vector_load(p), vector_load(p + 4)),
                             _mm_packs_epi32(vector_load(p + 8), vector_load(p + 12)));
 }
-static inline vector_t quads_all(uint32_t x) { return _mm_set1_epi32((int)x); }
-static inline vector_t quads_add(vector_t a, vector_t b) { return _mm_add_epi32(a, b); }
 static inline vector_t lanes_add(vector_t a, vector_t b) { return _mm_add_epi64(a, b); }
 static inline vector_t lanes_subtract(vector_t a, vector_t b) { return _mm_sub_epi64(a, b); }
 #define SWAP_BITS(v, width, mask) vector_or(vector_and(_mm_srli_epi16(v, width), bytes_all(mask)), \
@@ -72,10 +70,6 @@ static inline vector_t bytes_from_ucs4(const uint32_t *p) {
     return vcombine_u8(vqmovn_u16(vcombine_u16(vqmovn_u32(vld1q_u32(p)), vqmovn_u32(vld1q_u32(p + 4)))),
                        vqmovn_u16(vcombine_u16(vqmovn_u32(vld1q_u32(p + 8)), vqmovn_u32(vld1q_u32(p + 12)))));
 }
-static inline vector_t quads_all(uint32_t x) { return vreinterpretq_u8_u32(vdupq_n_u32(x)); }
-static inline vector_t quads_add(vector_t a, vector_t b) {
-    return vreinterpretq_u8_u32(vaddq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b)));
-}
 static inline vector_t lanes_add(vector_t a, vector_t b) {
     return vreinterpretq_u8_u64(vaddq_u64(vreinterpretq_u64_u8(a), vreinterpretq_u64_u8(b)));
 }
@@ -86,7 +80,7 @@ static inline vector_t lanes_reverse(vector_t v) { return vrev64q_u8(vrbitq_u8(v
 
 #else
 #define SIMD_NAME "scalar"
-typedef union { uint8_t bytes[16]; uint32_t quads[4]; uint64_t lanes[2]; } vector_t;
+typedef union { uint8_t bytes[16]; uint64_t lanes[2]; } vector_t;
 #define EACH(part, value) \
     vector_t r; \
     for (size_t i = 0; i < sizeof r.part / sizeof r.part[0]; i++) r.part[i] = (value); \
@@ -114,8 +108,6 @@ static inline uint32_t bytes_top_bits(vector_t v) {
 }
 static inline vector_t bytes_from_ucs2(const uint16_t *p) { EACH(bytes, (uint8_t)(p[i] < 255 ? p[i] : 255)); }
 static inline vector_t bytes_from_ucs4(const uint32_t *p) { EACH(bytes, (uint8_t)(p[i] < 255 ? p[i] : 255)); }
-static inline vector_t quads_all(uint32_t x) { EACH(quads, x); }
-static inline vector_t quads_add(vector_t a, vector_t b) { EACH(quads, a.quads[i] + b.quads[i]); }
 static inline vector_t lanes_add(vector_t a, vector_t b) { EACH(lanes, a.lanes[i] + b.lanes[i]); }
 static inline vector_t lanes_subtract(vector_t a, vector_t b) { EACH(lanes, a.lanes[i] - b.lanes[i]); }
 static inline vector_t lanes_reverse(vector_t v) { EACH(bytes, reverse_byte(v.bytes[i ^ 7])); }
@@ -123,16 +115,3 @@ static inline vector_t lanes_reverse(vector_t v) { EACH(bytes, reverse_byte(v.by
 
 /* Loading at PREFIX_MASKS + 16 - n gives a vector whose first n bytes are set. */
 static const uint8_t PREFIX_MASKS[32] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
-
-/* For each byte: the positions of its first four set bits, and how many it has. Filled on import. */
-static uint32_t bit_positions[256][4];
-static uint8_t bit_counts[256];
-
-static inline void fill_bit_tables(void) {
-    for (int byte = 0; byte < 256; byte++) {
-        uint8_t count = 0;
-        for (uint32_t bit = 0; bit < 8; bit++)
-            if ((byte >> bit & 1) && count++ < 4) bit_positions[byte][count - 1] = bit;
-        bit_counts[byte] = count;
-    }
-}

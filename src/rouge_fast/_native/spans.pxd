@@ -4,8 +4,9 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from rouge_fast._native.memory cimport Buffer, buffer_reserve
 from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.scan cimport Scan
 from rouge_fast._native.text cimport UTF8, Source
-from rouge_fast._native.tokenize cimport Tokenizer, split_bytes
+from rouge_fast._native.tokenize cimport Tokenizer, start_scan
 from rouge_fast._native.transcode cimport TokenRule, Transcoder, transcode_step, transcoder_start
 
 
@@ -36,12 +37,16 @@ cdef inline Py_ssize_t find_spans(
             origins[i] = Span(start, stop)
         meter_add(meter, 30)
 
-    cdef Py_ssize_t n_tokens = split_bytes(
-        tokenizer, rule, Source(t.output.data, t.length, UTF8), False, NULL
+    cdef Scan scan
+    cdef Py_ssize_t n_tokens = start_scan(
+        tokenizer, rule, Source(t.output.data, t.length, UTF8), False, &scan
     )
+    stop = 0
     for i in range(n_tokens):
-        start = stop = (<uint32_t*>tokenizer.starts.data)[i]
-        while (<uint8_t*>tokenizer.masked.data)[stop + 1]:
+        while scan.masked[stop] == 0:
             stop += 1
-        origins[i] = Span(origins[start].start, origins[stop].stop)  # i <= start
+        start = stop
+        while scan.masked[stop]:
+            stop += 1
+        origins[i] = Span(origins[start].start, origins[stop - 1].stop)  # i <= start
     return n_tokens

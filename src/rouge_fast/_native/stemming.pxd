@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.machine cimport rarely
+from rouge_fast._native.machine cimport prefetch, rarely
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
 from rouge_fast._native.meter cimport Meter, meter_add
 from rouge_fast._native.text cimport Text
@@ -40,6 +40,7 @@ cdef struct StemCache:
     # evicts the second entry, and moves up to the first when it is seen again.
     Stemmer stemmer
     Buffer entries
+    Buffer lines  # the line of each word of a text
     Buffer letters
 
 
@@ -78,21 +79,24 @@ cdef inline int stem_words(
         &cache.entries, (N_CACHE_LINES + 1) * 2 * sizeof(CachedStem)
     )
     cdef CachedStem* entries = <CachedStem*>(memory + (-<size_t>memory & 63))  # within cache lines
-    cdef CachedStem* line
+    cdef CachedStem** lines = <CachedStem**>buffer_reserve(&cache.lines, text.length * sizeof(void*))
     cdef Word* words = text.words
     cdef Py_ssize_t i, n = text.length
+    for i in range(n):  # rare words are far from the processor, so ask for all of them first
+        lines[i] = entries + 2 * (word_hash(words[i]) & <uint64_t>(N_CACHE_LINES - 1))
+        prefetch(lines[i])
     for i in range(n):
-        line = entries + 2 * (word_hash(words[i]) & <uint64_t>(N_CACHE_LINES - 1))
-        if rarely(word_difference(line.word, words[i]) != 0):
-            stem_slowly(cache, long_words, words + i, line)
+        if rarely(word_difference(lines[i].word, words[i]) != 0):
+            stem_slowly(cache, long_words, words + i, lines[i])
             meter_add(meter, 150)
         else:
-            words[i] = line.stem
+            words[i] = lines[i].stem
     return 0
 
 
 cdef inline void stem_cache_free(StemCache* cache) noexcept nogil:
     buffer_free(&cache.entries)
+    buffer_free(&cache.lines)
     buffer_free(&cache.letters)
 
 

@@ -13,14 +13,15 @@ from libc.string cimport memcpy, memset
 
 from rouge_fast._native.lcs cimport clear_masks, set_masks
 from rouge_fast._native.machine cimport (
-    add_with_carry, bytes_all, highest_bit, lanes_add, lanes_reverse, lanes_subtract, lowest_bit,
-    vector_and, vector_load, vector_or, vector_store, vector_t, vector_without,
+    add_with_carry, bytes_all, highest_bit, lanes_add, lanes_reverse, lanes_reverse_avx2,
+    lanes_subtract, lowest_bit, vector_and, vector_load, vector_or, vector_store, vector_t,
+    vector_without,
 )
 from rouge_fast._native.memory cimport buffer_reserve
 from rouge_fast._native.meter cimport meter_add
 from rouge_fast._native.numbering cimport token_t
 from rouge_fast._native.pair cimport (
-    STRIPE_WORDS, Pair, Side, pair_stripe_masks, sentence_start, tally_tokens,
+    STRIPE_WORDS, Pair, Side, pair_stripe_masks, sentence_start, tally_tokens, use_one,
 )
 
 
@@ -33,15 +34,19 @@ cdef struct Marks:
     Py_ssize_t count
 
 
-cdef struct Bundle:
+cdef struct Bundle "Bundle":
     # Short reference sentences side by side in two 64-bit lanes. An unused bit after each stops
     # carries in the forward pass, and borrows in the backward pass.
     uint64_t used[2]
-    uint64_t lasts[2]  # each sentence's last bit
+    uint64_t lasts[2]  # each sentence's last bit, mirrored
+    uint64_t marked[2]
     uint32_t positions[128]  # of each bit's token
+    const Side* prediction
+    uint64_t* masks  # for each token, its bits in the two lanes, and then the same mirrored
+    uint64_t* stops  # room for a vector for each prediction token
 
 
-cdef struct Trace:
+cdef struct Trace "Trace":
     # One reference sentence of over 64 tokens, in stripes of 64.
     Pair* pair
     Marks* marks
@@ -52,91 +57,124 @@ cdef struct Trace:
     uint32_t* cursors  # for each prediction sentence, the end of the tokens not yet traced
 
 
-cdef inline Py_ssize_t fill_bundle(
-    Bundle* bundle, const Side* reference, Py_ssize_t sentence, uint64_t* masks
-) noexcept nogil:
-    """Pack sentences from `sentence` on, and return the first that does not fit.
-
-    A token's masks are its bits in the two lanes, and then the same mirrored.
+cdef extern from "dispatch.h" nogil:
     """
-    cdef Py_ssize_t lane, bit, i, start
-    cdef uint64_t* mask
+    struct Bundle;
+    struct Trace;
+    DISPATCH(int, trace_bundle, (struct Bundle *bundle), (bundle))
+    DISPATCH(int, run_sentences,
+             (const struct Trace *trace, uint8_t *carries, uint64_t *stops),
+             (trace, carries, stops))
+    """
+    int trace_bundle(Bundle* bundle)
+    int run_sentences(const Trace* trace, uint8_t* carries, uint64_t* stops)
+
+
+cdef inline Py_ssize_t fill_bundle(
+    Bundle* bundle, Side reference, Py_ssize_t sentence
+) noexcept nogil:
+    """Pack sentences from `sentence` on, and return the first that does not fit."""
+    cdef Py_ssize_t lane, taken, i, start, stop
+    cdef uint64_t bit, mirrored, used, lasts
+    cdef uint64_t* masks
+    cdef uint32_t* position
     for lane in range(2):
-        bundle.used[lane] = bundle.lasts[lane] = 0
-        bit = 0
+        masks = bundle.masks + lane
+        taken = used = lasts = 0
         while sentence < reference.n_sentences:
-            start = sentence_start(reference, sentence)
-            if bit + reference.sentence_ends[sentence] - start > 64:
+            start = sentence_start(&reference, sentence)
+            stop = reference.sentence_ends[sentence]
+            if taken + stop - start > 64:
                 break
-            for i in range(start, reference.sentence_ends[sentence]):
-                mask = masks + <size_t>reference.tokens[i] * STRIPE_WORDS + lane
-                mask[0] |= <uint64_t>1 << bit
-                mask[2] |= <uint64_t>1 << (63 - bit)
-                bundle.used[lane] |= <uint64_t>1 << bit
-                bundle.positions[64 * lane + bit] = <uint32_t>i
-                bit += 1
-            bundle.lasts[lane] |= <uint64_t>1 << (bit - 1)
-            bit += 1
+            bit = <uint64_t>1 << taken
+            mirrored = <uint64_t>1 << (63 - taken)
+            position = &bundle.positions[64 * lane + taken]
+            used -= bit
+            for i in range(start, stop):
+                masks[<size_t>reference.tokens[i] * STRIPE_WORDS] |= bit
+                masks[<size_t>reference.tokens[i] * STRIPE_WORDS + 2] |= mirrored
+                position[i - start] = <uint32_t>i
+                bit += bit
+                mirrored >>= 1
+            used += bit
+            taken += stop - start + 1
+            lasts |= <uint64_t>1 << (65 - taken)
             sentence += 1
+        bundle.used[lane] = used
+        bundle.lasts[lane] = lasts
     return sentence
 
 
-cdef inline void mark_bundle(
-    const Bundle* bundle, const Side* prediction, const uint64_t* masks, uint64_t* stops,
-    Marks* marks,
-) noexcept nogil:
+cdef inline int trace_bundle_body "trace_bundle_body"(bint avx2, Bundle* bundle) noexcept nogil:
     """Trace all its sentences at once. Mirrored, a subtraction finds the highest bit of each."""
-    cdef vector_t used = vector_load(bundle.used), lasts = lanes_reverse(vector_load(bundle.lasts))
-    cdef vector_t row, mask, matches, live, candidates, borrowed, marked = bytes_all(0)
-    cdef const token_t* tokens = prediction.tokens
-    cdef Py_ssize_t sentence, i, lane, start, stop = 0
+    cdef vector_t used = vector_load(bundle.used), lasts = vector_load(bundle.lasts)
+    cdef vector_t row, mask, passed, matches, live, candidates, borrowed, marked = bytes_all(0)
+    cdef Side prediction = bundle.prediction[0]
+    cdef const uint64_t* masks = bundle.masks
+    cdef uint64_t* stops = bundle.stops
+    cdef Py_ssize_t sentence, i, start, stop = 0
     for sentence in range(prediction.n_sentences):
         start = stop
         stop = prediction.sentence_ends[sentence]
         row = used
         for i in range(start, stop):
-            mask = vector_load(masks + <size_t>tokens[i] * STRIPE_WORDS)
+            mask = vector_load(masks + <size_t>prediction.tokens[i] * STRIPE_WORDS)
             matches = vector_and(row, mask)
-            row = vector_and(vector_or(lanes_add(row, matches), vector_without(row, mask)), used)
-            vector_store(stops + 2 * i, lanes_reverse(vector_without(row, mask)))  # inverted
+            row = vector_or(vector_and(lanes_add(row, matches), used), vector_without(row, mask))
+            passed = vector_without(row, mask)  # where a trace does not stop
+            vector_store(
+                stops + 2 * i, lanes_reverse_avx2(passed) if avx2 else lanes_reverse(passed)
+            )
         live = bytes_all(0xFF)
         for i in range(stop - 1, start - 1, -1):
-            mask = vector_load(masks + <size_t>tokens[i] * STRIPE_WORDS + 2)
+            mask = vector_load(masks + <size_t>prediction.tokens[i] * STRIPE_WORDS + 2)
             candidates = vector_without(live, vector_load(stops + 2 * i))
             borrowed = lanes_subtract(candidates, lasts)
             matches = vector_without(vector_and(mask, live), borrowed)
             marked = vector_or(marked, matches)
             live = vector_without(live, vector_or(vector_without(borrowed, candidates), matches))
-    cdef uint64_t bits[2]
-    vector_store(bits, lanes_reverse(marked))
+    vector_store(bundle.marked, lanes_reverse(marked))
+    return 0
+
+
+cdef inline void list_marks(const Bundle* bundle, Marks* marks) noexcept nogil:
+    cdef Py_ssize_t lane, count = marks.count
+    cdef uint64_t bits
     for lane in range(2):
-        while bits[lane]:
-            marks.positions[marks.count] = bundle.positions[64 * lane + lowest_bit(bits[lane])]
-            marks.count += 1
-            bits[lane] &= bits[lane] - 1
+        bits = bundle.marked[lane]
+        while bits:
+            marks.positions[count] = bundle.positions[64 * lane + lowest_bit(bits)]
+            count += 1
+            bits &= bits - 1
+    marks.count = count
+
+
+cdef inline int run_sentences_body "run_sentences_body"(
+    bint _avx2, const Trace* trace, uint8_t* carries, uint64_t* stops
+) noexcept nogil:
+    """The forward pass in one stripe, over the tokens not yet traced."""
+    cdef Side prediction = trace.pair.prediction
+    cdef const uint64_t* masks = trace.masks
+    cdef uint64_t row, mask
+    cdef Py_ssize_t sentence, i
+    for sentence in range(prediction.n_sentences):
+        row = ~<uint64_t>0
+        for i in range(sentence_start(&prediction, sentence), <Py_ssize_t>trace.cursors[sentence]):
+            mask = masks[<size_t>prediction.tokens[i] * STRIPE_WORDS]
+            row = add_with_carry(row, row & mask, carries + i) | (row & ~mask)
+            stops[i] = row & ~mask  # inverted
+    return 0
 
 
 cdef inline int run_stripe(
     Trace* trace, Py_ssize_t stripe, uint8_t* carries, uint64_t* stops
 ) except -1 nogil:
-    """The forward pass over the tokens not yet traced."""
-    cdef Side prediction = trace.pair.prediction
     cdef const token_t* reference = trace.pair.reference.tokens + trace.start + 64 * stripe
     cdef Py_ssize_t width = min(64, trace.stop - trace.start - 64 * stripe)
-    cdef const uint64_t* masks = trace.masks
-    cdef uint64_t row, mask
-    cdef unsigned long long total
-    cdef Py_ssize_t sentence, i
     set_masks(trace.masks, reference, width)
-    for sentence in range(prediction.n_sentences):
-        row = ~<uint64_t>0
-        for i in range(sentence_start(&prediction, sentence), trace.cursors[sentence]):
-            mask = masks[<size_t>prediction.tokens[i] * STRIPE_WORDS]
-            carries[i] = add_with_carry(carries[i], row, row & mask, &total)
-            row = total | (row & ~mask)
-            stops[i] = mask | ~row
+    run_sentences(trace, carries, stops)
     clear_masks(trace.masks, reference, width)
-    return meter_add(&trace.pair.meter, 2 * prediction.length + 100)
+    return meter_add(&trace.pair.meter, 2 * trace.pair.prediction.length + 100)
 
 
 cdef inline void mark_stripe(Trace* trace, Py_ssize_t stripe, const uint64_t* stops) noexcept nogil:
@@ -151,9 +189,9 @@ cdef inline void mark_stripe(Trace* trace, Py_ssize_t stripe, const uint64_t* st
         start = sentence_start(&prediction, sentence)
         i = trace.cursors[sentence]
         live = ~<uint64_t>0
-        while i > start and stops[i - 1] & live:
+        while i > start and ~stops[i - 1] & live:
             i -= 1
-            bit = highest_bit(stops[i] & live)
+            bit = highest_bit(~stops[i] & live)
             match = <uint64_t>(reference[bit] == prediction.tokens[i]) << bit
             marked |= match
             live = (~<uint64_t>0 >> (63 - bit)) ^ match
@@ -212,18 +250,20 @@ cdef inline int union_lcs_marks(Pair* pair, Marks* marks) except -1 nogil:
     if pair.prediction.length == 0:
         return 0
     cdef uint64_t* masks = pair_stripe_masks(pair)
-    cdef uint64_t* stops
-    cdef Bundle bundle
     cdef Py_ssize_t start, sentence = 0
+    cdef Bundle bundle
+    bundle.prediction = &pair.prediction
+    bundle.masks = masks
     while sentence < reference.n_sentences:
         start = sentence_start(reference, sentence)
         if reference.sentence_ends[sentence] - start > 64:
             mark_long_sentence(pair, sentence, masks, marks)
             sentence += 1
             continue
-        stops = <uint64_t*>buffer_reserve(&pair.rows, pair.prediction.length * sizeof(vector_t))
-        sentence = fill_bundle(&bundle, reference, sentence, masks)
-        mark_bundle(&bundle, &pair.prediction, masks, stops, marks)
+        bundle.stops = <uint64_t*>buffer_reserve(&pair.rows, 16 * pair.prediction.length)
+        sentence = fill_bundle(&bundle, reference[0], sentence)
+        trace_bundle(&bundle)
+        list_marks(&bundle, marks)
         clear_masks(masks, reference.tokens + start, sentence_start(reference, sentence) - start)
         meter_add(&pair.meter, 5 * pair.prediction.length + 100)
     return 0
@@ -237,9 +277,7 @@ cdef inline Py_ssize_t union_lcs_hits(Pair* pair) except -1 nogil:
         pair, pair.prediction.tokens, pair.prediction.length, pair.reference.length
     )
     cdef Py_ssize_t i, hits = 0
-    cdef token_t token
+    cdef const token_t* reference = pair.reference.tokens
     for i in range(marks.count):
-        token = pair.reference.tokens[marks.positions[i]]
-        left[token] -= 1
-        hits += left[token] >= 0
+        hits += use_one(left + reference[marks.positions[i]])
     return hits

@@ -1,0 +1,81 @@
+/* Compiles a hot loop twice, and picks at run time: once for any processor, and once for x86-64
+ * with AVX2 and BMI2, where the same source takes fewer instructions.
+ *
+ * DISPATCH(type, name, (parameters), (arguments)) defines `name`, which calls `name_body` from a
+ * .pxd file. The body's first parameter is a constant that says whether this is the AVX2 copy.
+ * Each copy is a function of its own with everything inlined, so its loop has all the registers. */
+#pragma once
+#include <Python.h>
+
+#include "simd.h"
+
+static int use_avx2;
+
+#if defined(__GNUC__)
+#define WHOLE __attribute__((noinline, flatten, unused))
+#else
+#define WHOLE
+#endif
+
+#define SPREAD(...) __VA_ARGS__
+#define BODY(type, name, parameters) static inline type name##_body(int, SPREAD parameters);
+
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(ROUGE_FAST_SCALAR)
+#include <cpuid.h>
+#include <immintrin.h>
+#define FOR_AVX2 __attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt")))
+
+#define DISPATCH(type, name, parameters, arguments) \
+    BODY(type, name, parameters) \
+    static WHOLE type name##_baseline parameters { return name##_body(0, SPREAD arguments); } \
+    static WHOLE FOR_AVX2 type name##_avx2 parameters { return name##_body(1, SPREAD arguments); } \
+    static inline type name parameters { return use_avx2 ? name##_avx2 arguments : name##_baseline arguments; }
+
+static inline int has_avx2(void) {
+    unsigned a, b, c, d;
+    const unsigned osxsave_avx_popcnt = 1u << 27 | 1u << 28 | 1u << 23, avx2_bmi = 1u << 5 | 1u << 3 | 1u << 8;
+    if (!__get_cpuid(1, &a, &b, &c, &d) || (c & osxsave_avx_popcnt) != osxsave_avx_popcnt) return 0;
+    __asm__ volatile("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+    if ((a & 6) != 6) return 0; /* the system does not save the wide registers */
+    if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & avx2_bmi) != avx2_bmi) return 0;
+    return __get_cpuid(0x80000001, &a, &b, &c, &d) && (c & 1u << 5); /* lzcnt */
+}
+
+static inline FOR_AVX2 vector_t lanes_reverse_avx2(vector_t v) {
+    const vector_t nibbles = _mm_setr_epi8(0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15);
+    const vector_t low = _mm_shuffle_epi8(_mm_slli_epi16(nibbles, 4), vector_and(v, bytes_all(15)));
+    const vector_t high = _mm_shuffle_epi8(nibbles, vector_and(_mm_srli_epi16(v, 4), bytes_all(15)));
+    return _mm_shuffle_epi8(vector_or(low, high), _mm_setr_epi8(7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8));
+}
+
+static inline FOR_AVX2 __m256i wide_between(__m256i v, char low, char high) {
+    return _mm256_cmpgt_epi8(_mm256_add_epi8(v, _mm256_set1_epi8((char)(127 - high))),
+                             _mm256_set1_epi8((char)(126 - (high - low))));
+}
+
+/* What mask_vector in scan.pxd does for ASCII words, on 32 bytes. */
+static inline FOR_AVX2 uint32_t mask_ascii_avx2(const uint8_t *data, uint8_t *masked, int keep_high) {
+    const __m256i raw = _mm256_loadu_si256((const __m256i *)data), lower = _mm256_or_si256(raw, _mm256_set1_epi8(0x20));
+    const __m256i in_token = _mm256_or_si256(wide_between(lower, 'a', 'z'), wide_between(raw, '0', '9'));
+    __m256i kept = _mm256_and_si256(lower, in_token);
+    if (keep_high) kept = _mm256_blendv_epi8(kept, raw, raw);
+    _mm256_storeu_si256((__m256i *)masked, kept);
+    return (uint32_t)_mm256_movemask_epi8(keep_high ? _mm256_or_si256(in_token, raw) : in_token);
+}
+
+static inline FOR_AVX2 uint32_t find_line_feeds_avx2(const uint8_t *data) {
+    const __m256i raw = _mm256_loadu_si256((const __m256i *)data);
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(raw, _mm256_set1_epi8('\n')));
+}
+
+#else
+#define DISPATCH(type, name, parameters, arguments) \
+    BODY(type, name, parameters) \
+    static WHOLE type name parameters { return name##_body(0, SPREAD arguments); }
+
+/* Only the AVX2 copy calls these, and there is none. */
+static inline int has_avx2(void) { return 0; }
+#define lanes_reverse_avx2 lanes_reverse
+#define mask_ascii_avx2(data, masked, keep_high) 0
+#define find_line_feeds_avx2(data) 0
+#endif
