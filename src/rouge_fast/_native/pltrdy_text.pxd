@@ -13,7 +13,7 @@ from rouge_fast._native.text cimport (
     UCS2, UCS4, UTF8, Source, Text, character_t, source_character, source_slice,
     text_end_sentence, text_reserve,
 )
-from rouge_fast._native.tokenize cimport Tokenizer, split_bytes, take_words, tokenize
+from rouge_fast._native.tokenize cimport Tokenizer, tokenize, tokenize_bytes
 from rouge_fast._native.transcode cimport WHITESPACE_RULE
 from rouge_fast._native.unicode cimport SPACE, character
 from rouge_fast._native.utf8 cimport write_utf8
@@ -124,8 +124,10 @@ cdef inline int add_utf8_piece(Cutter* cutter, const uint8_t* data, Py_ssize_t n
     if n == 0:
         return 0
     cdef Py_ssize_t first_word = cutter.text.length
-    n = split_bytes(cutter.tokenizer, WHITESPACE_RULE, Source(data, n, UTF8), False, cutter.text)
-    take_words(cutter.tokenizer, n, MAX_WORDS, cutter.text, cutter.meter)
+    tokenize_bytes(
+        cutter.tokenizer, WHITESPACE_RULE, Source(data, n, UTF8), False, MAX_WORDS, cutter.text,
+        cutter.meter,
+    )
     return end_piece(cutter, first_word)
 
 

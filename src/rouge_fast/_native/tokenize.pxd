@@ -83,17 +83,11 @@ cdef inline int complete_long_words(Spellings* table, const Scan* scan) except -
     return 0
 
 
-cdef inline int tokenize(
+cdef inline int tokenize_bytes(
     Tokenizer* t, TokenRule rule, Source source, bint by_line, Py_ssize_t max_tokens, Text* text,
     Meter* meter,
 ) except -1 nogil:
-    """Append the tokens of a source to `text`, as one sentence or as one for each line."""
-    if source.encoding == UTF8:
-        decode_utf8(&source, &t.decoded)
-    if source.encoding != ASCII or rule == CHAR_RULE:
-        transcode(&t.transcoder, rule, source, meter)
-        t.dropped_letters |= dropped_most_letters(&t.transcoder)
-        source = Source(t.transcoder.output.data, t.transcoder.length, UTF8)
+    """`tokenize` for a source that is ASCII or has been transcoded."""
     cdef Scan scan
     cdef Py_ssize_t i, n = start_scan(t, rule, source, by_line, &scan)
     if rarely(text.length + n > max_tokens):
@@ -107,6 +101,20 @@ cdef inline int tokenize(
     text.length += n
     text_end_sentence(text, text.length)
     return meter_add(meter, source.length + 50)
+
+
+cdef inline int tokenize(
+    Tokenizer* t, TokenRule rule, Source source, bint by_line, Py_ssize_t max_tokens, Text* text,
+    Meter* meter,
+) except -1 nogil:
+    """Append the tokens of a source to `text`, as one sentence or as one for each line."""
+    if source.encoding == UTF8:
+        decode_utf8(&source, &t.decoded)
+    if source.encoding != ASCII or rule == CHAR_RULE:
+        transcode(&t.transcoder, rule, source, meter)
+        t.dropped_letters |= dropped_most_letters(&t.transcoder)
+        source = Source(t.transcoder.output.data, t.transcoder.length, UTF8)
+    return tokenize_bytes(t, rule, source, by_line, max_tokens, text, meter)
 
 
 cdef inline void tokenizer_free(Tokenizer* t) noexcept nogil:

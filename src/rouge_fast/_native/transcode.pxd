@@ -1,7 +1,7 @@
-# Reduces any text to bytes that the splitter in tokenize.pxd can cut as if they were ASCII.
+# Reduces any text to bytes that scan.pxd can cut as if they were ASCII.
 #
 # ASCII passes through. Other characters become a space, or the UTF-8 of their normal form, which
-# the splitter takes for letters. A character that is a token alone gets a space on each side.
+# the scan takes for letters. A character that is a token alone gets a space on each side.
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
