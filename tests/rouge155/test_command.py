@@ -32,6 +32,16 @@ def test_the_empty_exception_table(command):
     assert b"Eval 1.X R:0.50000 P:0.66667" in output
 
 
+def test_an_installation_with_the_empty_table_is_pointed_out(command, script):
+    def warning(table, *flags):
+        return command(["-e", str(script.folder / table), *flags, "-z", "SPL", "config"]).stderr
+
+    assert "--exceptions empty" in warning("empty", "-m")
+    assert not warning("empty", "-m", "--exceptions", "full")
+    assert not warning("empty")
+    assert not warning("full", "-m")
+
+
 def test_the_data_folder_is_not_needed_but_its_stop_list_counts(command, tmp_path, monkeypatch):
     flags = "-n 1 -x -s -t 2 -z SPL config"
     assert b"M_count: 1 P_count: 1 H_count: 0" in command(f"-e nowhere {flags}").stdout

@@ -12,7 +12,9 @@ from rouge_fast._native.rouge155_averages cimport round_5, scores_from_totals, s
 from rouge_fast._native.rouge155_scoring cimport (
     ScriptDesk, ScriptRules, Summary, score_evaluation, script_desk_free,
 )
-from rouge_fast._native.rouge155_stemmer cimport script_stem, script_stem_token
+from rouge_fast._native.rouge155_stemmer cimport (
+    N_FORM_SLOTS, IrregularForm, IrregularForms, find_form, script_stem, script_stem_token,
+)
 from rouge_fast._native.stemming cimport STEM_GROWTH, StopWords, stop_words_add, stop_words_free
 from rouge_fast._native.text cimport ASCII, Source
 from rouge_fast._native.word cimport Spelling
@@ -27,27 +29,28 @@ cdef Spelling spelling_of_bytes(bytes text):
 
 @cython.final
 cdef class ScriptStemmer:
-    """The script's stemmer, given its irregular forms as sorted lines of "form base"."""
+    """The script's stemmer, given its irregular forms as lines of "form base"."""
 
-    cdef bytes lines
-    cdef Spelling table
+    cdef list words  # the table points into these
+    cdef IrregularForms table
 
     def __cinit__(self, bytes lines not None):
-        words = lines.split()
-        if (
-            lines[len(lines) - 1:] not in b"\n"
-            or not len(words) == 2 * lines.count(b"\n") == 2 * lines.count(b" ")
-            or max(map(len, words), default=0) > STEM_GROWTH
-        ):
+        self.words = lines.split()
+        cdef Py_ssize_t i, n = len(self.words)
+        if n % 2 or n > N_FORM_SLOTS or max(map(len, self.words), default=0) > STEM_GROWTH:
             raise ValueError("the table of irregular forms is damaged; reinstall rouge-fast")
-        self.lines = lines
-        self.table = spelling_of_bytes(lines)
+        cdef Spelling form
+        for i in range(0, n, 2):
+            form = spelling_of_bytes(self.words[i])
+            self.table.slots[find_form(&self.table, form)] = IrregularForm(
+                form, spelling_of_bytes(self.words[i + 1])
+            )
         script_stemmers.append(self)
 
     def stem(self, bytes word not None):
         """Stem a word of any length."""
         cdef bytearray letters = bytearray(word + bytes(STEM_GROWTH))
-        return bytes(letters[:script_stem(<uint8_t*>letters, len(word), self.table)])
+        return bytes(letters[:script_stem(<uint8_t*>letters, len(word), &self.table)])
 
 
 @cython.final

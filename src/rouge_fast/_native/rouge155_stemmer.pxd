@@ -1,13 +1,27 @@
 # The stemmer of ROUGE-1.5.5: a table of irregular forms, and then its variant of Porter (1980).
 
-from libc.stdint cimport uint8_t
-from libc.string cimport memcpy
+from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memcmp, memcpy
 
 from rouge_fast._native.porter cimport (
     Stem, ends_cvc, ends_with, has_vowel, measure, porter_step_1a, porter_step_2, porter_step_3,
     porter_step_4, swap_suffix,
 )
 from rouge_fast._native.word cimport Spelling
+
+
+cdef enum:
+    N_FORM_SLOTS = 16384
+
+
+cdef struct IrregularForm:
+    Spelling form
+    Spelling base
+
+
+cdef struct IrregularForms:
+    # Open addressing over borrowed spellings. A free slot has an empty form.
+    IrregularForm slots[N_FORM_SLOTS]
 
 
 cdef inline bint is_short(const uint8_t* letters, Py_ssize_t n) noexcept nogil:
@@ -53,34 +67,28 @@ cdef inline Py_ssize_t script_porter(uint8_t* letters, Py_ssize_t length) noexce
     return s.length
 
 
-cdef inline Spelling find_base_form(Spelling table, Spelling word) noexcept nogil:
-    """Search sorted lines of "form base". The result is empty if the word is not a form."""
-    cdef Py_ssize_t i, start, stop, low = 0, high = table.length
-    cdef const uint8_t* line
-    while low < high:
-        start = stop = (low + high) // 2
-        while start > low and table.data[start - 1] != c"\n":
-            start -= 1
-        while table.data[stop] != c"\n":
-            stop += 1
-        line = table.data + start
-        i = 0
-        while i < word.length and line[i] != c" " and line[i] == word.data[i]:
-            i += 1
-        if i == word.length and line[i] == c" ":
-            return Spelling(line + i + 1, stop - start - i - 1)
-        if i < word.length and (line[i] == c" " or line[i] < word.data[i]):
-            low = stop + 1
-        else:
-            high = start
-    return Spelling(NULL, 0)
+cdef inline size_t find_form(const IrregularForms* table, Spelling word) noexcept nogil:
+    """The slot that holds a word, or the free one where it belongs."""
+    cdef uint32_t slot = 0
+    cdef Py_ssize_t i
+    cdef Spelling form
+    for i in range(word.length):
+        slot = (slot ^ word.data[i]) * 16777619U
+    while True:
+        slot &= N_FORM_SLOTS - 1
+        form = table.slots[slot].form
+        if form.length == 0:
+            return slot
+        if form.length == word.length and memcmp(form.data, word.data, word.length) == 0:
+            return slot
+        slot += 1
 
 
 cdef inline Py_ssize_t script_stem(
-    uint8_t* letters, Py_ssize_t length, Spelling table
+    uint8_t* letters, Py_ssize_t length, const IrregularForms* table
 ) noexcept nogil:
     """A base form is not stemmed further, so "studied" (study) misses "studies" (studi)."""
-    cdef Spelling base = find_base_form(table, Spelling(letters, length))
+    cdef Spelling base = table.slots[find_form(table, Spelling(letters, length))].base
     if base.length == 0:
         return script_porter(letters, length)
     memcpy(letters, base.data, base.length)
@@ -90,4 +98,4 @@ cdef inline Py_ssize_t script_stem(
 cdef inline Py_ssize_t script_stem_token(
     uint8_t* letters, Py_ssize_t length, const void* table
 ) noexcept nogil:
-    return length if length <= 3 else script_stem(letters, length, (<const Spelling*>table)[0])
+    return length if length <= 3 else script_stem(letters, length, <const IrregularForms*>table)

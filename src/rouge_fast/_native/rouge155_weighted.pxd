@@ -3,7 +3,7 @@
 # The weighted table only chooses which reference positions to mark, for each pair of sentences.
 # The hits then come from runs of marked positions, so gaps in the prediction cost nothing.
 
-from libc.math cimport pow
+from libc.math cimport isinf, pow
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
@@ -33,6 +33,14 @@ cdef inline Side one_sentence(const Side* side, Py_ssize_t sentence) noexcept no
     return Side(side.tokens + start, side.sentence_ends[sentence] - start, NULL, 0)
 
 
+cdef inline bint holds(Side side, token_t token) noexcept nogil:
+    cdef token_t found = 0
+    cdef Py_ssize_t i
+    for i in range(side.length):
+        found |= side.tokens[i] == token
+    return found
+
+
 cdef inline int mark_weighted(
     Pair* pair, Side reference, Side prediction, const double* powers, uint8_t* marked
 ) except -1 nogil:
@@ -50,9 +58,17 @@ cdef inline int mark_weighted(
     cdef uint32_t run
     cdef token_t token
     cdef Py_ssize_t i, j, word
+    cdef bint is_finite = not isinf(2 * n * powers[n])
+    cdef bint is_rising = is_finite  # only a match can put a cell below its left neighbour
     memset(row, 0, m * sizeof(double))
     for i in range(n):
         token = a[i]
+        meter_add(&pair.meter, 2 * m + 10)
+        if is_rising and not holds(prediction, token):  # then this row equals the last
+            for word in range(n_words):
+                ups[i * n_words + word] = ~<uint64_t>0
+            continue
+        is_rising = is_finite
         cell = diagonal = 0
         for word in range(n_words):
             bits = 0
@@ -63,12 +79,12 @@ cdef inline int mark_weighted(
                     run = runs[j - i + n] if i and j and a[i - 1] == b[j - 1] else 0
                     runs[j - i + n] = run + 1
                     cell = (diagonal + powers[run + 1]) - powers[run]  # the order decides ties
+                    is_rising &= j == 0 or cell >= row[j - 1]
                 else:
                     cell = cell if cell > above else above
                 row[j] = cell
                 diagonal = above
             ups[i * n_words + word] = bits
-        meter_add(&pair.meter, 2 * m + 10)
     i = n - 1
     j = m - 1
     while i >= 0 and j >= 0:

@@ -8,12 +8,19 @@ from rouge_fast.compat.rouge155._errors import Rouge155Error, Warn
 from rouge_fast.compat.rouge155._options import Options, as_perl_reads, read_options
 from rouge_fast.compat.rouge155._report import Report
 from rouge_fast.compat.rouge155._scoring import Evaluation, Run
+from rouge_fast.compat.rouge155._tables import has_empty_exceptions
 
 
 def run(flags: dict[str, str], arguments: list[str], warn: Warn) -> Iterator[bytes]:
     """Yield the output block by block. An error leaves the earlier blocks standing."""
     home = os.environ.get("ROUGE_EVAL_HOME") or os.environ.get("RED_EVAL_HOME") or os.curdir
-    options = read_options({"e": home} | flags, warn)
+    flags = {"e": home} | flags
+    options = read_options(flags, warn)
+    if options.stem and "exceptions" not in flags and has_empty_exceptions(flags["e"]):
+        warn(
+            f"the WordNet database in {flags['e']} is empty, but the full table is used here;"
+            " give --exceptions empty for that installation's scores, or --exceptions full"
+        )
     entries, systems = _configuration(options, arguments, warn)
     if not options.measures:
         warn("no metric is left to compute; give -n, -w or -2, or leave out -x")
