@@ -23,21 +23,29 @@ with warnings.catch_warnings():
     import pyrouge
     import pyrouge.utils.string_utils
 
-WORDS = ["the", "cats", "cat", "sat", "mice", "mouse", ".", ".", "<", "&amp;", "naïve", "Running"]
+WORDS = ["the", "cats", "cat", "sat", "went", "go", ".", ".", "<", "&amp;", "naïve", "Running"]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Hides the user's own settings for pyrouge."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("APPDATA", str(folder))
+    return folder
 
 
 @pytest.fixture
-def original(script, tmp_path, monkeypatch):
-    """Builds pyrouge's class, with its settings and temporary files kept in `tmp_path`."""
+def original(script, home, monkeypatch):
+    """Builds pyrouge's class, with its settings and temporary files kept in `home`."""
     if sys.platform == "win32":
         pytest.skip("pyrouge runs the script as an executable")
-    home = tmp_path / "home"
-    home.mkdir()
     (home / "data").symlink_to(script.folder / "full")
     launcher = home / "ROUGE-1.5.5.pl"
-    launcher.write_text(f'#!/bin/sh\nexec {shlex.join(script.command([]))} "$@"\n')
+    launcher.write_text(f'#!/bin/sh\nexec {shlex.join(["perl", str(script.path)])} "$@"\n')
     launcher.chmod(0o755)
-    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("ROUGE_EVAL_HOME", str(home / "data"))
     monkeypatch.setattr("tempfile.tempdir", str(home))
     return lambda **arguments: pyrouge.Rouge155(str(home), **arguments)
 
@@ -78,6 +86,21 @@ def test_output_and_dict(original, configure, constructor, call):
     assert list(ours.output_to_dict(output).items()) == list(theirs.output_to_dict(output).items())
     for path in Path(theirs.system_dir).iterdir():
         assert Path(ours.system_dir, path.name).read_bytes() == path.read_bytes()
+
+
+def test_an_installation_with_the_empty_table_is_followed(original, script, configure, home):
+    def output(rouge):
+        return configure(rouge).convert_and_evaluate(rouge_args="-a -n 1 -r 10")
+
+    (home / "data").unlink()
+    (home / "data").symlink_to(script.folder / "empty")
+    full = output(Rouge155())
+    assert not (home / ".pyrouge").exists()
+    empty = output(original())  # which writes the settings file
+    assert output(Rouge155()) == output(Rouge155(home)) == empty != full
+    assert output(Rouge155(exceptions="full")) == full
+    (home / ".pyrouge/settings.ini").write_bytes(b"\xff damaged")
+    assert output(Rouge155()) == full
 
 
 def test_the_script_reads_our_configuration(script, configure, tmp_path):

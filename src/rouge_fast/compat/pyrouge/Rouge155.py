@@ -1,14 +1,17 @@
 """pyrouge's one class."""
 
+import configparser
 import logging
 import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import weakref
 from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 from rouge_fast._errors import warn
 from rouge_fast.compat import rouge155
@@ -17,6 +20,7 @@ from rouge_fast.compat.pyrouge.utils.file_utils import DirectoryProcessor, StrPa
 from rouge_fast.compat.pyrouge.utils.sentence_splitter import PunktSentenceSplitter
 from rouge_fast.compat.rouge155._command import run
 from rouge_fast.compat.rouge155._options import split_arguments
+from rouge_fast.compat.rouge155._tables import has_empty_exceptions
 
 _DEFAULT_OPTIONS = "-c 95 -2 -1 -U -r 1000 -n 4 -w 1.2 -a"
 _AVERAGE = re.compile(
@@ -53,13 +57,17 @@ class Rouge155:
     Parameters
     ----------
     rouge_dir : path, optional
-        Not needed. If it has ``data/smart_common_words.txt``, ``-s`` uses that list.
+        Not needed. It names an installation of the script, by default the one in pyrouge's
+        settings if there is any. Its stop list, and whether its exception table is empty, are
+        followed so that the scores stay as they were.
     rouge_args : str, optional
         The script's options, in place of ``-c 95 -2 -1 -U -r 1000 -n 4 -w 1.2 -a``.
     log_level : int, optional
         Accepted for files2rouge. Nothing is logged.
     stemming : bool
         Whether ``-m`` is added to the options. pyrouge always adds it; files2rouge can choose.
+    exceptions : {"full", "empty"}, optional
+        The irregular forms that ``-m`` knows, whatever is installed.
 
     Examples
     --------
@@ -87,15 +95,19 @@ class Rouge155:
         rouge_args: str | None = None,
         log_level: int | None = None,
         stemming: bool = True,
+        *,
+        exceptions: Literal["full", "empty"] | None = None,
     ) -> None:
         self.log = logging.getLogger("global")
         quoted = re.match('"(.+)"', rouge_args or "")
         self.args = quoted[1] if quoted else rouge_args or None
         self.stemming = stemming
+        self.exceptions = exceptions
         self.system_filename_pattern: str | None = None
         self.model_filename_pattern: str | None = None
         self.config_file: StrPath | None = None
         self.settings_file = None
+        rouge_dir = rouge_dir or _configured_home()
         self._home_dir = rouge_dir or os.path.dirname(rouge155.__file__)
         self._data_dir = os.path.join(rouge_dir, "data") if rouge_dir else self._home_dir
         self._system_dir: StrPath | None = None
@@ -108,7 +120,7 @@ class Rouge155:
         return shutil.which("rouge155") or "rouge155"
 
     def save_home_dir(self) -> None:
-        """Do nothing: there is no settings file."""
+        """Do nothing: no settings file is needed."""
 
     @staticmethod
     def convert_text_to_rouge_format(text: str, title: str = "dummy title") -> str:
@@ -176,7 +188,10 @@ class Rouge155:
         command = ["-e", os.fspath(self._data_dir), *options, *stemming, str(self.config_file)]
         blocks = []
         try:
-            for block in run(*split_arguments(command, warn), warn):
+            flags, arguments = split_arguments(command, warn)
+            installed = "empty" if has_empty_exceptions(flags["e"]) else "full"
+            flags.setdefault("exceptions", self.exceptions or installed)
+            for block in run(flags, arguments, warn):
                 blocks.append(block)
         except rouge155.Rouge155Error as error:
             raise _ScriptError(2, ["rouge155", *command], b"".join(blocks), str(error)) from None
@@ -230,6 +245,18 @@ class Rouge155:
             return target
 
         self._system_dir, self._model_dir = map(copy, self._folders())
+
+
+def _configured_home() -> str | None:
+    """The installation that pyrouge itself was told to use, if it is still there."""
+    folder = r"%APPDATA%\pyrouge" if sys.platform == "win32" else "~/.pyrouge"
+    settings = configparser.ConfigParser()
+    try:
+        settings.read(os.path.join(os.path.expandvars(os.path.expanduser(folder)), "settings.ini"))
+        home = settings.get("pyrouge settings", "home_dir")
+    except (configparser.Error, UnicodeError):
+        return None
+    return home if os.path.isdir(home) else None
 
 
 def _remove(folder: str, owner: int) -> None:
