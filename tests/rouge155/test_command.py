@@ -140,6 +140,25 @@ def test_what_the_script_lets_pass_gets_a_warning(command, tmp_path, arguments, 
     assert message in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("summary_format", "text", "message"),
+    [
+        ("SEE", b"plain text", "has no SEE markup"),
+        ("ISI", b"plain text", "has no ISI markup"),
+        ("SPL", b"<html>\n<head>", "is HTML"),
+        ("SPL", "plain text".encode("utf-16"), "is UTF-16"),
+        ("SPL", "Привет, 2024".encode(), "loses most of its letters"),
+        ("SEE", '<a name="1">[1]</a> <a href="#1" id=1>你好</a>'.encode(), "loses most"),
+    ],
+)
+def test_a_misread_summary_gets_one_warning(command, tmp_path, summary_format, text, message):
+    write_list(tmp_path, ["", text], [[text], [text]])
+    done = command(f"-z {summary_format} config")
+    assert done.returncode == 0
+    assert done.stderr.count("warning") == 1
+    assert f"'1.1.txt' of evaluation 1 {message}" in done.stderr
+
+
 def test_help(command):
     assert command("--help").returncode == 0
     assert b"--exceptions" in command("--help").stdout

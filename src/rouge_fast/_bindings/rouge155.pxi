@@ -39,12 +39,11 @@ cdef class ScriptStemmer:
         cdef Py_ssize_t i, n = len(self.words)
         if n % 2 or n > N_FORM_SLOTS or max(map(len, self.words), default=0) > STEM_GROWTH:
             raise ValueError("the table of irregular forms is damaged; reinstall rouge-fast")
-        cdef Spelling form
+        cdef IrregularForm entry
         for i in range(0, n, 2):
-            form = spelling_of_bytes(self.words[i])
-            self.table.slots[find_form(&self.table, form)] = IrregularForm(
-                form, spelling_of_bytes(self.words[i + 1])
-            )
+            entry.form = spelling_of_bytes(self.words[i])
+            entry.base = spelling_of_bytes(self.words[i + 1])
+            self.table.slots[find_form(&self.table, entry.form)] = entry
         script_stemmers.append(self)
 
     def stem(self, bytes word not None):

@@ -4,7 +4,6 @@ import os
 import sys
 
 from rouge_fast.compat.rouge155._command import run
-from rouge_fast.compat.rouge155._errors import Rouge155Error
 from rouge_fast.compat.rouge155._options import split_arguments
 
 _USAGE = """\
@@ -55,13 +54,13 @@ def main(argv: list[str] | None = None) -> int:
         for block in run(flags, arguments, _warn):
             sys.stdout.buffer.write(block)
             sys.stdout.buffer.flush()
-    except Rouge155Error as error:
-        print(f"rouge155: error: {error}", file=sys.stderr)
-        return 2
     except BrokenPipeError:
         # Python would report the closed pipe again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+        return 141
+    except (ValueError, OSError, MemoryError) as error:
+        print(f"rouge155: error: {str(error) or 'out of memory'}", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
     return 0

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 
 from rouge_fast.compat.rouge155._configuration import Entry, read_file, read_list, show
 from rouge_fast.compat.rouge155._errors import Rouge155Error, Warn
 from rouge_fast.compat.rouge155._options import Options, as_perl_reads, read_options
 from rouge_fast.compat.rouge155._report import Report
-from rouge_fast.compat.rouge155._scoring import Evaluation, Run
+from rouge_fast.compat.rouge155._scoring import Evaluation, Run, doubts
 from rouge_fast.compat.rouge155._tables import has_empty_exceptions
 
 
@@ -28,6 +29,8 @@ def run(flags: dict[str, str], arguments: list[str], warn: Warn) -> Iterator[byt
     scoring = Run(options)
     for system in systems:
         evaluations = _load(entries, system, warn)
+        for row, index, reason in islice(doubts(evaluations), 1):
+            warn(f"{evaluations[row].describe(index)} {reason}")
         report = Report(system, [evaluation.id for evaluation in evaluations], options)
         for label, metric in scoring.metrics(system, evaluations):
             yield b"".join(map(_as_perl_prints, report.block(label, metric)))

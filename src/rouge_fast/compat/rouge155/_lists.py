@@ -1,7 +1,8 @@
 """Scoring lists of strings, with no files."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Literal
 
 from rouge_fast._engine.inputs import as_rows, describe
@@ -11,7 +12,7 @@ from rouge_fast.compat.rouge155._errors import Rouge155Error
 from rouge_fast.compat.rouge155._options import Options, read_options, split_arguments
 from rouge_fast.compat.rouge155._report import Report
 from rouge_fast.compat.rouge155._results import Result
-from rouge_fast.compat.rouge155._scoring import Evaluation, Run
+from rouge_fast.compat.rouge155._scoring import Evaluation, Run, doubts
 
 
 def score(
@@ -138,27 +139,14 @@ def _rows(predictions: object, references: object) -> list[list[str]]:
     return rows
 
 
-def _mostly_unread(rows: list[list[str]]) -> Iterator[str]:
-    """Name the texts in which most letters are not ASCII."""
-    for i, row in enumerate(rows):
-        for j, text in enumerate(row):
-            if not text.isascii() and len(text.encode("ascii", "ignore")) < 0.9 * len(text):
-                letters = "".join(filter(str.isalpha, text))
-                if 2 * len(letters.encode("ascii", "ignore")) < len(letters):
-                    yield f"references[{i}]" if j else f"predictions[{i}]"
-
-
 def _score(rows: list[list[str]], ids: list[str], system: str, options: Options) -> Result:
     summary_format = str(options.list_format).upper()
-    if summary_format != "SIMPLE" and (place := next(_mostly_unread(rows), None)):
-        warn(
-            f"ROUGE-1.5.5 reads only a-z and 0-9, and drops most letters of {place};"
-            " for other scripts use rouge_fast.Scorer"
-        )
     evaluations = [
         Evaluation(name, summary_format, [text.encode(errors="surrogatepass") for text in row])
         for name, row in zip(ids, rows, strict=True)
     ]
+    for row, index, reason in islice(doubts(evaluations), 1):
+        warn(f"{'references' if index else 'predictions'}[{row}] {reason}")
     metrics = dict(Run(options).metrics(system, evaluations))
     report = Report(system, ids, options)
     lines = [line for label, metric in metrics.items() for line in report.block(label, metric)]

@@ -13,7 +13,7 @@ from rouge_fast.compat.rouge155._elements import ElementNumbers
 from rouge_fast.compat.rouge155._errors import Rouge155Error
 from rouge_fast.compat.rouge155._options import Measure, Options
 from rouge_fast.compat.rouge155._results import Metric
-from rouge_fast.compat.rouge155._text import SENTENCE_READERS, first_bytes, first_words
+from rouge_fast.compat.rouge155._text import SENTENCE_READERS, doubt, first_bytes, first_words
 
 
 class Evaluation(NamedTuple):
@@ -30,6 +30,14 @@ class Evaluation(NamedTuple):
         if self.paths is not None:
             role = repr(self.paths[index].decode(errors="backslashreplace"))
         return f"{role} of evaluation {self.id}"
+
+
+def doubts(evaluations: list[Evaluation]) -> Iterator[tuple[int, int, str]]:
+    """Yield the evaluation, the text and the reason wherever a text will be misread."""
+    for row, evaluation in enumerate(evaluations):
+        for index, text in enumerate(evaluation.texts):
+            if reason := doubt(text, evaluation.format):
+                yield row, index, reason
 
 
 class Run:

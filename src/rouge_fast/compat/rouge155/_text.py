@@ -1,6 +1,7 @@
 """From a summary's bytes to the text that is scored: formats and length limits."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 
 FORMATS = ("SEE", "SPL", "ISI", "SIMPLE")
@@ -13,6 +14,7 @@ _SEE = re.compile(
     re.MULTILINE,
 )
 _ISI = re.compile(rb'^<S SNTNO="[0-9a-z,]+">([^<\n]+)</S>', re.MULTILINE)
+_MARKERS = {"SEE": b"<a ", "ISI": b"<S "}
 
 
 def _lines(text: bytes) -> list[bytes]:
@@ -24,6 +26,25 @@ SENTENCE_READERS: dict[str, Callable[[bytes], list[bytes]]] = {
     "SPL": _lines,
     "ISI": _ISI.findall,
 }
+
+
+def doubt(text: bytes, summary_format: str) -> str | None:
+    """Why the script, without a word, would misread a summary."""
+    if summary_format in _MARKERS:
+        if _MARKERS[summary_format] not in text and text.strip():
+            return f"has no {summary_format} markup, so it counts as empty; plain text is SPL"
+    elif text.startswith(b"<html>"):
+        return "is HTML, whose markup counts as words; pyrouge's files are in the format SEE"
+    if text.isascii() or summary_format not in SENTENCE_READERS:
+        return None
+    if text.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return "is UTF-16, so each letter counts as a word; save it as UTF-8"
+    content = b" ".join(SENTENCE_READERS[summary_format](text)).decode(errors="ignore")
+    if len(content.encode("ascii", "ignore")) < 0.9 * len(content):
+        letters = "".join(filter(str.isalpha, content))
+        if 2 * len(letters.encode("ascii", "ignore")) < len(letters):
+            return "loses most of its letters, as ROUGE-1.5.5 reads only a-z and 0-9"
+    return None
 
 
 def fields(text: bytes) -> list[bytes]:
