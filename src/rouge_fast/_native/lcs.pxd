@@ -14,6 +14,15 @@ from rouge_fast._native.numbering cimport token_t
 from rouge_fast._native.pair cimport STRIPE_WORDS, Pair, pair_stripe_masks
 
 
+cdef enum:
+    STRIPE_TOKENS = 64 * STRIPE_WORDS
+
+
+cdef struct Row:
+    # Not an array, which compilers would keep in memory.
+    uint64_t a, b, c, d
+
+
 cdef extern from "dispatch.h" nogil:
     """
     DISPATCH(int, stripe_steps,
@@ -41,33 +50,39 @@ cdef inline void clear_masks(uint64_t* masks, const token_t* stripe, Py_ssize_t 
         memset(masks + <size_t>stripe[i] * STRIPE_WORDS, 0, STRIPE_WORDS * sizeof(uint64_t))
 
 
+cdef inline Row first_row() noexcept nogil:
+    return Row(~<uint64_t>0, ~<uint64_t>0, ~<uint64_t>0, ~<uint64_t>0)
+
+
+cdef inline Row row_without(Row row, const uint64_t* mask) noexcept nogil:
+    return Row(row.a & ~mask[0], row.b & ~mask[1], row.c & ~mask[2], row.d & ~mask[3])
+
+
+cdef inline Row next_row(Row row, const uint64_t* mask, uint8_t* carry_through) noexcept nogil:
+    """Take in a prediction token. Its carry comes from the stripe before, and goes to the next."""
+    cdef Row matches = Row(row.a & mask[0], row.b & mask[1], row.c & mask[2], row.d & mask[3])
+    cdef Row total
+    cdef uint8_t carry = carry_through[0]
+    total.a = add_with_carry(row.a, matches.a, &carry)
+    total.b = add_with_carry(row.b, matches.b, &carry)
+    total.c = add_with_carry(row.c, matches.c, &carry)
+    total.d = add_with_carry(row.d, matches.d, &carry)
+    carry_through[0] = carry
+    return Row(
+        total.a | (row.a - matches.a), total.b | (row.b - matches.b),
+        total.c | (row.c - matches.c), total.d | (row.d - matches.d),
+    )
+
+
 cdef inline int stripe_steps_body "stripe_steps_body"(
     bint _avx2, const uint64_t* masks, const token_t* prediction, Py_ssize_t n, uint8_t* carries
 ) noexcept nogil:
     """Run the prediction over one stripe, and return how often its last row steps up."""
-    cdef uint64_t row0 = ~<uint64_t>0, row1 = row0, row2 = row0, row3 = row0
-    cdef uint64_t matches0, matches1, matches2, matches3
-    cdef uint64_t sum0, sum1, sum2, sum3
-    cdef const uint64_t* mask
-    cdef uint8_t carry
+    cdef Row row = first_row()
     cdef Py_ssize_t i
     for i in range(n):
-        mask = masks + <size_t>prediction[i] * STRIPE_WORDS
-        matches0 = row0 & mask[0]
-        matches1 = row1 & mask[1]
-        matches2 = row2 & mask[2]
-        matches3 = row3 & mask[3]
-        carry = carries[i]
-        sum0 = add_with_carry(row0, matches0, &carry)
-        sum1 = add_with_carry(row1, matches1, &carry)
-        sum2 = add_with_carry(row2, matches2, &carry)
-        sum3 = add_with_carry(row3, matches3, &carry)
-        carries[i] = carry
-        row0 = sum0 | (row0 - matches0)
-        row1 = sum1 | (row1 - matches1)
-        row2 = sum2 | (row2 - matches2)
-        row3 = sum3 | (row3 - matches3)
-    return popcount(~row0) + popcount(~row1) + popcount(~row2) + popcount(~row3)
+        row = next_row(row, masks + <size_t>prediction[i] * STRIPE_WORDS, carries + i)
+    return popcount(~row.a) + popcount(~row.b) + popcount(~row.c) + popcount(~row.d)
 
 
 cdef inline Py_ssize_t lcs_length(
@@ -80,7 +95,7 @@ cdef inline Py_ssize_t lcs_length(
     cdef Py_ssize_t width, start = 0, length = 0
     memset(carries, 0, n_prediction)
     while start < n_reference:
-        width = min(n_reference - start, 64 * STRIPE_WORDS)
+        width = min(n_reference - start, <Py_ssize_t>STRIPE_TOKENS)
         set_masks(masks, reference + start, width)
         length += stripe_steps(masks, prediction, n_prediction, carries)
         clear_masks(masks, reference + start, width)

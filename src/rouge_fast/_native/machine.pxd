@@ -8,6 +8,7 @@ cdef extern from "bits.h" nogil:
 
     Py_ssize_t lowest_bit(uint64_t x)
     int highest_bit(uint64_t x)
+    int leading_zeros(uint64_t x)
     int popcount(uint64_t x)
     uint64_t folded_product(uint64_t a, uint64_t b)
     uint64_t add_with_carry(uint64_t a, uint64_t b, uint8_t* carry)

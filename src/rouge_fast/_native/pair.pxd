@@ -65,6 +65,7 @@ cdef struct Pair:
     Buffer carries
     Buffer spare
     Buffer marked
+    Buffer matched
 
 
 cdef inline Side side_of(const Text* text, const token_t* tokens) noexcept nogil:
@@ -139,4 +140,5 @@ cdef inline void pair_free(Pair* pair) noexcept nogil:
     buffer_free(&pair.carries)
     buffer_free(&pair.spare)
     buffer_free(&pair.marked)
+    buffer_free(&pair.matched)
     memset(pair, 0, sizeof(Pair))

@@ -8,14 +8,13 @@
 # That drops a reference token on a tie, as rouge_score and ROUGE-1.5.5 do. The other choice is an
 # equally long subsequence, but changes the union and so the score.
 
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 
-from rouge_fast._native.lcs cimport clear_masks, set_masks
+from rouge_fast._native.lcs cimport clear_masks
+from rouge_fast._native.long_sentence cimport mark_long_sentence
 from rouge_fast._native.machine cimport (
-    add_with_carry, bytes_all, highest_bit, lanes_add, lanes_reverse, lanes_reverse_avx2,
-    lanes_subtract, lowest_bit, vector_and, vector_load, vector_or, vector_store, vector_t,
-    vector_without,
+    bytes_all, lanes_add, lanes_reverse, lanes_reverse_avx2, lanes_subtract, lowest_bit,
+    vector_and, vector_load, vector_or, vector_store, vector_t, vector_without,
 )
 from rouge_fast._native.memory cimport buffer_reserve
 from rouge_fast._native.meter cimport meter_add
@@ -23,10 +22,6 @@ from rouge_fast._native.numbering cimport token_t
 from rouge_fast._native.pair cimport (
     STRIPE_WORDS, Pair, Side, pair_stripe_masks, sentence_start, tally_tokens, use_one,
 )
-
-
-cdef enum:
-    MAX_STORED_WORDS = 1 << 18  # a long sentence keeps so many rows, and recomputes the others
 
 
 cdef struct Marks:
@@ -46,28 +41,12 @@ cdef struct Bundle "Bundle":
     uint64_t* stops  # room for a vector for each prediction token
 
 
-cdef struct Trace "Trace":
-    # One reference sentence of over 64 tokens, in stripes of 64.
-    Pair* pair
-    Marks* marks
-    Py_ssize_t start
-    Py_ssize_t stop
-    uint64_t* masks
-    uint64_t* stops  # a word for each prediction token in each stored stripe
-    uint32_t* cursors  # for each prediction sentence, the end of the tokens not yet traced
-
-
 cdef extern from "dispatch.h" nogil:
     """
     struct Bundle;
-    struct Trace;
     DISPATCH(int, trace_bundle, (struct Bundle *bundle), (bundle))
-    DISPATCH(int, run_sentences,
-             (const struct Trace *trace, uint8_t *carries, uint64_t *stops),
-             (trace, carries, stops))
     """
     int trace_bundle(Bundle* bundle)
-    int run_sentences(const Trace* trace, uint8_t* carries, uint64_t* stops)
 
 
 cdef inline Py_ssize_t fill_bundle(
@@ -149,102 +128,8 @@ cdef inline void list_marks(const Bundle* bundle, Marks* marks) noexcept nogil:
     marks.count = count
 
 
-cdef inline int run_sentences_body "run_sentences_body"(
-    bint _avx2, const Trace* trace, uint8_t* carries, uint64_t* stops
-) noexcept nogil:
-    """The forward pass in one stripe, over the tokens not yet traced."""
-    cdef Side prediction = trace.pair.prediction
-    cdef const uint64_t* masks = trace.masks
-    cdef uint64_t row, mask
-    cdef Py_ssize_t sentence, i
-    for sentence in range(prediction.n_sentences):
-        row = ~<uint64_t>0
-        for i in range(sentence_start(&prediction, sentence), <Py_ssize_t>trace.cursors[sentence]):
-            mask = masks[<size_t>prediction.tokens[i] * STRIPE_WORDS]
-            row = add_with_carry(row, row & mask, carries + i) | (row & ~mask)
-            stops[i] = row & ~mask  # inverted
-    return 0
-
-
-cdef inline int run_stripe(
-    Trace* trace, Py_ssize_t stripe, uint8_t* carries, uint64_t* stops
-) except -1 nogil:
-    cdef const token_t* reference = trace.pair.reference.tokens + trace.start + 64 * stripe
-    cdef Py_ssize_t width = min(64, trace.stop - trace.start - 64 * stripe)
-    set_masks(trace.masks, reference, width)
-    run_sentences(trace, carries, stops)
-    clear_masks(trace.masks, reference, width)
-    return meter_add(&trace.pair.meter, 2 * trace.pair.prediction.length + 100)
-
-
-cdef inline void mark_stripe(Trace* trace, Py_ssize_t stripe, const uint64_t* stops) noexcept nogil:
-    """The backward pass, until each prediction sentence is used up or leaves the stripe."""
-    cdef Side prediction = trace.pair.prediction
-    cdef Py_ssize_t offset = trace.start + 64 * stripe
-    cdef const token_t* reference = trace.pair.reference.tokens + offset
-    cdef uint64_t live, match, marked = 0
-    cdef Py_ssize_t sentence, start, i
-    cdef int bit
-    for sentence in range(prediction.n_sentences):
-        start = sentence_start(&prediction, sentence)
-        i = trace.cursors[sentence]
-        live = ~<uint64_t>0
-        while i > start and ~stops[i - 1] & live:
-            i -= 1
-            bit = highest_bit(~stops[i] & live)
-            match = <uint64_t>(reference[bit] == prediction.tokens[i]) << bit
-            marked |= match
-            live = (~<uint64_t>0 >> (63 - bit)) ^ match
-        trace.cursors[sentence] = <uint32_t>i
-    while marked:
-        trace.marks.positions[trace.marks.count] = <uint32_t>(offset + lowest_bit(marked))
-        trace.marks.count += 1
-        marked &= marked - 1
-
-
-cdef inline int trace_stripes(
-    Trace* trace, Py_ssize_t first, Py_ssize_t stop, uint8_t* carries
-) except -1 nogil:
-    """Trace back through stripes, given the carries into the first.
-
-    If their rows do not fit, run to the middle and trace each half. Each level of that recursion
-    has its carries after those of the last.
-    """
-    cdef Py_ssize_t stripe, middle = (first + stop) // 2, n = trace.pair.prediction.length
-    if stop - first == 1 or (stop - first) * n <= MAX_STORED_WORDS:
-        for stripe in range(first, stop):
-            run_stripe(trace, stripe, carries, trace.stops + (stripe - first) * n)
-        for stripe in range(stop - 1, first - 1, -1):
-            mark_stripe(trace, stripe, trace.stops + (stripe - first) * n)
-        return 0
-    memcpy(carries + n, carries, n)
-    for stripe in range(first, middle):
-        run_stripe(trace, stripe, carries + n, trace.stops)
-    trace_stripes(trace, middle, stop, carries + n)
-    return trace_stripes(trace, first, middle, carries)
-
-
-cdef inline int mark_long_sentence(
-    Pair* pair, Py_ssize_t sentence, uint64_t* masks, Marks* marks
-) except -1 nogil:
-    cdef Py_ssize_t n = pair.prediction.length
-    cdef Py_ssize_t start = sentence_start(&pair.reference, sentence)
-    cdef Py_ssize_t stop = pair.reference.sentence_ends[sentence]
-    cdef Py_ssize_t n_stripes = (stop - start + 63) // 64
-    cdef size_t n_stored = max(n, min(n * n_stripes, <Py_ssize_t>MAX_STORED_WORDS))
-    cdef size_t cursors_size = pair.prediction.n_sentences * sizeof(uint32_t)
-    cdef uint64_t* stops = <uint64_t*>buffer_reserve(&pair.rows, n_stored * sizeof(uint64_t))
-    cdef uint32_t* cursors = <uint32_t*>buffer_reserve(&pair.spare, cursors_size)
-    cdef void* carries = buffer_reserve(&pair.carries, (highest_bit(n_stripes) + 2) * n)
-    memcpy(cursors, pair.prediction.sentence_ends, cursors_size)
-    memset(carries, 0, n)
-    cdef Trace trace = Trace(pair, marks, start, stop, masks, stops, cursors)
-    return trace_stripes(&trace, 0, n_stripes, <uint8_t*>carries)
-
-
-cdef inline int union_lcs_marks(Pair* pair, Marks* marks) except -1 nogil:
-    """Find the reference positions on an LCS of their sentence with any prediction sentence."""
-    cdef const Side* reference = &pair.reference
+cdef inline int mark_reference(Pair* pair, const Side* reference, Marks* marks) except -1 nogil:
+    """The reference is the pair's, or a selection of its tokens."""
     marks.positions = <uint32_t*>buffer_reserve(&pair.marked, reference.length * sizeof(uint32_t))
     marks.count = 0
     if pair.prediction.length == 0:
@@ -257,7 +142,10 @@ cdef inline int union_lcs_marks(Pair* pair, Marks* marks) except -1 nogil:
     while sentence < reference.n_sentences:
         start = sentence_start(reference, sentence)
         if reference.sentence_ends[sentence] - start > 64:
-            mark_long_sentence(pair, sentence, masks, marks)
+            marks.count += mark_long_sentence(
+                pair, reference.tokens, start, reference.sentence_ends[sentence], masks,
+                marks.positions + marks.count,
+            )
             sentence += 1
             continue
         bundle.stops = <uint64_t*>buffer_reserve(&pair.rows, 16 * pair.prediction.length)
@@ -269,15 +157,43 @@ cdef inline int union_lcs_marks(Pair* pair, Marks* marks) except -1 nogil:
     return 0
 
 
+cdef inline int union_lcs_marks(Pair* pair, Marks* marks) except -1 nogil:
+    """Find the reference positions on an LCS of their sentence with any prediction sentence."""
+    return mark_reference(pair, &pair.reference, marks)
+
+
+cdef inline int keep_matched(Pair* pair, const int32_t* tallies, Side* kept) except -1 nogil:
+    """Give the reference without the words that the prediction lacks: no trace stops at those."""
+    cdef Side whole = pair.reference
+    cdef token_t* tokens = <token_t*>buffer_reserve(&pair.matched, 8 * whole.length)
+    cdef uint32_t* ends = tokens + whole.length
+    cdef token_t token
+    cdef uint32_t end, last_end = 0
+    cdef Py_ssize_t i, length = 0, n_sentences = 0
+    for i in range(whole.length):
+        token = whole.tokens[i]
+        tokens[length] = token
+        length += tallies[token] != 0
+        ends[i] = <uint32_t>length
+    for i in range(whole.n_sentences):
+        end = ends[whole.sentence_ends[i] - 1]
+        ends[n_sentences] = end
+        n_sentences += end != last_end
+        last_end = end
+    kept[0] = Side(tokens, length, ends, n_sentences)
+    return 0
+
+
 cdef inline Py_ssize_t union_lcs_hits(Pair* pair) except -1 nogil:
     """Count the marked positions, each word at most as often as the prediction has it."""
-    cdef Marks marks
-    union_lcs_marks(pair, &marks)
     cdef int32_t* left = tally_tokens(
         pair, pair.prediction.tokens, pair.prediction.length, pair.reference.length
     )
+    cdef Side reference
+    cdef Marks marks
+    keep_matched(pair, left, &reference)
+    mark_reference(pair, &reference, &marks)
     cdef Py_ssize_t i, hits = 0
-    cdef const token_t* reference = pair.reference.tokens
     for i in range(marks.count):
-        hits += use_one(left + reference[marks.positions[i]])
+        hits += use_one(left + reference.tokens[marks.positions[i]])
     return hits
