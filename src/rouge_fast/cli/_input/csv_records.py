@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from typing import Any
 
 from rouge_fast.cli._errors import InputError, counted, warn
 from rouge_fast.cli._input.fields import Record, Role, fields_of, no_usual_field, plain
@@ -68,32 +69,36 @@ class Table:
         names, width = self._names, len(self._names)
         while width > 1 and not names[width - 1]:
             width -= 1
-        distinct = len(set(names)) == len(names)
+        named = names[:width]
+        distinct = len(set(named)) == width
+        headers = (self.header, "\ufeff" + self.header) if width > 1 else ()
         listed = [i for i, name in enumerate(names) if self._may_hold_lists(name)]
         empty: list[int] = []
         for line, cells, raw in self._rows():
-            if not any(map(str.strip, cells)) and not (width == 1 and raw):
+            if not "".join(cells).strip() and not (width == 1 and raw):
                 if width == 1 or raw.strip():
                     empty.append(line)
                 continue
-            if width == 1:
-                yield from (Record(number, {names[0]: ""}, "") for number in empty)
-            elif empty:
-                warn(f"{self._file.name}: rows with only empty cells were skipped")
-            empty.clear()
-            if width > 1 and raw.lstrip("\ufeff") == self.header:
+            if empty:
+                if width == 1:
+                    yield from (Record(number, {names[0]: ""}, "") for number in empty)
+                else:
+                    warn(f"{self._file.name}: rows with only empty cells were skipped")
+                empty.clear()
+            if raw in headers:
                 warn(f"{self._file.name}: repeats of the header row were skipped")
                 continue
-            if len(cells) < width or any(map(str.strip, cells[len(names) :])):
+            if len(cells) != len(names) and (
+                len(cells) < width or "".join(cells[len(names) :]).strip()
+            ):
                 raise self._ragged(line, cells, width)
-            values: list[object] = list(cells)
             for i in listed:
                 if cells[i].startswith("["):
-                    values[i] = self._list_or_text(names[i], cells[i])
-            pairs = zip(names[:width], values, strict=False)
+                    cells[i] = self._list_or_text(names[i], cells[i])
+            pairs = zip(named, cells, strict=False)
             yield Record(line, dict(pairs) if distinct else fields_of(list(pairs)), raw)
 
-    def _rows(self) -> Iterator[tuple[int, list[str], str]]:
+    def _rows(self) -> Iterator[tuple[int, list[Any], str]]:
         """Each row's first line, cells and spelling."""
         if self._quoting:
             yield from self._quoted_rows()
@@ -105,17 +110,17 @@ class Table:
         delimiter = self._delimiter
         padded = delimiter != " " and f"{delimiter} " in self.header
         may_be_bare = delimiter == "\t" and self._file.options.input_format != "csv"
+        dialect: Any = csv.reader(
+            [], delimiter=delimiter, skipinitialspace=padded, strict=True
+        ).dialect
         for first in self._lines:
             self._line += 1
             if '"' not in first and not padded:
                 yield self._line, first.split(delimiter), first
                 continue
             row = [first]
-            reader = csv.reader(
-                self._row_lines(row), delimiter=delimiter, skipinitialspace=padded, strict=True
-            )
             try:
-                cells = next(reader)
+                cells = next(csv.reader(self._row_lines(row), dialect))
             except csv.Error as error:
                 if not may_be_bare:
                     raise self._file.error(
@@ -144,9 +149,8 @@ class Table:
 
     def _row_lines(self, row: list[str]) -> Iterator[str]:
         """The row's first line, and as many more as the parser asks for, which join `row`."""
-        size = len(row[0].encode())
         yield row[0] + "\n"
-        given = 1
+        size, given = len(row[0].encode()), 1
         for line in self._lines:
             size += 1 + len(line.encode())
             if size > self._file.options.max_line_bytes:

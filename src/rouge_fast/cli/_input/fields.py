@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 from rouge_fast.cli._errors import warn
 
@@ -107,6 +108,26 @@ class Picker:
             else:
                 picked.append([text for p in paths for text in as_list(_texts(fields, p, role))])
         return picked
+
+    def columns(self, rows: Sequence[Mapping[str, object]]) -> list[list[Any]] | None:
+        """A quicker way, for rows like the last one given to `texts`: each role's texts, then ids.
+
+        Gives None where anything is unusual, or wrong.
+        """
+        paths = [path for paths in self._paths for path in paths]
+        if len(paths) != len(self._roles) or set(map(tuple, rows)) != {self._names}:
+            return None
+        if any(len(path) > 1 for path in [*paths, self._id_path or ()]):
+            return None
+        columns: list[list[Any]] = [[row[name] for row in rows] for [name] in paths]
+        for role, column in zip(self._roles, columns, strict=True):
+            types = set(map(type, column))
+            if role.many and types == {list} and all(column):
+                types = set(map(type, chain.from_iterable(column)))
+            if types != {str}:
+                return None
+        ids = [row[self._id_path[0]] for row in rows] if self._id_path else [None] * len(rows)
+        return [*columns, ids] if set(map(type, ids)) <= {str, int, type(None)} else None
 
     def id(self, fields: Mapping[str, object]) -> str | int | None:
         """The id of the record last given to `texts`."""

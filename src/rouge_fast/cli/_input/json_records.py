@@ -74,6 +74,26 @@ class _Cursor:
         self._at = end
         return line, value, raw
 
+    def plain_lines(self) -> list[Record]:
+        """A quicker way through the lines at hand, for as long as each is one small object."""
+        text, at, line, decode = self._text, self._at, self.line, self._decode
+        longest, deepest = self.file.options.max_line_bytes // 4, self.file.options.max_json_depth
+        records = []
+        while (stop := text.find("\n", at, at + min(longest, 1 << 16))) > at:
+            raw = text[at:stop].rstrip("\r")
+            if raw[-1:] != "}" or raw.count("{") + raw.count("[") > deepest:
+                break
+            try:
+                fields, end = decode(raw)
+            except (ValueError, RecursionError):
+                break
+            if end < len(raw):
+                break
+            records.append(Record(line, fields, raw))
+            at, line = stop + 1, line + 1
+        self._at, self.line = at, line
+        return records
+
     def _read_more(self) -> bool:
         """Double what is held, so that a long value is parsed only a few times."""
         pieces = [self._text[self._at :]]
@@ -123,6 +143,8 @@ def json_records(file: TextFile, roles: Sequence[Role], *, one_a_line: bool) -> 
         else:
             yield _record(line, value, raw)
         first = False
+        if cursor.peek():
+            yield from cursor.plain_lines()
 
 
 def _record(line: int, value: object, raw: str | None) -> Record:

@@ -33,6 +33,9 @@ _SUFFIXES = {
     ".pq": "parquet",
 }
 _PARQUET_ROWS = 1024
+# In characters: what a record counts for beside its spelling, and in place of one that it lacks.
+_RECORD_OVERHEAD = 100
+_RECORD_GUESS = 1000
 # The start of an object, or of an array of objects.
 _JSON_RECORDS = re.compile(r'\s*(\[\s*)?\{\s*"((?:[^"\\\n]|\\.)*)"\s*:')
 
@@ -84,17 +87,31 @@ class Records:
         self._stack.close()
 
     def __iter__(self) -> Iterator[tuple[Record, list[str | list[str]]]]:
-        if self.format in ("lines", "folder"):
-            for record in self._records():
-                yield record, [str(record.fields["text"])]
-            return
-        for record in self._records():
-            self._count += 1
-            try:
-                texts = self._picker.texts(record.fields)
-            except FieldError as error:
-                raise self._error(record, error) from None
-            yield record, texts
+        return ((record, self._texts(record)) for record in self._records())
+
+    def batches(self, size: int) -> Iterator[list[list[Any]]]:
+        """Instead of iterating: each role's texts, the ids and the numbers, as columns.
+
+        A batch is cut after about `size` characters.
+        """
+        records = self._records()
+        for first in records:
+            # The first record is looked at alone, so that a wrong field is refused at once.
+            rows = [(*self._texts(first), self.id(first), first.number)]
+            batch, room = [], size
+            for record in records:
+                batch.append(record)
+                room -= _RECORD_OVERHEAD + (len(record.raw) if record.raw else _RECORD_GUESS)
+                if room < 0:
+                    break
+            columns = self._picker.columns([record.fields for record in batch])
+            if columns is None:
+                rows += [(*self._texts(record), self.id(record), record.number) for record in batch]
+                yield list(map(list, zip(*rows, strict=True)))
+            else:
+                self._count += len(batch)
+                columns.append([record.number for record in batch])
+                yield [[value, *column] for value, column in zip(rows[0], columns, strict=True)]
 
     def id(self, record: Record) -> str | int | None:
         """The id of the record that iteration has just given, if it has one."""
@@ -115,6 +132,15 @@ class Records:
         if self.file is None or self.format == "parquet":
             return self._fraction
         return self.file.fraction_read()
+
+    def _texts(self, record: Record) -> list[str | list[str]]:
+        if self.format in ("lines", "folder"):
+            return [str(record.fields["text"])]
+        self._count += 1
+        try:
+            return self._picker.texts(record.fields)
+        except FieldError as error:
+            raise self._error(record, error) from None
 
     def _error(self, record: Record, error: FieldError) -> InputError:
         # Many records of JSON may share one line.

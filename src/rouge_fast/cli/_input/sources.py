@@ -96,24 +96,17 @@ class RecordSource:
     spare = 0
 
     def __init__(self, records: Records) -> None:
-        self._records = records
-        self._stream = iter(records)
-        self._rows: list[tuple[Any, ...]] = []
+        self._batches = records.batches(BLOCK_BYTES)
+        self._columns: list[list[Any]] = [[]]
         self.taken = 0
 
     def ready(self) -> int:
-        if not self._rows:
-            rows, size = self._rows, 0
-            for record, texts in self._stream:
-                rows.append((record.number, self._records.id(record), *texts))
-                for text in texts:
-                    size += len(text) if isinstance(text, str) else sum(map(len, text))
-                if size >= 2 * BLOCK_BYTES or len(rows) == MOST_ROWS:
-                    break
-        return len(self._rows)
+        if not self._columns[0]:
+            self._columns = next(self._batches, [[]])
+        return len(self._columns[0])
 
     def take(self, count: int) -> Rows:
-        numbers, ids, *columns = map(list, zip(*self._rows[:count], strict=True))
-        del self._rows[:count]
+        *columns, ids, numbers = (column[:count] for column in self._columns)
+        self._columns = [column[count:] for column in self._columns]
         self.taken += count
         return Rows(columns, None if ids.count(None) == count else ids, numbers)

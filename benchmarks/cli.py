@@ -1,0 +1,199 @@
+"""The command line and the statistics, beside rouge-score's command and SciPy.
+
+Needs the corpora news and short. Each part can be run alone, by its name.
+"""
+
+import argparse
+import compileall
+import csv
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import scipy.stats
+
+import rouge_fast
+from benchmarks.timing import best_times, data_parser, print_table, read_pairs, require_equal
+from rouge_fast import stats
+from rouge_fast._engine import Column
+from rouge_fast.cli._input.pairs import PairReader, add_input_arguments
+
+METRICS = "rouge1,rouge2,rougeL,rougeLsum"
+COMMAND = [sys.executable, "-m", "rouge_fast", "score"]
+
+
+def line_files(data: Path, corpus: str, folder: Path, count: int | None = None) -> list[str]:
+    """Write a corpus, repeated up to `count` lines, and return the arguments that name it."""
+    arguments = []
+    for option, texts in zip(("-p", "-r"), read_pairs(data / f"{corpus}.jsonl.gz"), strict=True):
+        lines = [text.replace("\n", " ").encode() + b"\n" for text in texts]
+        repeats, rest = divmod(count or len(lines), len(lines))
+        path = folder / f"{corpus}{option}.txt"
+        with path.open("wb") as file:
+            file.writelines([b"".join(lines)] * repeats + lines[:rest])
+        arguments += [option, str(path)]
+    return arguments
+
+
+def run(*command: str) -> bytes:
+    return subprocess.run(command, capture_output=True, check=True).stdout
+
+
+def process(data: Path, folder: Path) -> None:
+    """Whole processes. The slow one runs once, between two series of the quick one."""
+    files = line_files(data, "news", folder)
+    ours = [*COMMAND, *files, "--stemmer", "porter", "--metrics", METRICS, "--tokenizer"]
+    contenders = {name: lambda name=name: run(*ours, name) for name in ("ascii", "unicode")}
+    before = best_times(contenders)
+    start = time.perf_counter()
+    run(
+        *(sys.executable, "-m", "rouge_score.rouge", f"--rouge_types={METRICS}"),
+        *(f"--prediction_filepattern={files[1]}", f"--target_filepattern={files[3]}"),
+        *("--use_stemmer", "--noaggregate", f"--output_filename={folder / 'theirs.csv'}"),
+    )
+    theirs = time.perf_counter() - start
+    after = best_times(contenders)
+
+    items = map(json.loads, run(*ours, "ascii", "--per-item", "-").splitlines())
+    parts = ("precision", "recall", "fmeasure")
+    names = [f"{metric}_{part}" for metric in METRICS.split(",") for part in parts]
+    with (folder / "theirs.csv").open() as file:
+        expected = [row[1:] for row in csv.reader(file)][1:]
+    require_equal([[f"{item[name]:f}" for name in names] for item in items], expected, "news")
+    best = {name: min(before[name], after[name]) for name in contenders}
+    print_table(
+        ["Tokenizer", "rouge-fast score", "python -m rouge_score.rouge", "Ratio"],
+        ([name, f"{t:.3f} s", f"{theirs:.1f} s", f"{theirs / t:.0f}x"] for name, t in best.items()),
+    )
+
+
+def reading(data: Path, folder: Path) -> None:
+    """A million pairs: reading them, scoring them, and the whole process."""
+    parser = argparse.ArgumentParser()
+    add_input_arguments(parser)
+    scorer = rouge_fast.Scorer(["rouge1", "rouge2", "rougeL"])
+
+    def row(corpus: str) -> list[str]:
+        files = line_files(data, corpus, folder, 1_000_000)
+
+        def read() -> Iterator[list[Column]]:
+            with PairReader(parser.parse_args(files)) as reader:
+                for pairs in reader:
+                    yield [
+                        Column.from_lines(t.data) for t in (*pairs.predictions, pairs.references)
+                    ]
+
+        left, right = (Column.from_lines(Path(path).read_bytes()) for path in files[1::2])
+        command = [*COMMAND, *files, "--metrics", ",".join(scorer.metrics), "--json"]
+        means = scorer.score_batch(predictions=left, references=right).mean()
+        expected = {metric: score._asdict() for metric, score in means.items()}
+        require_equal(json.loads(run(*command))["scores"], expected, corpus)
+        times = best_times(
+            {
+                "read": lambda: sum(1 for _ in read()),
+                "score": lambda: scorer.score_batch(predictions=left, references=right),
+                "all": lambda: run(*command),
+            },
+            rounds=3,
+        )
+        ratio = f"{times['read'] / times['score']:.2f}"
+        return [corpus, *(f"{t:.2f} s" for t in times.values()), ratio]
+
+    header = ["Corpus", "Reading", "Scoring", "Whole process", "Reading / scoring"]
+    print_table(header, map(row, ["short", "news"]))
+
+
+def memory(data: Path, folder: Path) -> None:
+    """The peak of the whole process, as Linux counts it."""
+    program = (
+        "import sys; from rouge_fast.cli import main; main(sys.argv[1:]);"
+        "print(open('/proc/self/status').read())"
+    )
+
+    def row(count: int) -> list[str]:
+        files = line_files(data, "short", folder, count)
+        status = run(sys.executable, "-c", program, "score", *files).decode()
+        [kilobytes] = re.findall(r"VmHWM:\s*(\d+)", status)
+        return [f"{count:,}", f"{int(kilobytes) / 1000:.0f} MB"]
+
+    print_table(["Pairs", "Peak memory"], map(row, [1_000_000, 10_000_000]))
+
+
+def resampling(data: Path, folder: Path) -> None:
+    """On ROUGE-2 of news. The second system is the first shifted by an item, plus a little."""
+    predictions, references = read_pairs(data / "news.jsonl.gz")
+    scorer = rouge_fast.Scorer(["rouge2"])
+    a = scorer.score_batch(predictions=predictions, references=references)["rouge2"].fmeasure
+    b = np.roll(a, 1) + 0.001
+
+    def permutation() -> float:
+        return scipy.stats.permutation_test(
+            (a - b,), np.mean, permutation_type="samples", n_resamples=10_000, batch=100,
+            random_state=0,
+        ).pvalue  # fmt: skip
+
+    def interval() -> float:
+        return scipy.stats.bootstrap(
+            (a,), np.mean, n_resamples=1000, batch=100, method="percentile", random_state=0
+        ).confidence_interval.low
+
+    def row(name, ours, theirs, tolerance) -> list[str]:
+        require_equal(abs(ours() - theirs()) < tolerance, True, name)
+        times = best_times({"ours": ours, "theirs": theirs}, rounds=2)
+        ratio = f"{times['theirs'] / times['ours']:.0f}x"
+        return [name, *(f"{1000 * t:,.0f} ms" for t in times.values()), ratio]
+
+    print_table(
+        [f"{len(a):,} items", "rouge-fast", "SciPy", "Ratio"],
+        [
+            row("Permutation test", lambda: stats.paired_test(a, b).p_value, permutation, 0.03),
+            row("Interval", lambda: stats.confidence_interval(a).low, interval, 0.0005),
+        ],
+    )
+
+
+def simulation(data: Path, folder: Path) -> None:
+    """How often intervals and tests are wrong, on test sets drawn from ROUGE-2 of news."""
+    predictions, references = read_pairs(data / "news.jsonl.gz")
+    scores = rouge_fast.Scorer(["rouge2"]).score_batch(
+        predictions=predictions, references=references
+    )
+    population, truth = scores["rouge2"].fmeasure, scores.mean()["rouge2"].fmeasure
+    rng = np.random.default_rng(0)
+
+    def outcomes(n: int, seed: int) -> list[bool]:
+        a, b = rng.choice(population, (2, n))
+        low, _, high = stats.confidence_interval(a, seed=seed)
+        return [low <= truth <= high] + [
+            stats.paired_test(a, b, method=method, n_resamples=999, seed=seed).p_value <= 0.05
+            for method in ("permutation", "bootstrap")
+        ]
+
+    print_table(
+        ["Items", "95% interval covers", "Permutation false alarms", "Bootstrap false alarms"],
+        (
+            [n, *(f"{rate:.1%}" for rate in np.mean([outcomes(n, i) for i in range(5000)], axis=0))]
+            for n in (10, 50, 500)
+        ),
+    )
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (process, reading, memory, resampling, simulation)}
+    parser = data_parser(__doc__)
+    parser.add_argument("--only", choices=parts, action="append", help="default: every part")
+    arguments = parser.parse_args()
+    compileall.compile_dir(Path(rouge_fast.__file__).parent, quiet=1)  # as pip does on installing
+    for name in arguments.only or parts:
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](arguments.data, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
