@@ -43,7 +43,8 @@ def test_kernels_equal_plain_versions(n, monkeypatch):
     values = [random.Random(i).randint(-999, 999) for i in range(n)]  # sums of these are exact
     seed = 2**64 - n
     streams = [splitmix(splitmix(seed, 0), resample) for resample in range(20)]
-    drawn = [sum(values[splitmix(s, i) * n >> 64] for i in range(n)) for s in streams]
+    halves = [[splitmix(s, i // 2) >> 32 * (i % 2) & 0xFFFFFFFF for i in range(n)] for s in streams]
+    drawn = [sum(values[bits * n >> 32] for bits in row) for row in halves]
     flipped = [
         sum(-v if splitmix(s, i // 64) >> i % 64 & 1 else v for i, v in enumerate(values))
         for s in streams

@@ -19,20 +19,24 @@ cdef inline uint64_t resample_stream(uint64_t seed, uint64_t resample) noexcept 
     return random_bits(random_bits(seed, 0), resample)
 
 
-cdef inline uint64_t random_index(uint64_t bits, uint64_t n) noexcept nogil:
-    """floor(bits * n / 2**64) for n below 2**32: uniform to within n / 2**64."""
-    return ((bits >> 32) * n + (((bits & 0xFFFFFFFFULL) * n) >> 32)) >> 32
-
-
 cdef inline void bootstrap_draw(
-    uint64_t stream, Py_ssize_t first, Py_ssize_t last, uint32_t* counts, Py_ssize_t n
+    uint64_t stream, Py_ssize_t first, Py_ssize_t last, uint32_t* counts, uint64_t n
 ) noexcept nogil:
-    """Make the draws from `first` up to `last` among n items, counting how often each comes."""
+    """Make the draws from `first`, which is even, up to `last`, counting how often each item comes.
+
+    32 bits pick an item. Chances then differ by up to n / 2**32, which moves a mean by less than
+    that share of its standard error.
+    """
     cdef Py_ssize_t i
+    cdef uint64_t bits
     if first == 0:
         memset(counts, 0, n * sizeof(uint32_t))
-    for i in range(first, last):
-        counts[random_index(random_bits(stream, i), n)] += 1
+    for i in range(first // 2, last // 2):
+        bits = random_bits(stream, i)
+        counts[<uint32_t>bits * n >> 32] += 1
+        counts[(bits >> 32) * n >> 32] += 1
+    if last % 2:
+        counts[<uint32_t>random_bits(stream, last // 2) * n >> 32] += 1
 
 
 cdef inline double bootstrap_sum(
