@@ -115,7 +115,7 @@ def test_a_spreadsheet_is_named_as_one():
 def test_records_read_as_lines_are_pointed_out():
     write("p.txt", '{"prediction": "a"}\n')
     arguments = ("-p", "p.txt", "-r", write("r.txt", "b\n"))
-    assert "--input-format jsonl" in read_with_warnings(*arguments)[1]
+    assert "--prediction-field" in read_with_warnings(*arguments)[1]
     assert read(*arguments, "--prediction-field", "prediction") == [("a", ["b"])]
 
 

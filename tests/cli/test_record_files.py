@@ -183,6 +183,13 @@ def test_ids_out_of_order_are_refused():
     write("p.jsonl", jsonl([{"id": 1, "pred": "p"}, {"id": 2, "pred": "q"}]))
     message = refusal("-p", "p.jsonl", "-r", write("r.csv", "id,ref\n1,a\n3,b\n"))
     assert "p.jsonl, line 2 and r.csv, line 3 have different ids ('2' and '3')" in message
+    assert read("-p", "p.jsonl", "-r", "r.csv", "--id-field", "") == [("p", ["a"]), ("q", ["b"])]
+
+
+def test_swapped_files_are_refused():
+    write("p.jsonl", jsonl([{"prediction": "p"}]))
+    write("r.jsonl", jsonl([{"reference": "r"}]))
+    assert "the fields are 'reference'" in refusal("-p", "r.jsonl", "-r", "p.jsonl")
 
 
 def test_several_systems_must_share_their_references():

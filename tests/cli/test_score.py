@@ -147,6 +147,16 @@ def test_a_warning_comes_once_and_speaks_of_options(run, block_size):
     assert "--tokenizer unicode" in warning
 
 
+def test_the_sentence_warning_is_not_given_for_a_stray_chunk(run, block_size):
+    block_size(64)
+    prose = "It rained. We left.\n"
+    few = write("few.txt", "It rained all day.\n" * 200 + prose * 10)
+    assert run("score", "-p", few, "-r", few).err == ""
+    many = write("many.txt", prose * 200)
+    [warning] = run("score", "-p", many, "-r", many).err.splitlines()
+    assert warning.endswith("use --sentences punctuation or --sentence-marker")
+
+
 def test_per_item_jsonl(run, block_size):
     block_size(100)
     assert run("score", *FILES, "--per-item", "items.jsonl.gz").status == 0

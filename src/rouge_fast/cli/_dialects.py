@@ -103,7 +103,7 @@ class Rouge155(Dialect):
         ]
 
     def score(self, predictions: Sequence[str], references: References) -> Scored:
-        from rouge_fast.compat import rouge155
+        from rouge_fast.compat.rouge155 import files2rouge
 
         settings = self.settings
         common = (
@@ -111,7 +111,7 @@ class Rouge155(Dialect):
         )
         columns, figures, intervals = {}, {}, {}
         for flags, metrics in self._runs().items():
-            result = rouge155.files2rouge(
+            result = files2rouge(
                 predictions=predictions,
                 references=references,
                 options=f"{common} {flags}",

@@ -112,6 +112,9 @@ class Locator:
                 raise InputError(_restated(str(error), pairs, system)) from None
         for warning in caught:
             message = str(warning.message)
+            # This one judges from a sample, so among many chunks some would give it by chance.
+            if pairs.start and message.startswith("rougeLsum"):
+                continue
             if not isinstance(rules, ScorerRules):
                 message = message.partition("; ")[
                     0

@@ -13,29 +13,42 @@ class Progress:
     def __init__(self, description: str, unit: str = "pairs") -> None:
         self._description = description
         self._unit = unit
-        self._on_terminal = sys.stderr is not None and sys.stderr.isatty()
         self._due = time.monotonic() + _DELAY_SECONDS
+        self._state: dict[str, Any] = {"total": None, "done": ""}
         self._bar: Any = None
+        self._timer: Any = None
 
     def __enter__(self) -> "Progress":
+        if sys.stderr is not None and sys.stderr.isatty():
+            import threading
+
+            self._lock = threading.Lock()
+            # For work that is one long step, and so makes no update.
+            self._timer = threading.Timer(2 * _DELAY_SECONDS, self._show)
+            self._timer.start()
         return self
 
     def __exit__(self, *details: object) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+            self._timer.join()
         if self._bar is not None:
             self._bar.stop()
 
     def update(self, done: int, fraction: float | None) -> None:
         """`done` units are finished, which is this share of the work, if that is known."""
-        if not self._on_terminal or time.monotonic() < self._due:
+        if self._timer is None:
             return
-        if self._bar is None:
-            self._start()
-        self._bar.update(
-            self._bar.task_ids[0],
-            total=None if fraction is None else 1,
-            completed=fraction or 0,
-            done=f"{done:,} {self._unit}",
-        )
+        total = None if fraction is None else 1
+        self._state = {"total": total, "completed": fraction, "done": f"{done:,} {self._unit}"}
+        if time.monotonic() >= self._due:
+            self._show()
+
+    def _show(self) -> None:
+        with self._lock:
+            if self._bar is None:
+                self._start()
+            self._bar.update(self._bar.task_ids[0], **self._state)
 
     def _start(self) -> None:
         from rich import progress

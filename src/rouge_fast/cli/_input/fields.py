@@ -144,9 +144,9 @@ class Picker:
                 _paths_as_before(names, role, paths)
                 for role, paths in zip(self._roles, self._paths, strict=True)
             ]
-        if self._id_field is not None:
+        if self._id_field:
             self._id_path = _path(names, self._id_field, "--id-field")
-        else:
+        elif self._id_field is None:
             self._id_path = next(((name,) for name in names if plain(name) == "id"), None)
         self._names = names
 
@@ -179,7 +179,10 @@ class Picker:
                         )
                     found[i] = [(name,) for name in matches]
         if not found and len(self._roles) == 1 and len(only := _beside_id(names)) == 1:
-            return [[(only[0],)]]
+            # With the other side's name, the files were probably swapped, which F would hide.
+            other = {"prediction": REFERENCE, "reference": PREDICTION}.get(self._roles[0].noun)
+            if not (other and other.knows(only[0])):
+                return [[(only[0],)]]
         missing = [role for i, role in enumerate(self._roles) if i not in found]
         if missing:
             raise FieldError(no_usual_field(missing, names))

@@ -259,10 +259,14 @@ def _check_same(
     for column, (records, numbers) in zip(columns[1:], origins[1:], strict=True):
         for row, (first, other) in enumerate(zip(columns[0], column, strict=True)):
             if first != other and first is not None and other is not None:
-                values = f" ({first!r} and {other!r})" if what == "ids" else ""
+                values, way_out = "", ""
+                if what == "ids":
+                    values = f" ({first!r} and {other!r})"
+                    way_out = ', or ignore the ids with --id-field ""'
                 raise InputError(
                     f"{origins[0][0].place(origins[0][1][row])} and {records.place(numbers[row])} "
                     f"have different {what}{values}; put the same items in the same order in both"
+                    + way_out
                 )
 
 

@@ -163,7 +163,7 @@ class Records:
         if json_start and (json_start[2] == "id" or any(r.knows(json_start[2]) for r in roles)):
             warn(
                 f"{file.name} looks like JSON, but was read as one text a line; "
-                "if it holds records, give --input-format jsonl"
+                f"if it holds records, name the text's field with {self._roles[0].option}"
             )
         return "lines"
 
@@ -209,7 +209,9 @@ class Records:
             ) from None
         number = 0
         try:
-            parquet = pyarrow.parquet.ParquetFile(self._seekable(file), buffer_size=1 << 20)
+            parquet = pyarrow.parquet.ParquetFile(
+                self._seekable(file), buffer_size=1 << 20, pre_buffer=False
+            )
             self.schema = parquet.schema_arrow
             for batch in parquet.iter_batches(_PARQUET_ROWS, use_threads=False):
                 names = batch.schema.names
