@@ -4,8 +4,10 @@
 """
 
 import functools
+import os
 import subprocess
 import sys
+import tempfile
 
 import numpy as np
 
@@ -17,6 +19,7 @@ import rouge_score.rouge_scorer
 import rouge_score.scoring
 import rouge_score_rs
 
+import rouge_fast.compat.rouge_score.rouge_scorer  # noqa: F401
 from rouge_fast import compat
 from rouge_fast.compat import evaluate, pycocoevalcap, rouge, rouge_chinese
 from tests.compat import oracles
@@ -126,15 +129,15 @@ def pair_by_pair(pairs, package):
 
 def pltrdy(corpus):
     jieba.setLogLevel("ERROR")
-    segmented = [[" ".join(jieba.cut(text)) for text in pair] for pair in corpus("zh")[::3]]
+    segmented = [[" ".join(jieba.cut(text)) for text in pair] for pair in corpus("zh")[::6]]
     for ours, name, label, pairs in (
-        (rouge, "rouge", "news", corpus("news")[:800]),
+        (rouge, "rouge", "news", corpus("news")[:400]),
         (rouge, "rouge", "multiref", corpus("multiref")),
         (rouge_chinese, "rouge_chinese", "zh", segmented),
     ):
         for recipe, how in (in_one_call, "one call"), (pair_by_pair, "new scorer"):
             runs = (functools.partial(recipe, pairs, x) for x in (ours, oracles.load(name)))
-            yield compare(f"`{name}`, {label}, {how}", len(pairs), name, *runs, rounds=3)
+            yield compare(f"`{name}`, {label}, {how}", len(pairs), name, *runs, rounds=5)
 
 
 def coco(corpus):
@@ -157,9 +160,12 @@ def first_call(corpus):
             f"scorer = rouge_scorer.RougeScorer({FOUR}, use_stemmer=True)\n"
             f"print([*map(tuple, scorer.score(*{corpus('news')[0]!r}).values())])"
         )
-        return subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+        return subprocess.check_output([sys.executable, "-c", code], env=environment)
 
-    yield against("rouge-score-rs", "a new process, to its first `score`", 1, run, rounds=9)
+    # An installed package has its bytecode, which a checkout may lack.
+    with tempfile.TemporaryDirectory() as cache:
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}
+        yield against("rouge-score-rs", "a new process, to its first `score`", 1, run, rounds=9)
 
 
 CASES = {
