@@ -65,7 +65,7 @@ def _record_gen(filename: str, delimiter: str | bytes) -> Iterator[str]:
         try:
             content = file.read()
         except UnicodeDecodeError as error:
-            error.reason += f" in {filename}; save the file as {error.encoding}"
+            error.reason += f" in {filename}; save it as UTF-8 and set PYTHONUTF8=1"
             raise
     records = content.split(delimiter.decode() if isinstance(delimiter, bytes) else delimiter)
     yield from records if records[-1] else records[:-1]
@@ -83,7 +83,8 @@ def _compute_scores(
         if len(targets) != len(predictions):
             raise ValueError(
                 "Must have equal number of lines across target and prediction files. "
-                f"Mismatch between files: {names[0]}, {names[1]}."
+                f"Mismatch between files: {names[0]}, {names[1]}. "
+                f"They have {len(targets)} and {len(predictions)} records."
             )
         scores += map(scorer.score, targets, predictions)
     return scores
