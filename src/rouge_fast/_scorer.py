@@ -7,6 +7,8 @@ from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from typing import Any
 
+from rouge_fast._engine.matrix import score_matrix
+from rouge_fast._engine.oracle import select_sentences
 from rouge_fast._engine.scoring import Engine
 from rouge_fast._engine.text_rules import Splitter, Stemmer, TextRules, Tokenizer
 from rouge_fast._errors import unknown_name
@@ -183,6 +185,52 @@ class Scorer:
         count, data = self._engine.score_batch(predictions, references, workers)
         return Scores(self.metrics, (count,), data, self.signature)
 
+    def score_matrix(
+        self,
+        *,
+        predictions: Iterable[Text],
+        references: Iterable[Text | Iterable[Text]],
+        workers: int = 1,
+    ) -> Scores:
+        """Score every prediction against every reference, tokenizing each text once.
+
+        The arguments are those of `score_batch`, of any lengths. The arrays of the result have a
+        row for each prediction and a column for each reference, or list of references.
+
+        Raises
+        ------
+        MemoryError
+            Before any scoring, if the result (24 bytes for each pair and metric) would not fit.
+
+        Examples
+        --------
+        >>> scores = Scorer().score_matrix(predictions=["a b", "c"], references=["a", "b", "c"])
+        >>> scores["rouge1"].precision
+        array([[0.5, 0.5, 0. ],
+               [0. , 0. , 1. ]])
+        """
+        shape, data = score_matrix(self._engine, predictions, references, workers)
+        return Scores(self.metrics, shape, data, self.signature)
+
+    def select_sentences(
+        self, *, sentences: Iterable[Text], references: Iterable[Text], limit: int = 3
+    ) -> list[int]:
+        """Return the sorted indices of up to `limit` sentences that together score well.
+
+        This is the greedy extractive oracle. Each round adds the sentence that most raises F,
+        summed over the metrics, of the chosen sentences in document order and joined by newlines.
+        The earliest wins a tie. It stops once no sentence raises the sum.
+
+        Examples
+        --------
+        >>> Scorer(["rouge1", "rouge2"]).select_sentences(
+        ...     sentences=["Rain fell.", "We had tea.", "The match was off."],
+        ...     references=["The match was off, as rain fell."],
+        ... )
+        [0, 2]
+        """
+        return select_sentences(self._engine, sentences, references, _check_limit(limit))
+
     def __getstate__(self) -> dict[str, Any]:
         return self._options
 
@@ -217,6 +265,14 @@ def _check_max_tokens(max_tokens: int) -> int:
     if not 1 <= max_tokens <= _HIGHEST_MAX_TOKENS:
         raise ValueError(f"max_tokens must be from 1 to {_HIGHEST_MAX_TOKENS:,}, not {max_tokens}")
     return operator.index(max_tokens)
+
+
+def _check_limit(limit: int) -> int:
+    if isinstance(limit, bool) or not hasattr(limit, "__index__"):
+        raise TypeError(f"limit must be an integer, not {limit!r}")
+    if limit < 0:
+        raise ValueError(f"limit is the most sentences to choose, so it cannot be {limit}")
+    return operator.index(limit)
 
 
 def _check_ignore_id(ignore_id: Any, tokenizer: Tokenizer) -> tuple[int, ...]:

@@ -1,0 +1,165 @@
+# Many texts against many: the score matrix and the extractive oracles.
+
+cimport cython
+from libc.string cimport memset
+
+from rouge_fast._native.bertsum cimport BertSum, bertsum_choose, bertsum_free, bertsum_start
+from rouge_fast._native.matrix cimport (
+    MatrixJob, MatrixRow, matrix_job_free, matrix_prepare, matrix_row_free, matrix_score_row,
+)
+from rouge_fast._native.oracle cimport Oracle, oracle_choose, oracle_free, oracle_start
+from rouge_fast._native.reading cimport read_document
+from rouge_fast._native.scoring cimport Desk
+from rouge_fast._native.shelf cimport Rack, Shelf, shelf_add, shelf_free, shelf_number_references
+from rouge_fast._native.text cimport text_free
+from rouge_fast._native.word cimport spellings_trim
+
+
+@cython.final
+cdef class ShelvedTexts:
+    """Two columns, each text read once under a plan. Nothing changes it afterwards."""
+
+    cdef Shelf shelf
+    cdef Plan plan
+    cdef Column references
+    cdef readonly str dropped_letters  # the place of the first text that lost most, or None
+
+    def __cinit__(
+        self, Plan plan not None, Column predictions not None, Column references not None,
+        str name not None,
+    ):
+        """`name` is that of the predictions, for errors."""
+        if predictions.n_texts != predictions.n_rows:
+            raise ValueError("each prediction must be one text")
+        self.plan = plan
+        self.references = references
+        cdef Workspace workspace = borrow_workspace()
+        self.read(&workspace.desk, references, &self.shelf.references, "references")
+        self.shelf.predictions = &self.shelf.references
+        if predictions is not references:
+            self.read(&workspace.desk, predictions, &self.shelf.own_predictions, name)
+            self.shelf.predictions = &self.shelf.own_predictions
+        text_free(&self.shelf.words)
+        spellings_trim(&workspace.desk.reader.tokenizer.long_words)
+        return_workspace(workspace)
+
+    def __dealloc__(self):
+        shelf_free(&self.shelf)
+
+    cdef int read_rows(
+        self, Desk* desk, Column column, Rack* rack, Py_ssize_t* row, Py_ssize_t* dropped_row
+    ) except -1 nogil:
+        cdef Py_ssize_t i
+        while row[0] < column.n_rows:
+            for i in range(column.first_text(row[0]), column.first_text(row[0] + 1)):
+                shelf_add(
+                    &self.shelf, rack, &desk.pair,
+                    read_document(
+                        &desk.reader, &self.plan.options.text, column.source(i),
+                        &desk.prediction_room, &desk.pair.meter,
+                    ),
+                )
+            if desk.reader.tokenizer.dropped_letters and dropped_row[0] < 0:
+                dropped_row[0] = row[0]
+            row[0] += 1
+        if rack == &self.shelf.references:
+            shelf_number_references(&self.shelf, &desk.pair)
+        return 0
+
+    cdef int read(self, Desk* desk, Column column, Rack* rack, str name) except -1:
+        cdef Py_ssize_t row = 0, dropped_row = -1
+        try:
+            if column.size < MIN_SIZE_WITHOUT_GIL:
+                self.read_rows(desk, column, rack, &row, &dropped_row)
+            else:
+                with nogil:
+                    self.read_rows(desk, column, rack, &row, &dropped_row)
+        except ValueError as error:
+            raise ValueError(f"{name}[{row}]: {error}") from None
+        if dropped_row >= 0 and self.dropped_letters is None:
+            self.dropped_letters = f"{name}[{dropped_row}]"
+        return 0
+
+    def select_greedily(self, Py_ssize_t limit):
+        """Return the predictions that together score best against all references, in order."""
+        if self.shelf.references.n_texts == 0:
+            raise ValueError('references is empty; give at least one reference, if only ""')
+        cdef Workspace workspace = borrow_workspace()
+        cdef Oracle oracle
+        cdef Py_ssize_t i
+        memset(&oracle, 0, sizeof(Oracle))
+        try:
+            with nogil:
+                oracle_start(&oracle, &self.shelf, &self.plan.options)
+                oracle_choose(&oracle, &workspace.desk.pair, limit)
+            chosen = [(<Py_ssize_t*>oracle.chosen.data)[i] for i in range(oracle.n_chosen)]
+        finally:
+            oracle_free(&oracle)
+        return_workspace(workspace)
+        return chosen
+
+    def select_as_bertsum(self, Py_ssize_t limit):
+        """Return the sentences in the order of their choice. They follow the first reference."""
+        if self.shelf.references.n_texts == 0:
+            raise ValueError("there is no abstract")
+        cdef Workspace workspace = borrow_workspace()
+        cdef BertSum state
+        cdef Py_ssize_t text
+        cdef list chosen = []
+        memset(&state, 0, sizeof(BertSum))
+        try:
+            bertsum_start(&state, &self.shelf, &workspace.desk.pair)
+            while len(chosen) < limit:
+                text = bertsum_choose(&state, &workspace.desk.pair)
+                if text == 0:
+                    break
+                chosen.append(text - 1)
+        finally:
+            bertsum_free(&state)
+        return_workspace(workspace)
+        return chosen
+
+
+@cython.final
+cdef class MatrixScorer:
+    """Any number of threads may fill in rows at once."""
+
+    cdef ShelvedTexts texts
+    cdef MatrixJob job
+
+    def __cinit__(self, ShelvedTexts texts not None):
+        self.texts = texts
+        self.job.shelf = &texts.shelf
+        self.job.options = &texts.plan.options
+        self.job.groups = <Py_ssize_t*>texts.references.offsets.data
+        self.job.n_columns = texts.references.n_rows
+        cdef Workspace workspace = borrow_workspace()
+        with nogil:
+            matrix_prepare(&self.job, &workspace.desk.pair)
+        if texts.shelf.references.n_tokens + texts.shelf.predictions.n_tokens < MAX_IDLE_BYTES // 4:
+            return_workspace(workspace)  # `desk_size` does not see what the lists needed
+
+    def __dealloc__(self):
+        matrix_job_free(&self.job)
+
+    def score_rows(self, Table table not None, Py_ssize_t start, Py_ssize_t stop, failures):
+        """Fill in rows of a table that has a matrix for each statistic of each metric."""
+        cdef Py_ssize_t row = start, n_rows = self.job.shelf.predictions.n_texts
+        if not (
+            0 <= start <= stop <= n_rows
+            and table.n_rows == 3 * self.job.options.n_metrics
+            and table.row_length == n_rows * self.job.n_columns
+        ):
+            raise ValueError("the texts and the table do not fit each other")
+        cdef Workspace workspace = borrow_workspace(failures)
+        cdef MatrixRow memory
+        memset(&memory, 0, sizeof(MatrixRow))
+        try:
+            with nogil:
+                for row in range(start, stop):
+                    matrix_score_row(&self.job, &memory, &workspace.desk.pair, row, table.values)
+        except ValueError as error:
+            raise ValueError(f"predictions[{row}] or a reference: {error}") from None
+        finally:
+            matrix_row_free(&memory)
+        return_workspace(workspace)

@@ -1,0 +1,19 @@
+from typing import final
+
+from rouge_fast._bindings.column import Column
+from rouge_fast._bindings.plan import Plan, Table
+
+@final
+class ShelvedTexts:
+    def __init__(self, plan: Plan, predictions: Column, references: Column, name: str) -> None: ...
+    @property
+    def dropped_letters(self) -> str | None: ...
+    def select_greedily(self, limit: int) -> list[int]: ...
+    def select_as_bertsum(self, limit: int) -> list[int]: ...
+
+@final
+class MatrixScorer:
+    def __init__(self, texts: ShelvedTexts) -> None: ...
+    def score_rows(
+        self, table: Table, start: int, stop: int, failures: list[BaseException]
+    ) -> None: ...

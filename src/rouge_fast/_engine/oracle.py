@@ -1,0 +1,77 @@
+"""Chooses the sentences of a document that score best."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from rouge_fast._core import Column, Plan, ShelvedTexts
+from rouge_fast._engine.inputs import Preparer, as_rows
+from rouge_fast._engine.scoring import Engine
+from rouge_fast._engine.text_rules import BUILT_IN
+from rouge_fast._errors import warn_of_dropped_letters
+
+_SPLIT_AT_SPACES = Plan((), tuple, tokenizer=BUILT_IN.index("whitespace"))
+
+
+def select_sentences(engine: Engine, sentences: Any, references: Any, limit: int) -> list[int]:
+    preparer = engine.preparer()
+    dropped_letters = None
+    if _reads_line_by_line(engine):
+        texts = ShelvedTexts(
+            engine.plan,
+            preparer.column(sentences, "sentences"),
+            preparer.column(references, "references"),
+            "sentences",
+        )
+        chosen = texts.select_greedily(min(limit, sys.maxsize))
+        dropped_letters = texts.dropped_letters
+    else:
+        chosen = _select_by_joining(engine, preparer, sentences, references, limit)
+    if dropped_letters or preparer.dropped_letters:
+        warn_of_dropped_letters(dropped_letters or "a text")
+    return chosen
+
+
+def _reads_line_by_line(engine: Engine) -> bool:
+    """Do lines give the same tokens and sentences apart as they do joined?"""
+    rules = engine.rules
+    return engine.is_native or not (
+        callable(rules.tokenizer)
+        or (engine.by_sentence and rules.sentences not in ("newline", "punctuation"))
+    )
+
+
+def _select_by_joining(
+    engine: Engine, preparer: Preparer, sentences: Any, references: Any, limit: int
+) -> list[int]:
+    """The slow way, for functions that may treat a newline as they please."""
+    lines = as_rows(sentences, "sentences")
+    for i, line in enumerate(lines):
+        preparer.check(line, f"sentences[{i}]")
+    group = preparer.group(references, "references")
+
+    def summed_f(indices: list[int]) -> float:
+        summary = preparer.text("\n".join(lines[i] for i in indices), "sentences", remember=False)
+        total = 0.0
+        for score in engine.plan.score(summary, group).values():
+            total += score[2]  # in order, which the built-in sum does not promise
+        return total
+
+    chosen: list[int] = []
+    best = 0.0
+    for _ in range(min(limit, len(lines))):
+        summaries = [sorted([*chosen, i]) for i in range(len(lines)) if i not in chosen]
+        totals = list(map(summed_f, summaries))
+        if max(totals) <= best:
+            break
+        best = max(totals)
+        chosen = summaries[totals.index(best)]
+    return chosen
+
+
+def select_as_bertsum(lines: bytes, limit: int) -> list[int]:
+    """The first line is the abstract. Returns the sentences in the order of their choice."""
+    column = Column.from_lines(lines)
+    texts = ShelvedTexts(_SPLIT_AT_SPACES, column, column, "sentences")
+    return texts.select_as_bertsum(min(limit, len(column)))

@@ -1,0 +1,138 @@
+"""ROUGE as a reward for reinforcement learning.
+
+A policy will find what a metric overlooks. docs/recipes.md lists the known ways.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from rouge_fast._engine.inputs import as_rows, describe
+from rouge_fast._errors import unknown_name
+from rouge_fast._parallel import count_workers
+from rouge_fast._results import Score
+from rouge_fast._scorer import Scorer
+
+__all__ = ["RougeReward"]
+
+
+class RougeReward:
+    """A reward function in the shape that TRL's ``GRPOTrainer`` calls. It can be pickled.
+
+    Parameters
+    ----------
+    metrics
+        A metric's name, or several, whose scores are averaged.
+    reference_column
+        The data set's column of references. Each is a text, a list of texts or a chat. Where it
+        is None so is the reward, which tells TRL that this function does not apply to the row.
+    measure
+        ``"fmeasure"``, ``"precision"`` or ``"recall"``.
+    workers
+        The number of threads, or -1 for every usable CPU.
+    **options
+        Those of `Scorer`. With ``tokenizer=None`` the references are token ids, and
+        ``completion_ids`` are scored in place of the texts.
+
+    Examples
+    --------
+    >>> reward = RougeReward("rougeL", reference_column="answer")
+    >>> reward(completions=["the cat sat", "a dog"], answer=["the cat sat", "the cat sat"])
+    [1.0, 0.0]
+    >>> reward(completions=[[{"role": "assistant", "content": "a cat"}]], answer=["the cat"])
+    [0.5]
+    """
+
+    def __init__(
+        self,
+        metrics: str | Iterable[str] = "rougeL",
+        *,
+        reference_column: str = "reference",
+        measure: str = "fmeasure",
+        workers: int = 1,
+        **options: Any,
+    ) -> None:
+        if measure not in Score._fields:
+            raise unknown_name("measure", measure, Score._fields)
+        if not isinstance(reference_column, str):
+            raise TypeError(f"reference_column must be a column's name, not {reference_column!r}")
+        count_workers(workers)
+        self._scorer = Scorer([metrics] if isinstance(metrics, str) else metrics, **options)
+        self._column = reference_column
+        self._measure = measure
+        self._workers = workers
+        self._scores_ids = options.get("tokenizer", "") is None
+        # TRL logs each reward function under this name.
+        self.__name__ = "_".join([*self._scorer.metrics, measure])
+
+    @property
+    def signature(self) -> str:
+        """The scorer's signature, and the measure."""
+        return f"{self._scorer.signature}|measure:{self._measure}"
+
+    def __call__(self, /, *, completions: Iterable[Any], **columns: Any) -> list[float | None]:
+        """Return a reward for each completion, from 0 to 1.
+
+        A completion is a text, or a chat, of which the assistant's last message is scored.
+        `columns` must hold the references, one for each completion. The others are ignored.
+        """
+        if self._column not in columns:
+            raise ValueError(
+                f"there is no column {self._column!r} of references; set reference_column to one"
+                f" of {', '.join(map(repr, columns)) or 'the keywords that you pass'}"
+            )
+        references = as_rows(columns[self._column], self._column)
+        predictions: Any = columns.get("completion_ids", completions)
+        filler: Any = []
+        if not self._scores_ids:
+            filler = ""
+            rows = as_rows(completions, "completions")
+            predictions = [_answer(row, "completions", i) for i, row in enumerate(rows)]
+            references = tuple(_answer(row, self._column, i) for i, row in enumerate(references))
+        scores = self._scorer.score_batch(
+            predictions=predictions,
+            references=[filler if row is None else row for row in references],
+            workers=self._workers,
+        )
+        totals = sum(getattr(arrays, self._measure) for _, arrays in scores.items())
+        means = (totals / len(scores.metrics)).tolist()
+        return [None if row is None else mean for row, mean in zip(references, means, strict=True)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        own = {"reference_column": self._column, "measure": self._measure, "workers": self._workers}
+        return {**self._scorer.__getstate__(), **own}
+
+    def __setstate__(self, options: dict[str, Any]) -> None:
+        RougeReward.__init__(self, **options)
+
+    def __repr__(self) -> str:
+        scorer_arguments = repr(self._scorer).removeprefix("Scorer(")[:-1]
+        return (
+            f"RougeReward({scorer_arguments}, reference_column={self._column!r},"
+            f" measure={self._measure!r})"
+        )
+
+
+def _answer(row: Any, name: str, index: int) -> Any:
+    """Return the text of the assistant's last message if `row` is a chat, or else `row`."""
+    if type(row) is str:
+        return row
+    messages = [row] if isinstance(row, Mapping) else row
+    if not isinstance(messages, (list, tuple)):
+        return row
+    if not messages:
+        return "" if name == "completions" else row
+    if not all(isinstance(message, Mapping) for message in messages):
+        return row
+    if not all(message.keys() & {"role", "content"} for message in messages):
+        raise TypeError(f'{name}[{index}] has a dict without "role" or "content"; pass its text')
+    answers = [message for message in messages if message.get("role", "assistant") == "assistant"]
+    content = answers[-1].get("content") if answers else None
+    if content is None or isinstance(content, str):  # a call of a tool has none
+        return content or ""
+    if isinstance(content, (list, tuple)) and all(isinstance(part, Mapping) for part in content):
+        return "\n".join(part["text"] for part in content if isinstance(part.get("text"), str))
+    raise TypeError(
+        f"the content of {name}[{index}] is {describe(content)}, not a str or a list of parts"
+    )

@@ -1,0 +1,112 @@
+"""The reward function, called as TRL's GRPOTrainer calls it."""
+
+import pickle
+
+import numpy as np
+import pytest
+from rouge_score.rouge_scorer import RougeScorer
+
+from rouge_fast.rewards import RougeReward
+from tests import generate
+
+
+def call_as_trl(reward, completions, completion_ids=None, **columns):
+    return reward(
+        prompts=["Summarize."] * len(completions),
+        completions=completions,
+        completion_ids=completion_ids or [[1]] * len(completions),
+        trainer_state=object(),
+        log_extra=print,
+        log_metric=print,
+        **columns,
+    )
+
+
+def chat(content):
+    return [{"role": "assistant", "content": content}]
+
+
+@pytest.mark.parametrize("wrap", [str, chat])
+@pytest.mark.parametrize("measure", ["precision", "recall", "fmeasure"])
+def test_rewards_are_those_of_rouge_score(wrap, measure):
+    reward = RougeReward(["rouge2", "rougeL"], reference_column="answer", measure=measure)
+    original = RougeScorer(["rouge2", "rougeL"])
+    for rng in generate.rounds(5):
+        texts = generate.tie_heavy_texts(rng, 15)
+        completions, references = texts[3:], [text for text in texts[:3] for _ in range(4)]
+        rewards = call_as_trl(reward, list(map(wrap, completions)), answer=references)
+        assert {type(value) for value in rewards} == {float}
+        assert rewards == [
+            sum(getattr(score, measure) for score in original.score(r, c).values()) / 2
+            for c, r in zip(completions, references, strict=True)
+        ]
+
+
+@pytest.mark.parametrize(
+    ("completion", "expected"),
+    [
+        ("", 0),
+        ("\0\ud800 !!!", 0),
+        ([], 0),
+        (chat(None), 0),
+        (chat("a b")[0], 1),
+        ([{"content": "a b"}], 1),
+        ([{"role": "assistant", "tool_calls": [{"name": "a b"}]}], 0),
+        ([{"role": "assistant", "reasoning_content": "x y z", "content": "a b"}], 1),
+        ([*chat("x"), {"role": "tool", "content": "y"}, *chat("a b")], 1),
+        ([*chat("x"), {"role": "tool", "content": "a b"}], 0),
+        (chat([{"type": "text", "text": "a"}, {"type": "image", "text": None}, {"text": "b"}]), 1),
+    ],
+)
+def test_only_the_last_answer_of_the_assistant_counts(completion, expected):
+    assert call_as_trl(RougeReward(), [completion], reference=["a b"]) == [expected]
+
+
+def test_a_reference_may_be_missing_several_or_a_chat():
+    references = [None, ["x", "a b"], [{"role": "user", "content": "x"}, *chat("a c")], ""]
+    assert call_as_trl(RougeReward(), ["a b"] * 4, reference=references) == [None, 1, 0.5, 0]
+
+
+def test_token_ids():
+    reward = RougeReward(tokenizer=None, ignore_id=2)
+    ids = [[5, 6, 2], [5, 7, 2], [2]]
+    assert call_as_trl(reward, ["x"] * 3, ids, reference=[[5, 6], [5, 6], None]) == [1, 0.5, None]
+    padded = np.array([[5, 6, 2], [5, 7, 2]])
+    assert reward(completions=padded, reference=padded[[0, 0]]) == [1, 0.5]
+
+
+def test_no_completions():
+    assert RougeReward()(completions=[], reference=[]) == []
+
+
+def test_pickles_with_its_name_and_options():
+    reward = RougeReward("rouge1", reference_column="self", measure="recall", stemmer="porter")
+    copy = pickle.loads(pickle.dumps(reward))
+    assert copy(completions=["cats run far"], self=["cat"]) == [1]
+    assert copy.__name__ == "rouge1_recall"
+    assert "stemmer:porter" in copy.signature
+    assert copy.signature.endswith("|measure:recall")
+    assert repr(copy) == (
+        "RougeReward(['rouge1'], stemmer='porter', reference_column='self', measure='recall')"
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ({"completions": ["a"], "answer": ["a"]}, ValueError, "no column 'reference'.*'answer'"),
+        ({"completions": ["a"], "reference": ["a", "b"]}, ValueError, "1 predictions but 2"),
+        ({"completions": ["a"], "reference": "a"}, TypeError, "reference must be a list"),
+        ({"completions": [chat(5)], "reference": ["a"]}, TypeError, r"completions\[0\] is int"),
+        ({"completions": ["a"], "reference": [{"text": "a"}]}, TypeError, r"reference\[0\]"),
+    ],
+)
+def test_bad_calls(arguments, error, message):
+    with pytest.raises(error, match=message):
+        RougeReward()(**arguments)
+
+
+@pytest.mark.parametrize("options", [{"measure": "f"}, {"workers": 0}, {"metrics": "bleu"}])
+def test_bad_options_fail_before_training(options):
+    with pytest.raises(ValueError, match=r"unknown|workers"):
+        RougeReward(**options)
