@@ -17,18 +17,33 @@ from rouge_fast._version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rouge_fast import stats
+    from rouge_fast import rewards, stats
+    from rouge_fast._explain import Explanation, Overlap
 
-__all__ = ["RougeWarning", "Score", "Scorer", "Scores", "__version__", "score", "stats"]
+__all__ = [
+    "Explanation",
+    "Overlap",
+    "RougeWarning",
+    "Score",
+    "Scorer",
+    "Scores",
+    "__version__",
+    "rewards",
+    "score",
+    "stats",
+]
 
 # Imported on first use, so that importing the package stays quick.
-_LAZY_MODULES = ("compat", "stats")
+_LAZY_MODULES = ("compat", "rewards", "stats")
+_LAZY_NAMES = {"Explanation": "_explain", "Overlap": "_explain"}
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         if name in _LAZY_MODULES:
             return _import_module(f"{__name__}.{name}")
+        if name in _LAZY_NAMES:
+            return getattr(_import_module(f"{__name__}.{_LAZY_NAMES[name]}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rouge_fast._engine.matrix import score_matrix
 from rouge_fast._engine.oracle import select_sentences
@@ -15,6 +15,9 @@ from rouge_fast._errors import unknown_name
 from rouge_fast._metrics import DEFAULT_METRICS, REFERENCE_RULES, parse_metrics
 from rouge_fast._results import Score, Scores
 from rouge_fast._version import __version__
+
+if TYPE_CHECKING:
+    from rouge_fast._explain import Explanation
 
 # A str, or with tokenizer=None a sequence of str or int, or an array of integers.
 Text = str | Iterable[Any]
@@ -31,6 +34,7 @@ class _Absent:
 
 
 _ABSENT: Any = _Absent()
+_EXACTLY_ONE = "give exactly one of reference= (a text) and references= (a list of texts)"
 
 
 class Scorer:
@@ -156,7 +160,34 @@ class Scorer:
                 return self._engine.score_pair(prediction, reference, several=False)
         elif reference is _ABSENT:
             return self._engine.score_pair(prediction, references, several=True)
-        raise TypeError("give exactly one of reference= (a text) and references= (a list of texts)")
+        raise TypeError(_EXACTLY_ONE)
+
+    def explain(
+        self, *, prediction: Text, reference: Text = _ABSENT, references: Iterable[Text] = _ABSENT
+    ) -> Explanation:
+        """Show where a score comes from. The arguments are those of `score`.
+
+        Returns
+        -------
+        Explanation
+            For each metric an `Overlap`: the score, its counts, and the matched spans of both
+            texts. Printed, it marks the matches.
+
+        Examples
+        --------
+        >>> Scorer(["rouge2"]).explain(prediction="The cat sat.", reference="A cat sat down.")
+        rouge2  F 40.00  precision 50.00 (1/2)  recall 33.33 (1/3)
+          prediction  The [cat sat].
+          reference   A [cat sat] down.
+        """
+        several = reference is _ABSENT
+        if several == (references is _ABSENT):
+            raise TypeError(_EXACTLY_ONE)
+        from rouge_fast._explain import explain
+
+        return explain(
+            self._engine, prediction, references if several else reference, several=several
+        )
 
     def score_batch(
         self,
