@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterable
-from functools import cache
+from _thread import allocate_lock  # threading would slow down every import of the package
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import accumulate, pairwise
+from os.path import dirname, join
 from typing import NamedTuple
 
 from rouge_fast._errors import import_extra, unknown_name
@@ -18,11 +21,20 @@ SNOWBALL_LANGUAGES = (
     "tamil", "turkish", "yiddish",
 )  # fmt: skip
 
+# NFKC takes these Thai and Lao letters apart, but ICU's dictionaries spell words with them.
+_DICTIONARY_LETTERS = {
+    "\u0e4d\u0e32": "\u0e33",
+    "\u0ecd\u0eb2": "\u0eb3",
+    "\u0eab\u0e99": "\u0edc",
+    "\u0eab\u0ea1": "\u0edd",
+}
+_FILTERING_WARNINGS = allocate_lock()
+
 
 class Cutter(NamedTuple):
     """Cuts a text into words or sentences."""
 
-    cut: Callable[[str], Iterable[str]]
+    cut: Callable[[str], list[str]]
     label: str  # for the signature
 
 
@@ -37,41 +49,74 @@ def _version(distribution: str) -> str:
     return version(distribution)
 
 
-def _without_surrogates(text: str) -> str:
+def _replacer(pattern: str, replacement: str) -> Callable[[str], str]:
+    import re
+
+    return partial(re.compile(pattern).sub, replacement)
+
+
+def _surrogate_remover() -> Callable[[str], str]:
     """Libraries that take UTF-8 cannot be given a lone surrogate."""
-    return text.encode("utf-8", "replace").decode()
+    return _replacer(r"[\ud800-\udfff]", "\ufffd")
 
 
 @cache
 def jieba_segmenter() -> Cutter:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # its source is old enough to warn on import
+    # Its source is old enough to warn on import. Two threads would mix up each other's filters.
+    with _FILTERING_WARNINGS, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         jieba = import_extra("jieba", "jieba", 'the "jieba" tokenizer')
-        # An instance of our own does not see words that the program adds to jieba. Loading its
-        # dictionary here keeps it from logging, and from trusting a cache file that all users share.
-        segmenter = jieba.Tokenizer()
-        segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(segmenter.get_dict_file())
+    # An instance of our own does not see words that the program adds to jieba. Loading its
+    # dictionary here keeps it from logging, and from trusting a cache file that all users share.
+    segmenter = jieba.Tokenizer()
+    with open(join(dirname(jieba.__file__ or ""), jieba.DEFAULT_DICT_NAME), "rb") as dictionary:
+        segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(dictionary)
     segmenter.initialized = True
-    return Cutter(segmenter.cut, f"jieba-{_version('jieba')}")
+    return Cutter(segmenter.lcut, f"jieba-{_version('jieba')}")
+
+
+@cache
+def rjieba_segmenter() -> Cutter:
+    module = import_extra("rjieba", "rjieba", 'the "rjieba" tokenizer')
+    segment = module.Jieba().cut  # the module's own function would see words that a program adds
+    encodable = _surrogate_remover()
+    return Cutter(lambda text: segment(encodable(text)), f"rjieba-{_version('rjieba')}")
 
 
 @cache
 def icu_segmenter() -> Cutter:
     icu = import_extra("icu4py", "icu", 'the "icu" tokenizer')
     breaker = import_extra("icu4py.breakers", "icu", 'the "icu" tokenizer').WordBreaker
-    return Cutter(
-        lambda text: breaker(_without_surrogates(text), "und"),
-        f"icu-{icu.icu_version}+icu4py-{_version('icu4py')}",
-    )
+    encodable = _surrogate_remover()
+
+    def cut(text: str) -> list[str]:
+        spellings = [
+            (parts, whole) for parts, whole in _DICTIONARY_LETTERS.items() if parts in text
+        ]
+        for parts, whole in spellings:
+            text = text.replace(parts, whole)
+        pieces = list(breaker(encodable(text), "und"))
+        for parts, whole in spellings:
+            pieces = [piece.replace(whole, parts) for piece in pieces]
+        return pieces
+
+    return Cutter(cut, f"icu-{icu.icu_version}+icu4py-{_version('icu4py')}")
 
 
 @cache
 def sentencex_splitter() -> Cutter:
     segment = import_extra("sentencex", "sentencex", 'the "sentencex" splitter').segment
+    encodable = _surrogate_remover()
+    # It panics on "B\xa0.", and on any other space of several bytes in that place.
+    with_plain_spaces = _replacer(r"[^\S\0-\x7f]", " ")
 
     def cut(text: str) -> list[str]:
-        lines = _without_surrogates(text).split("\n")
-        return [sentence for line in lines for sentence in segment("en", line)]
+        sentences = []
+        for line in text.split("\n"):
+            pieces = segment("en", with_plain_spaces(encodable(line)))
+            edges = [0, *accumulate(map(len, pieces[:-1])), len(line)]
+            sentences += [line[start:stop] for start, stop in pairwise(edges)]
+        return sentences
 
     return Cutter(cut, f"sentencex-{_version('sentencex')}")
 
@@ -89,7 +134,8 @@ def snowball_stemmer(language: str) -> Stemmer:
         if not hasattr(own, "stemmer"):
             own.stemmer = module.Stemmer(language, 0)
         try:
-            return str(own.stemmer.stemWord(word))
+            # Of some Greek and Turkish words nothing is left, and those must not all match.
+            return str(own.stemmer.stemWord(word)) or word
         except UnicodeEncodeError:
             return word
 

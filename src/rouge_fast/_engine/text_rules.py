@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from rouge_fast import _core, _extras
+from rouge_fast._engine.segments import deal_out, words_among
 from rouge_fast._errors import unknown_name
 
 Tokenizer = str | Callable[[str], Iterable[Hashable]] | None
@@ -17,7 +18,11 @@ Stemmer = str | Callable[[Any], Hashable] | None
 Splitter = str | Callable[[str], Iterable[str]]
 
 BUILT_IN = ("unicode", "ascii", "char", "whitespace")  # the core numbers them in this order
-SEGMENTERS = {"jieba": _extras.jieba_segmenter, "icu": _extras.icu_segmenter}
+SEGMENTERS = {
+    "jieba": _extras.jieba_segmenter,
+    "rjieba": _extras.rjieba_segmenter,
+    "icu": _extras.icu_segmenter,
+}
 SPLITTERS = ("newline", "punctuation", "sentencex")
 UNICODE_VERSION = "18.0"
 PUNCTUATION_VERSION = 1
@@ -146,7 +151,8 @@ class TextRules:
         if self.built_in is not None:
             return _core.split_tokens(text, self.built_in)
         if self.segmenter:
-            return list(filter(_core.is_word, self.segmenter.cut(normal_form(text)))), False
+            normal = normal_form(text)
+            return words_among(self.segmenter.cut(normal), normal), False
         if callable(self.tokenizer):
             return _listed(self.tokenizer(text), "the tokenizer", "tokens"), False
         return list(text.tolist() if hasattr(text, "tolist") else text), False
@@ -157,6 +163,14 @@ class TextRules:
             if not isinstance(sentence, str):
                 raise TypeError(f"the sentence splitter must return strings, not {sentence!r}")
         return [sentence for sentence in sentences if sentence]
+
+    def cut_each(self, sentences: list[str], whole: list[Any]) -> list[list[Any]]:
+        """Return the tokens of each sentence of a text. `whole` is what `cut` gave for the text."""
+        if self.segmenter and not callable(self.sentences):  # too slow to run a second time
+            dealt = deal_out(whole, map(normal_form, sentences))
+            if dealt is not None:
+                return dealt
+        return [self.cut(sentence)[0] for sentence in sentences]
 
     def describe(self) -> str:
         """These options' part of the signature."""
