@@ -15,6 +15,11 @@ VOCABULARIES = [
     "aides-de-camp chlamydospores plasmodesmata superadministrator x",
 ]
 SPACES = [" "] * 12 + ["  ", "\t", "\r", "\v", "\f", "\x1c", "\x00", "\xa0", "\x85"]
+ODD_NUMBERS = [
+    *("0", "1", "2", "3", "-1", "-0", "+2", "02", "2.", ".5", "0.0", "1.0", "1.5", "2.99", "-0.5"),
+    *("-1.5", "1e1", "5e-1", "1e", "0x2", "1_0", "1,2", "2x", "x", "-u", "é", "", " 2", "2 "),
+    *("2\n", "- 1"),
+]
 
 
 def cases(count, parent):
@@ -89,6 +94,19 @@ def flags(rng, summary_format):
         if rng.random() < chance:
             arguments += [flag, rng.choice(values.split())] if values else [flag]
     return arguments
+
+
+def careless_flags(rng):
+    """Flags as nobody should type them: bundled, repeated, unknown, and with odd numbers."""
+    arguments = ["-r", "9"]
+    for _ in range(rng.randint(1, 6)):
+        word = "-" + "".join(rng.choices("addmMsuUxqZ1", k=rng.choice([0, 0, 1, 3])))
+        letter = rng.choice("22bcflnnprtww")
+        value = rng.choice(ODD_NUMBERS if letter != "f" else ["A", "B", "b", "BB", " B", "0"])
+        arguments += (
+            [word + letter + value] if value and rng.random() < 0.5 else [word + letter, value]
+        )
+    return arguments + rng.choice([[], [], ["--"]])
 
 
 def mutate(rng, data, pieces):

@@ -1,7 +1,9 @@
 """What the command does without the script beside it: known values, messages and refusals."""
 
+import _thread
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -65,6 +67,7 @@ def test_the_data_folder_is_not_needed_but_its_stop_list_counts(command, tmp_pat
         ("-z SPL -3 HM config", "-3 needs SIMPLE"),
         ("-z SIMPLE -3 HM config", "'1.0.txt' of evaluation 1: line 1"),
         ("-z SPL 1.0.txt", "cannot read the summary 'the'"),
+        ("-z SPL 1.0.txt 1.1.txt", "use 'rouge-fast score --dialect rouge155'"),
         ("-v -z SPL config", "-v trace"),
         ("-w inf -z SPL config", "finite"),
         ("-n 1e9 -z SPL config", "-n must be at most"),
@@ -130,11 +133,20 @@ def test_deeply_nested_xml(command, tmp_path):
         ("c.xml other", "evaluation 7 has no summary by other"),
         ("-a c.xml -m", "options after the configuration file"),
         ("-z SPL folders", "'.' is a folder"),
+        ("-z SPL mac", "end in CR alone"),
+        ("-z SPL empty", "'empty' lists no summary"),
+        ("-a other.xml", "'other.xml' lists no summary"),
+        ("-f b -z SPL config", "neither A nor B"),
+        ("-t 3 -z SPL config", "not 0, 1 or 2"),
+        ("-3 hm -z ISI config", "not one of H, HM"),
     ],
 )
 def test_what_the_script_lets_pass_gets_a_warning(command, tmp_path, arguments, message):
     (tmp_path / "c.xml").write_text(EVAL)
+    (tmp_path / "other.xml").write_text("<html/>")
     (tmp_path / "folders").write_text("1.0.txt .")
+    (tmp_path / "mac").write_bytes(b"1.0.txt 1.1.txt\r2.0.txt 2.1.txt\r")
+    (tmp_path / "empty").touch()
     done = command(arguments)
     assert done.returncode == 0
     assert message in done.stderr
@@ -143,8 +155,12 @@ def test_what_the_script_lets_pass_gets_a_warning(command, tmp_path, arguments, 
 @pytest.mark.parametrize(
     ("summary_format", "text", "message"),
     [
-        ("SEE", b"plain text", "has no SEE markup"),
-        ("ISI", b"plain text", "has no ISI markup"),
+        ("SEE", b"plain text", "has no line that starts with SEE markup"),
+        ("SEE", b' <a name="1">[1]</a> <a href="#1" id=1>a</a>', "has no line that starts"),
+        ("ISI", b'\xef\xbb\xbf<S SNTNO="1">a</S>', "loses its first sentence"),
+        ("SPL", b"one\rtwo\r", "has lines that end in CR"),
+        ("SIMPLE -3 HMR", b"a|b|nil\r\n", "has CRs"),
+        ("ISI", b"plain text", "has no line that starts with ISI markup"),
         ("SPL", b"<html>\n<head>", "is HTML"),
         ("SPL", "plain text".encode("utf-16"), "is UTF-16"),
         ("SPL", "Привет, 2024".encode(), "loses most of its letters"),
@@ -157,6 +173,35 @@ def test_a_misread_summary_gets_one_warning(command, tmp_path, summary_format, t
     assert done.returncode == 0
     assert done.stderr.count("warning") == 1
     assert f"'1.1.txt' of evaluation 1 {message}" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("summary_format", "text"),
+    [
+        ("SPL", b"\xef\xbb\xbfone\r\ntwo\r\n"),
+        ("SPL", b"one\r"),
+        ("SEE", b'\xef\xbb\xbf<html>\r\n<a name="1">[1]</a> <a href="#1" id=1></a>\r\n'),
+    ],
+)
+def test_a_summary_that_is_read_as_meant_gets_no_warning(command, tmp_path, summary_format, text):
+    write_list(tmp_path, [text], [[text]])
+    done = command(f"-z {summary_format} config")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("flags", ["", "-x -w 1.2", "-x -2 -1", "-x -w 1.2 --workers 2"])
+def test_ctrl_c_stops_a_huge_pair(command, tmp_path, flags):
+    """Each of these takes many seconds, and prints a block if it finishes."""
+    words = [f"w{i}" for i in range(100_000)] * 4
+    text = "\n".join(" ".join(words[i : i + 20]) for i in range(0, len(words), 20))
+    write_list(tmp_path, [text] * 2, [[text] * 4] * 2)
+    timer = threading.Timer(0.4, _thread.interrupt_main)
+    timer.start()
+    try:
+        done = command(f"{flags} -z SPL config")
+    finally:
+        timer.cancel()
+    assert (done.returncode, done.stdout, done.stderr) == (130, b"", "")
 
 
 def test_help(command):

@@ -34,7 +34,7 @@ def corpus(size):
     words = [word for line in generate.VOCABULARIES for word in line.split() if word.isascii()]
 
     def text():
-        return "\n".join(generate.sentences(rng, words, allow_empty=False))
+        return "\n".join(generate.sentences(rng, words, allow_empty=False)) + "\n"
 
     return [text() for _ in range(size)], [[text(), text()] for _ in range(size)]
 

@@ -79,6 +79,7 @@ def test_stemming_only_the_models_switches_stemming_off(agree, tmp_path, flags):
         "-n abc -2 -u -l 0.5 -r 0.5 -c 95% -p x",
         "-b 3.5 -2 -0.5 -t 2x -w 1e0 -r 0 -d",
         "-x",
+        "-x -r 0",
         "-x -w 400 -d -r 3",
         "-x -w 0.02 -d -r 3",
         "-l 0 -b 0",
@@ -93,6 +94,17 @@ def test_stemming_only_the_models_switches_stemming_off(agree, tmp_path, flags):
 def test_odd_command_lines(agree, tmp_path, flags):
     write_list(tmp_path, ["a b c d e f\ng h i\n", "a b z"], [["a c b e d x\ni h g\n"]] * 2)
     agree(f"{flags} -z spl config system")
+
+
+def test_careless_command_lines(agree, tmp_path):
+    printed = 0
+    for rng, folder in generate.cases(12, tmp_path):
+        rows = [evaluation(rng, "SPL", 1, allow_empty=False) for _ in range(3)]
+        config = write_list(folder, [peers[0] for peers, _ in rows], [models for _, models in rows])
+        system = rng.choice([[], [], ["0"], [""], ["a.b"], ["a b"], ["-m"], ["é"], ["%s"]])
+        arguments = ["-z", "SPL", *generate.careless_flags(rng), config, *system]
+        printed += len(agree(arguments, folder).stdout)
+    assert printed
 
 
 @pytest.mark.parametrize("flags", ["-d", "-t 1", "-t 2"])

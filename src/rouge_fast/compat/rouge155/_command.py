@@ -11,6 +11,11 @@ from rouge_fast.compat.rouge155._report import Report
 from rouge_fast.compat.rouge155._scoring import Evaluation, Run, doubts
 from rouge_fast.compat.rouge155._tables import has_empty_exceptions
 
+_WHERE_PATHS_START = (
+    " (a configuration holds paths, which start from the current folder; to score files with one"
+    " text a line, use 'rouge-fast score --dialect rouge155')"
+)
+
 
 def run(flags: dict[str, str], arguments: list[str], warn: Warn) -> Iterator[bytes]:
     """Yield the output block by block. An error leaves the earlier blocks standing."""
@@ -26,6 +31,8 @@ def run(flags: dict[str, str], arguments: list[str], warn: Warn) -> Iterator[byt
     if not options.measures:
         warn("no metric is left to compute; give -n, -w or -2, or leave out -x")
         return
+    if not entries or not systems:
+        warn(f"{arguments[0]!r} lists no summary to score")
     scoring = Run(options)
     for system in systems:
         evaluations = _load(entries, system, warn)
@@ -47,7 +54,7 @@ def _configuration(
         if len(arguments) > 2:
             raise Rouge155Error(f"unexpected {arguments[2]!r}; options go before the file list")
         systems = systems or ["X"]
-        return read_list(path, options.list_format, systems[0]), systems
+        return read_list(path, options.list_format, systems[0], warn), systems
 
     if not options.all_systems and not systems:
         raise Rouge155Error("name a system after the configuration file, or give -a for all")
@@ -72,7 +79,8 @@ def _load(entries: list[Entry], system: str, warn: Warn) -> list[Evaluation]:
                 texts.append(read_file(path, "the summary"))
             except Rouge155Error as error:
                 if not isinstance(error.__cause__, OSError) or not os.path.isdir(path):
-                    raise Rouge155Error(f"evaluation {eval_id}: {error}") from None
+                    hint = "" if evaluations or texts else _WHERE_PATHS_START
+                    raise Rouge155Error(f"evaluation {eval_id}: {error}{hint}") from None
                 warn(f"evaluation {eval_id}: {show(path)} is a folder, and counts as empty")
                 texts.append(b"")
         evaluations.append(Evaluation(eval_id, summary_format, texts, paths))

@@ -3,7 +3,8 @@
 import os
 from typing import NamedTuple
 
-from rouge_fast.compat.rouge155._errors import Rouge155Error
+from rouge_fast.compat.rouge155._errors import Rouge155Error, Warn
+from rouge_fast.compat.rouge155._text import has_cr_lines
 
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _BLOCK = 1 << 16
@@ -38,10 +39,13 @@ def show(path: bytes) -> str:
     return repr(path.decode(errors="backslashreplace"))
 
 
-def read_list(path: bytes, summary_format: str, system: str) -> list[Entry]:
+def read_list(path: bytes, summary_format: str, system: str, warn: Warn) -> list[Entry]:
     entries: list[Entry] = []
     summary_format = summary_format.upper()
-    for number, line in enumerate(read_file(path, "the file list").split(b"\n"), 1):
+    content = read_file(path, "the file list")
+    if has_cr_lines(content):
+        warn(f"the lines of {show(path)} end in CR alone, so they count as one; save it with LF")
+    for number, line in enumerate(content.split(b"\n"), 1):
         paths = line.split()
         if not paths or line.startswith(b"#"):
             continue

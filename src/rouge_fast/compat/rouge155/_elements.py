@@ -12,7 +12,7 @@ _ALPHANUMERIC = re.compile(rb"[a-z0-9]")
 # For each mode: how many fields make an item, and which lines count.
 _Mode = tuple[int, Callable[[bytes, bytes], bool]]
 _UNKNOWN_MODE: _Mode = (0, lambda modifier, relation: False)
-_MODES: dict[str, _Mode] = {
+MODES: dict[str, _Mode] = {
     "H": (1, lambda modifier, relation: modifier == _NIL),
     "HM": (2, lambda modifier, relation: modifier != _NIL),
     "HMR": (3, lambda modifier, relation: relation != _NIL),
@@ -26,7 +26,7 @@ class ElementNumbers:
     """Rewrites summaries as texts with one number per item, for ROUGE-1 to score."""
 
     def __init__(self, mode: str, stemmer: Stemmer) -> None:
-        self._n_fields, self._counts = _MODES.get(mode, _UNKNOWN_MODE)
+        self._n_fields, self._counts = MODES.get(mode, _UNKNOWN_MODE)
         self._stemmer = stemmer
         self._numbers: dict[tuple[bytes, ...], int] = {}
 
@@ -36,7 +36,9 @@ class ElementNumbers:
         for line_number, line in enumerate(lines, 1):
             parts = line.rstrip(b"|").split(b"|")
             if len(parts) != 3:
-                raise Rouge155Error(f"line {line_number} is not head|modifier|relation")
+                raise Rouge155Error(
+                    f"line {line_number} is not head|modifier|relation; correct or delete it"
+                )
             head, modifier, relation = parts
             if stem:
                 head, modifier = self._stem(head), self._stem(modifier)

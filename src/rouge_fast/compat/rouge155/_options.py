@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rouge_fast.compat.rouge155._elements import MODES
 from rouge_fast.compat.rouge155._errors import Rouge155Error, Warn
 
 _SWITCHES = "adhHmMsuUvx"
@@ -121,6 +122,15 @@ def _measures(flags: dict[str, str], numbers: dict[str, float]) -> list[Measure]
     return measures
 
 
+def _warn_of_unknown_choices(flags: dict[str, str], numbers: dict[str, float], warn: Warn) -> None:
+    if flags.get("f", "A") not in ("A", "B"):
+        warn(f"-f {flags['f']!r} is neither A nor B; like the script, this uses A")
+    if numbers["t"] not in (0, 1, 2):
+        warn(f"-t {flags['t']!r} is not 0, 1 or 2; like the script, this uses 0")
+    if flags.get("3", "H") not in MODES:
+        warn(f"-3 {flags['3']!r} is not one of {', '.join(MODES)}; like the script, this scores 0")
+
+
 def _workers(text: str) -> int:
     if not re.fullmatch(r"-1|[1-9][0-9]{0,5}", text):
         raise Rouge155Error(f"workers must be a positive integer, or -1 for all, not {text!r}")
@@ -137,7 +147,6 @@ def read_options(flags: dict[str, str], warn: Warn) -> Options:
         (numbers["w"] <= 0, "-w must be above 0"),
         (not 0 <= numbers["p"] <= 1, "-p must be from 0 to 1"),
         (not 0 <= numbers["c"] <= 100, "-c must be from 0 to 100"),
-        (numbers["r"] <= 0 and counting != 2, "-r must be at least 1"),
         (numbers["r"] > _MOST_RESAMPLES, f"-r must be at most {_MOST_RESAMPLES}"),
         (numbers.get("n", 0) > _MOST_NGRAM_ORDERS, f"-n must be at most {_MOST_NGRAM_ORDERS}"),
         (
@@ -147,8 +156,12 @@ def read_options(flags: dict[str, str], warn: Warn) -> Options:
     ]:
         if is_wrong:
             raise Rouge155Error(message)
+    measures = _measures(flags, numbers)
+    if measures and counting != 2 and numbers["r"] <= 0:
+        raise Rouge155Error("-r must be at least 1")
+    _warn_of_unknown_choices(flags, numbers, warn)
     return Options(
-        measures=_measures(flags, numbers),
+        measures=measures,
         weight=numbers["w"],
         element_mode=flags.get("3", ""),
         stem="m" in flags,

@@ -1,20 +1,19 @@
 """From a summary's bytes to the text that is scored: formats and length limits."""
 
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 
 FORMATS = ("SEE", "SPL", "ISI", "SIMPLE")
 
+_SEE_START = rb'^<a (?:size="\d+" )?name="\d+">\[\d+\]</a>[ \t\v\f\r]+<a href="#\d+" id=\d+>'
+_ISI_START = rb'^<S SNTNO="[0-9a-z,]+">'
+_STARTS = {"SEE": re.compile(_SEE_START, re.MULTILINE), "ISI": re.compile(_ISI_START, re.MULTILINE)}
 # A sentence ends at the first "<", so one in the text loses the rest. Without any, the sentence
 # includes its line feed, which counts towards -b.
-_SEE = re.compile(
-    rb'^<a (?:size="\d+" )?name="\d+">\[\d+\]</a>[ \t\v\f\r]+<a href="#\d+" id=\d+>'
-    rb"([^<\n]+\n?|\n)",
-    re.MULTILINE,
-)
-_ISI = re.compile(rb'^<S SNTNO="[0-9a-z,]+">([^<\n]+)</S>', re.MULTILINE)
-_MARKERS = {"SEE": b"<a ", "ISI": b"<S "}
+_SEE = re.compile(_SEE_START + rb"([^<\n]+\n?|\n)", re.MULTILINE)
+_ISI = re.compile(_ISI_START + rb"([^<\n]+)</S>", re.MULTILINE)
+_CR = ord("\r")  # `in` finds a byte's number several times faster than a one-byte string
 
 
 def _lines(text: bytes) -> list[bytes]:
@@ -28,11 +27,27 @@ SENTENCE_READERS: dict[str, Callable[[bytes], list[bytes]]] = {
 }
 
 
+def has_cr_lines(text: bytes) -> bool:
+    """Whether lines end in CR alone, which is no line end to the script."""
+    return _CR in text and b"\r" in text.strip() and b"\n" not in text
+
+
 def doubt(text: bytes, summary_format: str) -> str | None:
     """Why the script, without a word, would misread a summary."""
-    if summary_format in _MARKERS:
-        if _MARKERS[summary_format] not in text and text.strip():
-            return f"has no {summary_format} markup, so it counts as empty; plain text is SPL"
+    if has_cr_lines(text):
+        return "has lines that end in CR alone, so it counts as one line; save it with LF"
+    if summary_format == "SIMPLE":
+        if _CR in text or text.startswith(BOM_UTF8):
+            return "has CRs or a byte order mark, which become part of its elements; remove them"
+        return None
+    if summary_format in _STARTS:
+        if text.startswith(BOM_UTF8) and _STARTS[summary_format].match(text[3:]):
+            return "loses its first sentence to a byte order mark; save it without one"
+        if not _STARTS[summary_format].search(text) and text.strip():
+            return (
+                f"has no line that starts with {summary_format} markup, so it counts as empty;"
+                " plain text is SPL"
+            )
     elif text.startswith(b"<html>"):
         return "is HTML, whose markup counts as words; pyrouge's files are in the format SEE"
     if text.isascii() or summary_format not in SENTENCE_READERS:
