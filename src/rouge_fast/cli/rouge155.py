@@ -1,5 +1,6 @@
 """`rouge155`: the command line and the output of the Perl script ROUGE-1.5.5."""
 
+import gc
 import os
 import sys
 
@@ -44,6 +45,8 @@ example: rouge155 -n 2 -m -z SPL files.txt
 
 def main(argv: list[str] | None = None) -> int:
     """Run the command and return its exit status."""
+    was_collecting = gc.isenabled()
+    gc.disable()  # a configuration is many small objects and no cycles
     try:
         flags, arguments = split_arguments(sys.argv[1:] if argv is None else argv, _warn)
         if "h" in flags or "H" in flags or not (flags or arguments):
@@ -63,6 +66,9 @@ def main(argv: list[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    finally:
+        if was_collecting:
+            gc.enable()
     return 0
 
 
