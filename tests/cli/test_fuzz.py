@@ -11,8 +11,9 @@ from contextlib import closing
 
 import pytest
 
-from rouge_fast._engine.lines import scan_lines, valid_utf8_size
+from rouge_fast._engine.lines import count_empty_lines, json_value_ends, scan_lines, valid_utf8_size
 from rouge_fast.cli._errors import InputError
+from rouge_fast.cli._input import json_records
 from tests import generate
 from tests.cli.helpers import read_with_warnings, write
 
@@ -20,11 +21,12 @@ PIECES = [*"ab \t,;|\"'\\[]{}:=é猫😀\u2028\f\x85", "word", "NA", "007", '""'
 
 
 @pytest.fixture
-def fuzz(block_size):
+def fuzz(block_size, monkeypatch):
     def run(check, rounds=300):
         with closing(generate.rounds(rounds)) as generators:
             for rng in generators:
                 block_size(rng.choice([1, 2, 3, 7, 64, 4096]))
+                monkeypatch.setattr(json_records, "_PARSED_UNSEEN", rng.choice([0, 1000]))
                 check(rng)
 
     return run
@@ -72,6 +74,7 @@ def test_utf8_check_and_line_scan(fuzz):
         sizes = [len(line) for line in data[start:].split(b"\n")[:-1][:limit]]
         end = start + sum(sizes) + len(sizes)
         assert scan_lines(data, start, limit) == (len(sizes), end, max(sizes, default=0))
+        assert count_empty_lines(data) == data.split(b"\n")[:-1].count(b"")
 
     fuzz(check, rounds=20_000)
 
@@ -107,6 +110,17 @@ def random_records(rng):
 
 def items_of(records):
     return [(record["prediction"], record["references"]) for record in records]
+
+
+def test_the_end_of_a_json_value(fuzz):
+    def check(rng):
+        value = rng.choice([random_records(rng), random_records(rng)[0], text(rng)])
+        data = json.dumps(value, indent=rng.choice([None, 1]), ensure_ascii=False).encode()
+        assert json_value_ends(data + rng.choice([b"", b',["']))
+        assert not json_value_ends(data[:-1])
+        assert not json_value_ends(data[: rng.randrange(len(data))])
+
+    fuzz(check)
 
 
 def test_json(fuzz):

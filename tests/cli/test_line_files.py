@@ -1,5 +1,6 @@
 import codecs
 import gzip
+import tarfile
 
 import pytest
 
@@ -110,6 +111,13 @@ def test_damaged_gzip(damage):
 
 def test_a_spreadsheet_is_named_as_one():
     assert "save it as CSV" in refusal(write("pairs.xlsx", b"PK\x03\x04\x14\x00"))
+
+
+@pytest.mark.parametrize("style", [tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
+def test_a_tar_archive_is_named_as_one(style):
+    with tarfile.open("a.tar.gz", "w:gz", format=style) as archive:
+        archive.add(write("a.txt", "a\nb\n"))
+    assert refusal("-p", "a.tar.gz", "-r", "a.tar.gz") == "a.tar.gz is a tar archive; unpack it"
 
 
 def test_records_read_as_lines_are_pointed_out():

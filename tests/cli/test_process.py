@@ -16,10 +16,7 @@ from rouge_fast import cli
 from tests.cli.helpers import COMMAND, FILES, read, refusal, run_process, write
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and pseudo-terminals")
-linux = pytest.mark.skipif(
-    sys.platform != "linux" or "asan" in os.environ.get("LD_PRELOAD", ""),
-    reason="needs Linux's memory accounting, which a sanitizer swamps",
-)
+linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc, /dev/full or RLIMIT_AS")
 RECORD = b'{"prediction": "the cat sat on the mat", "reference": "the cat lay on a mat"}\n'
 
 
@@ -155,6 +152,7 @@ def peak_megabytes(*arguments):
 
 
 @linux
+@pytest.mark.measures
 def test_memory_is_flat():
     peaks = []
     for count in (150_000, 1_500_000):
@@ -164,27 +162,35 @@ def test_memory_is_flat():
 
 
 @linux
+@pytest.mark.measures
 @pytest.mark.parametrize(
     ("name", "start", "repeated", "option"),
     [
         ("a.txt", b"", b"word ", "--max-line-bytes"),
         ("a.jsonl", b'{"prediction": "', b"word ", "--max-line-bytes"),
         ("a.jsonl", b'{"prediction": [', b"[],", "--max-line-bytes"),
+        ("a.json", b'{"prediction": [', b"[],\n", "--max-line-bytes"),
         ("a.csv", b'prediction,reference\n"open', b"word " * 20 + b"\n", "--max-line-bytes"),
         ("a.json", b"", b"[", "--max-json-depth"),
         ("a.jsonl", b"", b'{"a":', "--max-json-depth"),
     ],
-    ids=["line", "string", "values", "cell", "arrays", "objects"],
+    ids=["line", "string", "values", "indented", "cell", "arrays", "objects"],
 )
-def test_a_gigabyte_past_a_limit_is_refused_in_half_that_memory(name, start, repeated, option):
+def test_a_gigabyte_past_a_limit_is_refused_under_caps_on_memory_and_time(
+    name, start, repeated, option
+):
     import resource
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (500 * 10**6,) * 2)
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
     megabyte = gzip.compress(repeated * (10**6 // len(repeated)))
     path = write(name + ".gz", gzip.compress(start) + megabyte * 1000)
     done = run_process(
         "score",
         *(["-p", path, "-r", path] if name == "a.txt" else [path]),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (500 * 10**6,) * 2),
+        preexec_fn=cap,
     )
     assert done.returncode == 2
     assert f"{path}, line ".encode() in done.stderr

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint8_t
 
-from rouge_fast._native.lines cimport LineScan, lines_scan, lines_valid_utf8
+from rouge_fast._native.lines cimport LineScan, lines_json_ends, lines_scan, lines_valid_utf8
 
 
 def scan_lines(bytes data not None, Py_ssize_t start, Py_ssize_t limit):
@@ -11,6 +11,15 @@ def scan_lines(bytes data not None, Py_ssize_t start, Py_ssize_t limit):
         raise IndexError("start is outside the data")
     cdef LineScan scan = lines_scan(<const char*>data + start, len(data) - start, limit)
     return scan.count, start + scan.size, scan.longest
+
+
+def count_empty_lines(bytes data not None):
+    return lines_scan(data, len(data), len(data)).n_empty
+
+
+def json_value_ends(bytes data not None):
+    """Whether a parser would need no more than this to finish or refuse the first value."""
+    return lines_json_ends(data, len(data))
 
 
 def valid_utf8_size(bytes data not None):

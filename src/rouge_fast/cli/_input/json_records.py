@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from rouge_fast._engine.lines import json_value_ends
 from rouge_fast.cli._errors import InputError
 from rouge_fast.cli._input.fields import Record, Repeated, Role, fields_of
 from rouge_fast.cli._input.text_file import TextFile
@@ -13,6 +14,9 @@ from rouge_fast.cli._input.text_file import TextFile
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 # An error this near the end of what has been read may be a cut "-Infinity" or "\ud83d\ude00".
 _LONGEST_TOKEN = 12
+# Parsed, a value can take twenty times its size. One of more characters than this is parsed only
+# once its end has been seen, so that one past the limit is refused in little memory.
+_PARSED_UNSEEN = 1 << 21
 
 
 class _Cursor:
@@ -41,7 +45,7 @@ class _Cursor:
     def skip(self) -> None:
         self._at += 1
 
-    def value(self, *, whole_line: bool = False) -> tuple[int, object, str]:
+    def value(self) -> tuple[int, object, str]:
         """The next value, after its line and before its spelling."""
         options = self.file.options
         while True:
@@ -53,8 +57,7 @@ class _Cursor:
                 unfinished = near_end or error.msg.startswith("Unterminated")
                 if not (unfinished and self._read_more()):
                     raise problem from None
-                # Parsed, too long a line could take twenty times its size before it is refused.
-                while whole_line and "\n" not in self._text and self._read_more():
+                while self._is_long_and_open() and self._read_more():
                     pass
                 continue
             except RecursionError:
@@ -93,6 +96,10 @@ class _Cursor:
             at, line = stop + 1, line + 1
         self._at, self.line = at, line
         return records
+
+    def _is_long_and_open(self) -> bool:
+        text = self._text
+        return len(text) > _PARSED_UNSEEN and not json_value_ends(text.encode("ascii", "replace"))
 
     def _read_more(self) -> bool:
         """Double what is held, so that a long value is parsed only a few times."""
@@ -137,7 +144,7 @@ def json_records(file: TextFile, roles: Sequence[Role], *, one_a_line: bool) -> 
         return
     first = True
     while cursor.peek():
-        line, value, raw = cursor.value(whole_line=one_a_line)
+        line, value, raw = cursor.value()
         if first and isinstance(value, dict) and not one_a_line and not cursor.peek():
             yield from _unwrap(file, Record(line, value, raw), roles)
         else:

@@ -68,16 +68,15 @@ class LineSource:
         return self._ready
 
     def take(self, count: int) -> Rows:
-        if not self._ready:
-            data = b"".join(self._blank)
-            _, end, _ = scan_lines(data, 0, count)
-            lines, self._blank = data[:end], [data[end:]]
-            self.spare -= count
-        else:
-            whole = count == self._ready
-            end = len(self._data) if whole else scan_lines(self._data, self._at, count)[1]
-            lines, self._at = self._data[self._at : end], end
+        if self._blank and not self._ready:
+            self._data, self._at, self._blank = b"".join(self._blank), 0, []
+        whole = count == self._ready
+        end = len(self._data) if whole else scan_lines(self._data, self._at, count)[1]
+        lines, self._at = self._data[self._at : end], end
+        if self._ready:
             self._ready -= count
+        else:
+            self.spare -= count
         self.taken += count
         return Rows([Lines(lines, count)], None, range(self.taken - count + 1, self.taken + 1))
 

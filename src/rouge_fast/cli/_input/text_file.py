@@ -60,6 +60,8 @@ class TextFile:
             for magic, what in _NOT_TEXT.items():
                 if self.head.startswith(magic):
                     raise InputError(f"{self.name} is {what}")
+            if self.head.startswith((b"ustar\0", b"ustar  \0"), 257):
+                raise InputError(f"{self.name} is a tar archive; unpack it")
             self.close = stack.pop_all().close
 
     @property
