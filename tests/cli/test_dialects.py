@@ -74,7 +74,7 @@ def test_an_empty_text_counts_as_zero_where_the_original_raises(run):
     write("a.jsonl", jsonl([{"pred": "a b", "ref": "a b"}, *[{"pred": "", "ref": "a"}] * 3]))
     outcome = run("score", "a.jsonl", "--dialect", "rouge", "--json")
     assert outcome.json["scores"]["rouge1"]["recall"] == 1 / 4
-    [warning] = outcome.err.splitlines()
+    [warning] = [line for line in outcome.err.splitlines() if "raises" in line]
     assert "a.jsonl, line 2" in warning
 
 
@@ -86,6 +86,7 @@ def test_an_empty_text_counts_as_zero_where_the_original_raises(run):
         ("--dialect rouge-score --metrics rougeW", "rouge1 to rouge9"),
         ("--dialect rouge --stemmer porter", "--stemmer can only be none"),
         ("--dialect rouge", "pairs.jsonl, line 1: rouge takes one reference"),
+        ("--dialect rouge-metric --confidence", "its F is not a mean"),
         ("--eos !", "--dialect rouge155"),
     ],
 )
@@ -139,3 +140,9 @@ def test_compare_takes_a_dialect(run):
     arguments = (*FILES, "-p", "examples/baseline.txt", "--dialect", "rouge", "--json")
     first = run("compare", *arguments).json["systems"][0]
     assert first["scores"] == scores(run, *FILES, "--dialect", "rouge")
+
+
+@pytest.mark.parametrize("name", ["rouge155", "rouge-metric"])
+def test_compare_says_where_a_scorer_averages_otherwise(run, name):
+    outcome = run("compare", *FILES, "-p", "examples/baseline.txt", "--dialect", name)
+    assert f"plain means of the items' scores; {name} itself" in outcome.err

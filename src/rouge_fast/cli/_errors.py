@@ -26,6 +26,12 @@ class Parser(argparse.ArgumentParser):
         )
 
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments: --"):
+            from difflib import get_close_matches
+
+            option = message.split()[2].partition("=")[0]
+            if near := get_close_matches(option, self._option_string_actions, 1, 0.7):
+                raise InputError(f"unknown option {option}; did you mean {near[0]}?")
         raise InputError(f"{message} (see '{self.prog} --help')")
 
 

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from rouge_fast._engine import exact_sum
 from rouge_fast.cli._errors import InputError, warn
 from rouge_fast.cli._input.pairs import PairReader, Pairs, joined
+from rouge_fast.cli._oddities import Oddities
 from rouge_fast.cli._options import build_scorer, in_command_line_terms, option_paths
 from rouge_fast.cli._progress import Progress
 from rouge_fast.cli._rules import Key, Rules, Scored, ScorerRules
@@ -53,8 +54,8 @@ def add_evaluation_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--dialect",
         metavar="NAME",
-        help="score as rouge-score, rouge155 (files2rouge), rouge, rouge-chinese, rouge-metric or "
-        "pycocoevalcap does; 'rouge-fast dialects' shows them all",
+        help="score as another package does: rouge-score, rouge155 (the Perl script), rouge, "
+        "rouge-chinese, rouge-chinese+jieba, rouge-metric or pycocoevalcap",
     )
     group.add_argument(
         "--eos", metavar="TEXT", help="for rouge155: after a space, it ends a sentence (default: .)"
@@ -76,7 +77,7 @@ def evaluate(
 ) -> list[Tally]:
     """Score every system, and write --per-item if it was given."""
     tallies = [Tally(keep) for _ in reader.systems]
-    locator = Locator()
+    locator, oddities = Locator(), Oddities(reader.systems)
     with ExitStack() as stack:
         per_item = None
         if arguments.per_item is not None:
@@ -92,9 +93,11 @@ def evaluate(
             results = [locator.score(rules, pairs, system) for system in range(len(tallies))]
             for tally, scored in zip(tallies, results, strict=True):
                 tally.add(scored, pairs.size)
+            oddities.add(pairs)
             if per_item:
                 per_item.write(pairs, [scored.columns for scored in results])
             progress.update(pairs.start + pairs.size, reader.fraction_read())
+    oddities.warn()
     return tallies
 
 
@@ -115,10 +118,8 @@ class Locator:
             # This one judges from a sample, so among many chunks some would give it by chance.
             if pairs.start and message.startswith("rougeLsum"):
                 continue
-            if not isinstance(rules, ScorerRules):
-                message = message.partition("; ")[
-                    0
-                ]  # the advice is of options that a dialect fixes
+            if not isinstance(rules, ScorerRules):  # the advice is of options that a dialect fixes
+                message = message.partition("; ")[0]
             # Chunk after chunk gives the same warning, with other details at its end.
             kind = _ROW.sub("", message)[:40]
             if kind not in self._warned:

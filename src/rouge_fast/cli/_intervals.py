@@ -23,16 +23,22 @@ def add_resampling_options(
         const=DEFAULT_LEVEL,
         default=DEFAULT_LEVEL if always else None,
         metavar="LEVEL",
-        help=f"{'of the' if always else 'add'} bootstrap intervals (default level: 0.95)",
+        help="the level of the intervals (default: 0.95)"
+        if always
+        else "add bootstrap intervals at this level (0.95 if left out)",
     )
     group.add_argument(
         "--resamples",
         type=whole_number(1, 10**8),
         metavar="N",
-        help="default: 1,000 for an interval" + (", 10,000 for a test" if always else ""),
+        help=f"how often to resample (default: 1,000{', and 10,000 for a test' * always})",
     )
     group.add_argument(
-        "--seed", type=whole_number(0, 2**64 - 1), default=0, metavar="N", help="default: 0"
+        "--seed",
+        type=whole_number(0, 2**64 - 1),
+        default=0,
+        metavar="N",
+        help="of the resampling (default: 0)",
     )
     return group
 

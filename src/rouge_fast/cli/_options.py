@@ -30,6 +30,7 @@ _ADVICE = (
     (r"(?:Scorer\()?max_tokens(?:=\.*\)?)?(?: \(--max-tokens\))?", "--max-tokens"),
     ("multi_reference", "--multi-reference"),
     (r"math\.inf", "inf"),
+    (", (?:a callable or None|or a callable)", ""),
 )
 
 
@@ -42,11 +43,11 @@ def add_scorer_options(parser: argparse.ArgumentParser, *, pairs: bool = True) -
             type=lambda names: names.replace(",", " ").split(),
             action="extend",
             metavar="LIST",
-            help="default: rouge1,rouge2,rougeL,rougeLsum; also any rougeN, rougeW, rougeS4, "
-            "rougeSU4 and the like",
+            help="with commas between them, such as rouge3,rougeW,rougeSU4 "
+            "(default: rouge1,rouge2,rougeL,rougeLsum)",
         )
     for name, metavar, what in (
-        ("--tokenizer", "NAME", "unicode (default), ascii, char, whitespace, jieba or icu"),
+        ("--tokenizer", "NAME", "unicode (default), ascii, char, whitespace, jieba, rjieba or icu"),
         ("--stemmer", "NAME", "porter, or a Snowball language such as german (default: none)"),
         ("--stopwords", "FILE", "words to leave out, with white space between them"),
         ("--sentences", "NAME", "for rougeLsum: newline (default), punctuation or sentencex"),
@@ -54,7 +55,9 @@ def add_scorer_options(parser: argparse.ArgumentParser, *, pairs: bool = True) -
         group.add_argument(name, metavar=metavar, help=what)
     if pairs:
         group.add_argument(
-            "--multi-reference", metavar="RULE", help="best (default), pooled or jackknife"
+            "--multi-reference",
+            metavar="RULE",
+            help="how several references combine: best (default), pooled or jackknife",
         )
     group.add_argument(
         "--beta", type=float, help="the weight of recall in F (default: 1); inf makes F the recall"

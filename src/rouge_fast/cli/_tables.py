@@ -1,7 +1,9 @@
 """Results as a table in text, Markdown or LaTeX, or as JSON. Each carries the signature."""
 
 import argparse
+import os
 import re
+import sys
 import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -63,7 +65,17 @@ def interval(bounds: tuple[float, float], sign: str = "") -> str:
 
 def _text(table: Table) -> str:
     rows = _aligned(table, [table.header, *table.rows])
-    return "\n".join([*("  ".join(row).rstrip() for row in rows), "", *table.notes])
+    header, *body = ("  ".join(row).rstrip() for row in rows)
+    notes = table.notes
+    if _shows_styles():
+        header = f"\x1b[1m{header}\x1b[0m"
+        notes = [f"\x1b[2m{n}\x1b[0m" if n.startswith("signature: ") else n for n in notes]
+    return "\n".join([header, *body, "", *notes])
+
+
+def _shows_styles() -> bool:
+    known = os.environ.get("TERM", "dumb") != "dumb" or "WT_SESSION" in os.environ
+    return known and not os.environ.get("NO_COLOR") and sys.stdout.isatty()
 
 
 def _markdown(table: Table) -> str:
@@ -115,7 +127,7 @@ def _latex_text(text: str) -> str:
 
 
 def _aligned(table: Table, rows: Sequence[Sequence[str]], least_width: int = 0) -> list[list[str]]:
-    rows = [[_printable(cell) for cell in row] for row in rows]
+    rows = [[printable(cell) for cell in row] for row in rows]
     widths = [max(least_width, *map(_width, column)) for column in zip(*rows, strict=True)]
 
     def padded(i: int, cell: str) -> str:
@@ -125,7 +137,7 @@ def _aligned(table: Table, rows: Sequence[Sequence[str]], least_width: int = 0) 
     return [[padded(i, cell) for i, cell in enumerate(row)] for row in rows]
 
 
-def _printable(cell: str) -> str:
+def printable(cell: str) -> str:
     """A file's name may hold a line break or a terminal's escape code."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], cell)
 

@@ -10,7 +10,7 @@ from rouge_fast.cli._comparison import (
     compared_systems,
     p_text,
 )
-from rouge_fast.cli._errors import InputError, Parser, counted
+from rouge_fast.cli._errors import InputError, Parser, counted, warn
 from rouge_fast.cli._evaluation import add_evaluation_options, build_rules, evaluate
 from rouge_fast.cli._input.pairs import PairReader, add_input_arguments
 from rouge_fast.cli._intervals import (
@@ -19,7 +19,14 @@ from rouge_fast.cli._intervals import (
     parse_arguments,
 )
 from rouge_fast.cli._options import add_scorer_options
-from rouge_fast.cli._tables import Table, add_output_options, interval, percent, print_result
+from rouge_fast.cli._tables import (
+    Table,
+    add_output_options,
+    interval,
+    percent,
+    print_result,
+    printable,
+)
 
 _DESCRIPTION = """\
 Compare systems on the same items. The first system is the baseline; each other one gets its
@@ -46,6 +53,11 @@ def main(argv: list[str] | None = None) -> int:
                 "compare needs two systems or more: repeat -p, INPUT or --prediction-field"
             )
         tallies = evaluate(reader, rules, arguments, keep=["fmeasure"])
+    if tallies[0].reported.figures:
+        warn(
+            f"these are plain means of the items' scores; {arguments.dialect} itself reports "
+            "other averages, which 'rouge-fast score' gives"
+        )
 
     document = {
         "signature": rules.signature,
@@ -84,8 +96,9 @@ def _table(document: dict[str, Any], arguments: argparse.Namespace) -> Table:
                 ]
                 row += [p_text(test["p_value"])] + [p_text(test["p_holm"])] * several
             rows.append(row + [""] * (len(header) - len(row)))
+    baseline = printable(document["baseline"])
     notes = [
-        f"{counted(document['count'], 'item')}; differences are from {document['baseline']}",
+        f"{counted(document['count'], 'item')}; differences are from {baseline}",
         f"two-sided paired {arguments.method} test, {document['test_resamples']:,} resamples; "
         f"bootstrap intervals, {document['resamples']:,} resamples; seed {arguments.seed}",
         *[f"Holm's correction is for the {len(systems) - 1} tests of each metric"] * several,

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import shutil
 import textwrap
 import warnings
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from rouge_fast.cli._errors import InputError, Parser, counted
 from rouge_fast.cli._evaluation import Locator, Tally
 from rouge_fast.cli._input.fields import as_list
 from rouge_fast.cli._input.pairs import PairReader, Pairs, add_input_arguments, joined
+from rouge_fast.cli._oddities import Oddities
 from rouge_fast.cli._options import add_workers_option
 from rouge_fast.cli._progress import Progress
 from rouge_fast.cli._rules import Rules, ScorerRules, by_metric
@@ -44,6 +46,9 @@ def main(argv: list[str] | None = None) -> int:
         if len(reader.systems) > 1:
             raise InputError(f"dialects takes one system, but got {', '.join(reader.systems)}")
         pairs = joined(reader)
+    oddities = Oddities(reader.systems)
+    oddities.add(pairs)
+    oddities.warn()
 
     runs = list(_runs(pairs, arguments.workers))
     results = []
@@ -96,12 +101,31 @@ def _table(results: list[dict[str, Any]], count: int, arguments: argparse.Namesp
         + [percent(result["scores"].get(metric, {}).get("fmeasure")) for metric in _METRICS]
         for result in results
     ]
-    notes = [f"F for {counted(count, 'pair')}, each under the name that its scorer gives it"]
+    reasons = {}
     for name, result in {result["dialect"]: result for result in results}.items():
         here = [f"Here, {warning.rstrip('.')}." for warning in result["warnings"]]
-        note = " ".join([f"{name}: {result['why']}", *here])
-        if arguments.format == "text":
-            note = textwrap.fill(note, 100, subsequent_indent="  ", break_on_hyphens=False)
-        notes.append(note)
-    notes.append(f"signature: {results[0]['signature']}")
+        reasons[name] = " ".join([result["why"], *here])
+    if arguments.format == "text":
+        explained = ["", *_side_by_side(reasons), ""]
+    else:
+        explained = [f"{name}: {reason}" for name, reason in reasons.items()]
+    notes = [
+        f"F for {counted(count, 'pair')}, each under the name that its scorer gives it",
+        *explained,
+        f"signature: {results[0]['signature']}",
+    ]
     return Table(["dialect", "stemmed", *_METRICS], rows, notes, n_labels=2)
+
+
+def _side_by_side(reasons: dict[str, str]) -> Iterator[str]:
+    indent = max(map(len, reasons)) + 2
+    width = min(max(shutil.get_terminal_size((100, 0)).columns, 60), 120)
+    for name, reason in reasons.items():
+        yield textwrap.fill(
+            reason,
+            width,
+            initial_indent=name.ljust(indent),
+            subsequent_indent=" " * indent,
+            break_on_hyphens=False,
+            break_long_words=False,
+        )

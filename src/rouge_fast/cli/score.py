@@ -69,6 +69,11 @@ def main(argv: list[str] | None = None) -> int:
 def _bounds(tally: Tally, arguments: argparse.Namespace) -> Mapping[Key, tuple[float, float]]:
     if not arguments.confidence:
         return {}
+    if tally.reported.figures and not tally.reported.intervals:
+        raise InputError(
+            f"{arguments.dialect} has no intervals, and its F is not a mean over the items; "
+            "leave out --confidence or --dialect"
+        )
     return tally.reported.intervals or dict(
         zip(tally.items, intervals(list(tally.items.values()), arguments), strict=True)
     )

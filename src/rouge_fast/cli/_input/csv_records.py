@@ -35,8 +35,8 @@ class Table:
         if guessed and top and not any(role.knows(n) for role in roles for n in self._names):
             raise file.error(
                 self._line,
-                f"if this is a header row, {no_usual_field(roles, self._names)}; if the file has "
-                "one text a line, give it with -p or -r",
+                "if the file has one text a line, give it with -p or -r; if this is a header row, "
+                + no_usual_field(roles, self._names),
             )
         self.header = top[self._line - 1] if top else ""
         if any(_has_words(line) for line in top[: self._line - 1] if not line.startswith("sep=")):

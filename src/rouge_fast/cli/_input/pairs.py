@@ -26,16 +26,30 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         "packed with gzip or not; - is standard input",
     )
     for short, name, what in (
-        ("-p", "--predictions", "a system's texts: one a line, a folder of one a file, or records"),
-        ("-r", "--references", "the references, likewise; repeat it for several"),
+        (
+            "-p",
+            "--predictions",
+            "a system's texts: a file with one a line, a folder with one a file, or records",
+        ),
+        ("-r", "--references", "the references, in any of those forms; repeat it for several"),
     ):
         group.add_argument(short, name, action="append", default=[], metavar="PATH", help=what)
     for name, what in (
-        ("--prediction-field", "default: a usual name; dots lead into nested fields"),
-        ("--reference-field", "likewise; it may hold a list; repeat it for several"),
+        (
+            "--prediction-field",
+            "the field or column of the predictions, such as output.text for a nested one "
+            "(default: a usual name, such as prediction or hypothesis)",
+        ),
+        (
+            "--reference-field",
+            "that of the references, which may be a list; repeat it for several "
+            "(default: a usual name, such as reference or target)",
+        ),
     ):
         group.add_argument(name, action="append", default=[], metavar="NAME", help=what)
-    group.add_argument("--id-field", metavar="NAME", help="default: id, if there is one")
+    group.add_argument(
+        "--id-field", metavar="NAME", help="what names an item (default: id, if there is one)"
+    )
     group.add_argument(
         "--sentence-marker",
         metavar="TEXT",
