@@ -1,6 +1,7 @@
 """Set up .venv with the package and its test oracles, and run the tests. Arguments go to pytest."""
 
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -8,17 +9,19 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
-PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-EXTRAS = "dask,icu,jieba,parquet,sentencex,snowball"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 
 
 def main() -> int:
-    if not PYTHON.exists():
-        venv.create(ENVIRONMENT, with_pip=True)
-    install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    if not (PYTHON.exists() and shutil.which("pip", path=PROGRAMS)):
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    print(f"Building the package and installing its test oracles in {ENVIRONMENT}", flush=True)
+    install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"]
     for arguments in (
         [*install, "pip>=25.1"],  # the first with --group
-        [*install, "--editable", f".[{EXTRAS}]", "--group", "test"],
+        [*install, "--prefer-binary", "--editable", ".", "--group", "test"],
+        ["scripts/install_optional.py"],
         ["scripts/install_oracles.py"],
         ["-m", "pytest", *sys.argv[1:]],
     ):

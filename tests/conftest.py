@@ -1,0 +1,56 @@
+"""Skips what needs an optional package that is not installed. With CI set, that fails instead."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from rouge_fast import _core
+
+# The import names of the extras, and of the group "test-optional" in pyproject.toml.
+OPTIONAL = {
+    *("dask", "distributed", "icu4py", "jieba", "pyarrow", "sentencex", "Stemmer"),
+    *("datasets", "mypy", "pandas", "polars", "rapidfuzz", "scipy"),
+}
+
+# A busy machine, a sanitizer or an emulator is no failure.
+settings.register_profile("untimed", deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("untimed")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--baseline-simd", action="store_true", help="run the core without AVX2")
+
+
+def pytest_configure(config):
+    if config.getoption("--baseline-simd"):
+        _core.SIMD = _core.choose_simd(baseline=True)
+
+
+def pytest_report_header():
+    return f"rouge-fast: {_core.__file__}, {_core.SIMD}"
+
+
+def _skip_if_optional(report, error, path):
+    while error is not None and not os.environ.get("CI"):
+        if isinstance(error, ModuleNotFoundError) and error.name in OPTIONAL:
+            report.outcome = "skipped"
+            report.longrepr = (str(path), 1, f"{error.name} is not installed")
+            return
+        error = error.__cause__ or error.__context__
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    report = yield
+    if report.failed:
+        _skip_if_optional(report, report.call.excinfo.value, collector.path)
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.failed and call.excinfo:
+        _skip_if_optional(report, call.excinfo.value, item.path)
+    return report
