@@ -9,8 +9,8 @@
 #include <x86intrin.h>
 #endif
 
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "rouge-fast needs a little-endian processor"
+#if SIZE_MAX < UINT64_MAX || (defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+#error "rouge-fast needs a 64-bit Python on a little-endian processor"
 #endif
 
 /* Set once, on import, so that nobody can choose words that collide. */
