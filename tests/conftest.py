@@ -9,7 +9,7 @@ from rouge_fast import _core
 
 # The import names of the extras, and of the group "test-optional" in pyproject.toml.
 OPTIONAL = {
-    *("dask", "distributed", "icu4py", "jieba", "pyarrow", "sentencex", "Stemmer"),
+    *("dask", "distributed", "icu4py", "jieba", "pyarrow", "rjieba", "sentencex", "Stemmer"),
     *("datasets", "mypy", "pandas", "polars", "rapidfuzz", "scipy"),
 }
 
