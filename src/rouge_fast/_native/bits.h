@@ -66,3 +66,14 @@ static inline uint64_t add_with_carry(uint64_t a, uint64_t b, uint8_t *carry) {
 #endif
     return sum;
 }
+
+/* A table read at random is faster on one page than on hundreds. The system may say no. */
+#define HUGE_PAGE ((size_t)1 << 21)
+#if defined(__linux__)
+#include <sys/mman.h>
+#endif
+#if defined(MADV_HUGEPAGE)
+static inline void ask_for_huge_page(void *address) { madvise(address, HUGE_PAGE, MADV_HUGEPAGE); }
+#else
+static inline void ask_for_huge_page(void *address) { (void)address; }
+#endif

@@ -68,6 +68,31 @@ static inline FOR_AVX2 uint32_t find_line_feeds_avx2(const uint8_t *data) {
     return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(raw, _mm256_set1_epi8('\n')));
 }
 
+/* Writes the two words at the lowest bits of `starts`, and takes those bits away. Subtracting one
+ * from the 128-bit mask of a word's zeros sets the bytes before the first, and no later letter. */
+static inline FOR_AVX2 __m256i cut_two_words(const uint8_t *masked, uint64_t *starts, __m256i *out) {
+    const uint64_t rest = _blsr_u64(*starts);
+    const __m256i letters = _mm256_inserti128_si256(_mm256_castsi128_si256(vector_load(masked + _tzcnt_u64(*starts))),
+                                                    vector_load(masked + _tzcnt_u64(rest)), 1);
+    const __m256i zeros = _mm256_cmpeq_epi8(letters, _mm256_setzero_si256());
+    const __m256i borrows = _mm256_alignr_epi8(_mm256_cmpeq_epi64(zeros, _mm256_setzero_si256()), _mm256_set1_epi8(-1), 8);
+    const __m256i words = _mm256_and_si256(letters, _mm256_add_epi64(zeros, borrows));
+    _mm256_storeu_si256(out, words);
+    *starts = _blsr_u64(rest);
+    return words;
+}
+
+/* Writes a block's words, and up to fourteen more of no meaning, so that the branch is predicted.
+ * Returns whether all of them were short. */
+static inline FOR_AVX2 int cut_block_avx2(const uint8_t *masked, uint64_t starts, void *words) {
+    __m256i *out = (__m256i *)words, all = _mm256_setzero_si256();
+    for (int i = 0; i < 4; i++) all = _mm256_or_si256(all, cut_two_words(masked, &starts, out++));
+    do {
+        for (int i = 0; i < 3; i++) all = _mm256_or_si256(all, cut_two_words(masked, &starts, out++));
+    } while (starts);
+    return _mm256_testz_si256(all, _mm256_setr_epi64x(0, -(1ll << 56), 0, -(1ll << 56)));
+}
+
 #else
 #define DISPATCH(type, name, parameters, arguments) \
     BODY(type, name, parameters) \
@@ -78,4 +103,5 @@ static inline int has_avx2(void) { return 0; }
 #define lanes_reverse_avx2 lanes_reverse
 #define mask_ascii_avx2(data, masked, keep_high) 0
 #define find_line_feeds_avx2(data) 0
+#define cut_block_avx2(masked, starts, words) 0
 #endif

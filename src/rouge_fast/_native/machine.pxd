@@ -5,6 +5,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 cdef extern from "bits.h" nogil:
     uint64_t hash_seeds[2]
+    const size_t HUGE_PAGE
 
     Py_ssize_t lowest_bit(uint64_t x)
     int highest_bit(uint64_t x)
@@ -15,6 +16,7 @@ cdef extern from "bits.h" nogil:
     uint64_t opaque(uint64_t x)
     bint rarely(bint condition)
     void prefetch(const void* address)
+    void ask_for_huge_page(void* address)
 
 
 cdef extern from "simd.h" nogil:
@@ -29,6 +31,7 @@ cdef extern from "simd.h" nogil:
     vector_t vector_and(vector_t a, vector_t b)
     vector_t vector_or(vector_t a, vector_t b)
     vector_t vector_without(vector_t a, vector_t b)
+    uint32_t vector_difference(vector_t a, vector_t b)  # zero if they are equal
     vector_t bytes_all(uint8_t x)
     vector_t bytes_equal(vector_t v, uint8_t x)
     vector_t bytes_between(vector_t v, uint8_t low, uint8_t high)
@@ -47,3 +50,4 @@ cdef extern from "dispatch.h" nogil:
     vector_t lanes_reverse_avx2(vector_t v)
     uint32_t mask_ascii_avx2(const uint8_t* data, uint8_t* masked, bint keep_high)
     uint32_t find_line_feeds_avx2(const uint8_t* data)
+    bint cut_block_avx2(const uint8_t* masked, uint64_t starts, void* words)

@@ -8,11 +8,15 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from rouge_fast._native.machine cimport (
-    PREFIX_MASKS, bytes_all, bytes_between, bytes_equal, bytes_top_bits, find_line_feeds_avx2,
-    lowest_bit, mask_ascii_avx2, popcount, rarely, vector_and, vector_load, vector_or,
-    vector_store, vector_t, vector_without,
+    PREFIX_MASKS, bytes_all, bytes_between, bytes_equal, bytes_top_bits, cut_block_avx2,
+    find_line_feeds_avx2, lowest_bit, mask_ascii_avx2, popcount, rarely, vector_and, vector_load,
+    vector_or, vector_store, vector_t, vector_without,
 )
 from rouge_fast._native.word cimport NUL_STAND_IN, Word
+
+
+cdef enum:
+    SPARE_WORDS = 14
 
 
 cdef enum TokenBytes:
@@ -25,11 +29,11 @@ cdef struct Scan "Scan":
     const uint8_t* data
     Py_ssize_t length
     TokenBytes kind
-    uint8_t* masked  # room for the length and 80 bytes more
+    uint8_t* masked  # room for the length and 144 bytes more
     uint64_t* in_tokens  # room for a bit a byte
     uint64_t* line_feeds  # likewise, or NULL if sentences are not wanted
 
-    Word* words
+    Word* words  # room for them and SPARE_WORDS more
     uint32_t* breaks  # receives the number of words before each line feed, without repeats
     uint32_t* long_words  # receives the places of words that only hold their offset in `masked`
     Py_ssize_t n_breaks
@@ -109,7 +113,7 @@ cdef inline Py_ssize_t mask_blocks(bint avx2, TokenBytes kind, Scan scan) noexce
         previous = bits
         if scan.line_feeds != NULL:
             scan.line_feeds[block] = find_line_feeds(avx2, scan.data + start) >> repeated
-    vector_store(scan.masked + scan.length, bytes_all(0))
+    memset(scan.masked + scan.length, 0, 80)
     return n_tokens
 
 
@@ -122,7 +126,7 @@ cdef inline Py_ssize_t mask_text_body "mask_text_body"(bint avx2, Scan* scan) no
     return mask_blocks(avx2, NON_SPACES, scan[0])
 
 
-cdef inline Py_ssize_t cut_words_body "cut_words_body"(bint _avx2, Scan* scan) noexcept nogil:
+cdef inline Py_ssize_t cut_words_body "cut_words_body"(bint avx2, Scan* scan) noexcept nogil:
     """The second pass. Return the number of long words, which the caller must complete."""
     cdef const uint8_t* masked = scan.masked
     cdef const uint8_t* start
@@ -142,6 +146,9 @@ cdef inline Py_ssize_t cut_words_body "cut_words_body"(bint _avx2, Scan* scan) n
             scan.n_breaks += end != last_end
             last_end = end
             line_feeds &= line_feeds - 1
+        if avx2 and cut_block_avx2(masked, starts, word):
+            word += popcount(starts)
+            starts = 0
         while starts:
             start = masked + lowest_bit(starts)
             letters = vector_load(start)

@@ -16,6 +16,7 @@ static inline void vector_store(void *p, vector_t v) { _mm_storeu_si128((__m128i
 static inline vector_t vector_and(vector_t a, vector_t b) { return _mm_and_si128(a, b); }
 static inline vector_t vector_or(vector_t a, vector_t b) { return _mm_or_si128(a, b); }
 static inline vector_t vector_without(vector_t a, vector_t b) { return _mm_andnot_si128(b, a); }
+static inline uint32_t vector_difference(vector_t a, vector_t b) { return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(a, b)) ^ 0xFFFF; }
 static inline vector_t bytes_all(uint8_t x) { return _mm_set1_epi8((char)x); }
 static inline vector_t bytes_equal(vector_t v, uint8_t x) { return _mm_cmpeq_epi8(v, bytes_all(x)); }
 static inline vector_t bytes_between(vector_t v, uint8_t low, uint8_t high) {
@@ -53,6 +54,7 @@ static inline void vector_store(void *p, vector_t v) { vst1q_u8((uint8_t *)p, v)
 static inline vector_t vector_and(vector_t a, vector_t b) { return vandq_u8(a, b); }
 static inline vector_t vector_or(vector_t a, vector_t b) { return vorrq_u8(a, b); }
 static inline vector_t vector_without(vector_t a, vector_t b) { return vbicq_u8(a, b); }
+static inline uint32_t vector_difference(vector_t a, vector_t b) { return vmaxvq_u32(vreinterpretq_u32_u8(veorq_u8(a, b))); }
 static inline vector_t bytes_all(uint8_t x) { return vdupq_n_u8(x); }
 static inline vector_t bytes_equal(vector_t v, uint8_t x) { return vceqq_u8(v, bytes_all(x)); }
 static inline vector_t bytes_between(vector_t v, uint8_t low, uint8_t high) {
@@ -96,6 +98,7 @@ static inline void vector_store(void *p, vector_t v) { memcpy(p, &v, 16); }
 static inline vector_t vector_and(vector_t a, vector_t b) { EACH(lanes, a.lanes[i] & b.lanes[i]); }
 static inline vector_t vector_or(vector_t a, vector_t b) { EACH(lanes, a.lanes[i] | b.lanes[i]); }
 static inline vector_t vector_without(vector_t a, vector_t b) { EACH(lanes, a.lanes[i] & ~b.lanes[i]); }
+static inline uint32_t vector_difference(vector_t a, vector_t b) { return memcmp(&a, &b, 16) != 0; }
 static inline vector_t bytes_all(uint8_t x) { EACH(bytes, x); }
 static inline vector_t bytes_equal(vector_t v, uint8_t x) { EACH(bytes, v.bytes[i] == x ? 0xFF : 0); }
 static inline vector_t bytes_between(vector_t v, uint8_t low, uint8_t high) {

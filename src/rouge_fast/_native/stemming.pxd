@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.machine cimport prefetch, rarely
+from rouge_fast._native.machine cimport HUGE_PAGE, ask_for_huge_page, prefetch, rarely
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
 from rouge_fast._native.meter cimport Meter, meter_add
 from rouge_fast._native.text cimport Text
@@ -17,7 +17,7 @@ from rouge_fast._native.word cimport (
 
 
 cdef enum:
-    N_CACHE_LINES = 32768  # two megabytes, whatever the vocabulary
+    N_CACHE_LINES = 32768  # of 64 bytes: one huge page, whatever the vocabulary
     STEM_GROWTH = 64  # a stem function may lengthen a word by so many bytes
 
 
@@ -39,7 +39,8 @@ cdef struct StemCache:
     # Each word belongs to one line of two entries: no probing, no growth, no clearing. A new word
     # evicts the second entry, and moves up to the first when it is seen again.
     Stemmer stemmer
-    Buffer entries
+    CachedStem* entries  # on one huge page, within `memory`
+    Buffer memory
     Buffer lines  # the line of each word of a text
     Buffer letters
 
@@ -47,6 +48,16 @@ cdef struct StemCache:
 cdef struct StopWords:
     Vocabulary words
     Spellings long_words
+
+
+cdef inline int stem_cache_start(StemCache* cache, Stemmer stemmer) except -1 nogil:
+    cache.stemmer.function = NULL
+    buffer_free(&cache.memory)
+    cdef char* memory = <char*>buffer_reserve_zeros(&cache.memory, 2 * HUGE_PAGE)
+    cache.entries = <CachedStem*>(memory + (-<size_t>memory & (HUGE_PAGE - 1)))
+    ask_for_huge_page(cache.entries)
+    cache.stemmer = stemmer
+    return 0
 
 
 cdef inline int stem_slowly(
@@ -73,12 +84,8 @@ cdef inline int stem_words(
     if rarely(
         cache.stemmer.function != stemmer.function or cache.stemmer.context != stemmer.context
     ):
-        buffer_free(&cache.entries)
-        cache.stemmer = stemmer
-    cdef char* memory = <char*>buffer_reserve_zeros(
-        &cache.entries, (N_CACHE_LINES + 1) * 2 * sizeof(CachedStem)
-    )
-    cdef CachedStem* entries = <CachedStem*>(memory + (-<size_t>memory & 63))  # within cache lines
+        stem_cache_start(cache, stemmer)
+    cdef CachedStem* entries = cache.entries
     cdef CachedStem** lines = <CachedStem**>buffer_reserve(&cache.lines, text.length * sizeof(void*))
     cdef Word* words = text.words
     cdef Py_ssize_t i, n = text.length
@@ -95,7 +102,8 @@ cdef inline int stem_words(
 
 
 cdef inline void stem_cache_free(StemCache* cache) noexcept nogil:
-    buffer_free(&cache.entries)
+    cache.stemmer.function = NULL
+    buffer_free(&cache.memory)
     buffer_free(&cache.lines)
     buffer_free(&cache.letters)
 

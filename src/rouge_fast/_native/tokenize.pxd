@@ -6,7 +6,9 @@ from libc.string cimport strlen
 from rouge_fast._native.machine cimport rarely
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.meter cimport Meter, meter_add
-from rouge_fast._native.scan cimport ASCII_WORDS, NON_SPACES, UTF8_WORDS, Scan, cut_words, mask_text
+from rouge_fast._native.scan cimport (
+    ASCII_WORDS, NON_SPACES, SPARE_WORDS, UTF8_WORDS, Scan, cut_words, mask_text,
+)
 from rouge_fast._native.text cimport ASCII, UTF8, Source, Text, text_end_sentence, text_reserve
 from rouge_fast._native.transcode cimport (
     CHAR_RULE, WHITESPACE_RULE, TokenRule, Transcoder, dropped_most_letters, transcode,
@@ -45,7 +47,7 @@ cdef inline int refuse_length(Py_ssize_t n_tokens, Py_ssize_t max_tokens) except
 cdef inline int make_room(Tokenizer* t, Py_ssize_t n) except -1 nogil:
     if n > INT32_MAX:
         refuse_size()
-    buffer_reserve(&t.masked, n + 80)
+    buffer_reserve(&t.masked, n + 144)
     buffer_reserve(&t.in_tokens, n // 8 + 8)
     buffer_reserve(&t.line_feeds, n // 8 + 8)
     buffer_reserve(&t.long_places, n // 16 * sizeof(uint32_t))
@@ -92,7 +94,7 @@ cdef inline int tokenize_bytes(
     cdef Py_ssize_t i, n = start_scan(t, rule, source, by_line, &scan)
     if rarely(text.length + n > max_tokens):
         refuse_length(text.length + n, max_tokens)
-    scan.words = text_reserve(text, n)
+    scan.words = text_reserve(text, n + SPARE_WORDS)
     scan.breaks = <uint32_t*>buffer_reserve(&t.breaks, (n + 1) * sizeof(uint32_t))
     if rarely(cut_words(&scan) != 0):
         complete_long_words(&t.long_words, &scan)
