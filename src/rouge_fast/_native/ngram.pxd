@@ -3,12 +3,12 @@
 # Two numbers make a key, and numbering the keys gives numbers for n-grams of up to twice the
 # length. So n takes log(n) rounds, and no n-gram is ever compared token by token.
 
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport uint64_t
 
 from rouge_fast._native.memory cimport buffer_reserve
 from rouge_fast._native.meter cimport meter_add
 from rouge_fast._native.numbering cimport number_prediction, number_reference, token_t
-from rouge_fast._native.pair cimport Pair, Side, tally_tokens, use_one
+from rouge_fast._native.pair cimport Pair, Side, tally_tokens, use_tallies
 
 
 cdef inline void join_tokens(Side side, Py_ssize_t distance, uint64_t* keys) noexcept nogil:
@@ -50,11 +50,7 @@ cdef inline Py_ssize_t clipped_hits(
     Pair* pair, const token_t* prediction, Py_ssize_t m, const token_t* reference, Py_ssize_t n
 ) except -1 nogil:
     """Count the shared tokens, each at most as often as on either side."""
-    cdef int32_t* left = tally_tokens(pair, prediction, m, n)
-    cdef Py_ssize_t i, hits = 0
-    for i in range(n):
-        hits += use_one(left + reference[i])
-    return hits
+    return use_tallies(tally_tokens(pair, prediction, m, n), reference, n)
 
 
 cdef inline Py_ssize_t ngram_hits(Pair* pair, Py_ssize_t n) except -1 nogil:

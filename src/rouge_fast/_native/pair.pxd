@@ -125,6 +125,16 @@ cdef inline bint use_one(int32_t* tally) noexcept nogil:
     return left >= 0
 
 
+cdef inline Py_ssize_t use_tallies(
+    int32_t* tallies, const token_t* tokens, Py_ssize_t n
+) noexcept nogil:
+    """Count the tokens that find one left in their tally."""
+    cdef Py_ssize_t i, hits = 0
+    for i in range(n):
+        hits += use_one(tallies + tokens[i])
+    return hits
+
+
 cdef inline void pair_free(Pair* pair) noexcept nogil:
     buffer_free(&pair.words.slots)
     buffer_free(&pair.ngrams.slots)

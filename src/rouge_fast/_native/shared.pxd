@@ -8,74 +8,51 @@ from libc.stdint cimport int32_t, uint64_t
 from rouge_fast._native.memory cimport buffer_reserve
 from rouge_fast._native.ngram cimport clipped_hits
 from rouge_fast._native.numbering cimport number_prediction, number_reference, token_t
-from rouge_fast._native.pair cimport Kept, Pair, tally_tokens
+from rouge_fast._native.pair cimport Kept, Pair, tally_tokens, use_tallies
 
 
 cdef extern from "dispatch.h" nogil:
     """
     struct Kept;
-    DISPATCH(Py_ssize_t, keep_prediction,
-             (const uint32_t *tokens, Py_ssize_t n, uint32_t absent, int32_t *left, struct Kept *kept),
-             (tokens, n, absent, left, kept))
-    DISPATCH(Py_ssize_t, keep_reference,
-             (const uint32_t *tokens, Py_ssize_t n, int32_t *left, struct Kept *kept),
-             (tokens, n, left, kept))
+    DISPATCH(int, keep_tokens,
+             (const uint32_t *tokens, Py_ssize_t n, uint32_t absent, const int32_t *tallies,
+              struct Kept *kept),
+             (tokens, n, absent, tallies, kept))
     """
-    Py_ssize_t keep_prediction(
-        const token_t* tokens, Py_ssize_t n, token_t absent, int32_t* left, Kept* kept
+    int keep_tokens(
+        const token_t* tokens, Py_ssize_t n, token_t absent, const int32_t* tallies, Kept* kept
     )
-    Py_ssize_t keep_reference(const token_t* tokens, Py_ssize_t n, int32_t* left, Kept* kept)
 
 
-cdef inline void keep_if(
-    size_t keep, size_t kept_last, token_t token, token_t last, Kept* kept
+cdef inline Kept keep_each(
+    const token_t* tokens, Py_ssize_t n, token_t absent, const int32_t* tallies, Kept kept
 ) noexcept nogil:
     """Always write, and only sometimes move on: that needs no branch."""
-    kept.tokens[kept.n_tokens] = token
-    kept.n_tokens += keep
-    kept.bigrams[kept.n_bigrams] = <uint64_t>last << 32 | token
-    kept.n_bigrams += keep & kept_last
-
-
-cdef inline Py_ssize_t keep_prediction_body "keep_prediction_body"(
-    bint _avx2, const token_t* tokens, Py_ssize_t n, token_t absent, int32_t* left, Kept* result
-) noexcept nogil:
-    """Also set `left` to twice the count of each token that occurs, plus one."""
-    cdef Kept kept = result[0]
     cdef size_t keep, kept_last = 0
-    cdef token_t token, last = 0
+    cdef uint64_t token, bigram = 0
     cdef Py_ssize_t i
     for i in range(n):
         token = tokens[i]
-        left[token] = (left[token] + 2) | 1
-        keep = token != absent
-        keep_if(keep, kept_last, token, last, &kept)
+        bigram = bigram << 32 | token
+        keep = token != absent if tallies == NULL else tallies[token] != 0
+        kept.tokens[kept.n_tokens] = <token_t>token
+        kept.n_tokens += keep
+        kept.bigrams[kept.n_bigrams] = bigram
+        kept.n_bigrams += keep & kept_last
         kept_last = keep
-        last = token
-    result[0] = kept
-    return 0
+    return kept
 
 
-cdef inline Py_ssize_t keep_reference_body "keep_reference_body"(
-    bint _avx2, const token_t* tokens, Py_ssize_t n, int32_t* left, Kept* result
+cdef inline int keep_tokens_body "keep_tokens_body"(
+    bint _avx2, const token_t* tokens, Py_ssize_t n, token_t absent, const int32_t* tallies,
+    Kept* kept,
 ) noexcept nogil:
-    """Also use `left` up, and return the shared unigrams."""
-    cdef Kept kept = result[0]
-    cdef size_t keep, kept_last = 0
-    cdef token_t token, last = 0
-    cdef Py_ssize_t i, misses = 0
-    cdef int32_t count
-    for i in range(n):
-        token = tokens[i]
-        count = left[token] - 2
-        left[token] = count
-        misses += count < 0
-        keep = count & 1
-        keep_if(keep, kept_last, token, last, &kept)
-        kept_last = keep
-        last = token
-    result[0] = kept
-    return n - misses
+    """Keep the tokens that have a tally or, without tallies, those that are not `absent`."""
+    if tallies == NULL:
+        kept[0] = keep_each(tokens, n, absent, NULL, kept[0])
+    else:
+        kept[0] = keep_each(tokens, n, absent, tallies, kept[0])
+    return 0
 
 
 cdef inline Py_ssize_t keep_shared(Pair* pair) except -1 nogil:
@@ -83,11 +60,12 @@ cdef inline Py_ssize_t keep_shared(Pair* pair) except -1 nogil:
     cdef Py_ssize_t m = pair.prediction.length, n = pair.reference.length
     cdef token_t* tokens = <token_t*>buffer_reserve(&pair.kept_tokens, (m + n) * sizeof(token_t))
     cdef uint64_t* keys = <uint64_t*>buffer_reserve(&pair.kept_bigrams, (m + n) * sizeof(uint64_t))
-    cdef int32_t* left = tally_tokens(pair, NULL, 0, n)
     pair.kept_prediction = Kept(tokens, keys, 0, 0)
     pair.kept_reference = Kept(tokens + m, keys + m, 0, 0)
-    keep_prediction(pair.prediction.tokens, m, <token_t>n, left, &pair.kept_prediction)
-    return keep_reference(pair.reference.tokens, n, left, &pair.kept_reference)
+    keep_tokens(pair.prediction.tokens, m, <token_t>n, NULL, &pair.kept_prediction)
+    cdef int32_t* left = tally_tokens(pair, tokens, pair.kept_prediction.n_tokens, n)
+    keep_tokens(pair.reference.tokens, n, <token_t>n, left, &pair.kept_reference)
+    return use_tallies(left, tokens + m, pair.kept_reference.n_tokens)
 
 
 cdef inline Py_ssize_t kept_bigram_hits(Pair* pair) except -1 nogil:
