@@ -17,7 +17,8 @@ def write_chart(path: Path, bars: Sequence[tuple[str, float, float]]) -> None:
         '<rect width="100%" height="100%" rx="6" fill="#fff"/>',
         '<text x="16" y="26" font-size="16" font-weight="bold">'
         "Speed of rouge-fast, as a multiple of rouge-score-rs</text>",
-        '<text x="16" y="45" fill="#59636e">Batches on one thread, from Python strings to scores</text>',
+        '<text x="16" y="45" fill="#59636e">'
+        "Batches on one thread, from Python strings to scores</text>",
     ]
     for i, (label, theirs, ours) in enumerate(bars):
         y, length = TOP + ROW * i, unit * theirs / ours

@@ -1,4 +1,4 @@
-"""Check Scorer against rouge-score on every record of real corpora, and against published figures."""
+"""Check Scorer against rouge-score on every record of real corpora, and published figures."""
 
 import argparse
 import gzip
