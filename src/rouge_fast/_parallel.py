@@ -45,7 +45,8 @@ def run_chunks(task: Task[Result], count: int, workers: int, nanoseconds: float)
     import threading
 
     size = -(-count // (n_threads * _CHUNKS_PER_THREAD))
-    waiting = list(reversed(range(0, count, size)))
+    starts = range(0, count, size)
+    waiting = list(reversed(starts))
     results: dict[int, Result] = {}
     failures: list[BaseException] = []
 
@@ -60,9 +61,9 @@ def run_chunks(task: Task[Result], count: int, workers: int, nanoseconds: float)
         except BaseException as error:
             failures.append(error)
 
-    threads = []
+    threads: list[threading.Thread] = []
     try:
-        for _ in range(n_threads - 1):
+        while len(threads) < n_threads - 1 and waiting and not failures:
             thread = threading.Thread(target=work, name="rouge-fast", daemon=True)
             try:
                 thread.start()
@@ -78,5 +79,9 @@ def run_chunks(task: Task[Result], count: int, workers: int, nanoseconds: float)
         for thread in threads:
             thread.join()
     if failures:
-        raise next((e for e in failures if not isinstance(e, Exception)), failures[0])
-    return [results[start] for start in sorted(results)]
+        try:
+            raise next((e for e in failures if not isinstance(e, Exception)), failures[0])
+        finally:
+            # Their tracebacks lead back to this list, a cycle that would keep the batch in memory.
+            failures[:] = [InterruptedError()]
+    return [results[start] for start in starts]

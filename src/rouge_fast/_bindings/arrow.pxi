@@ -175,7 +175,7 @@ def id_column(array):
         raise ValueError("expected rows of adjacent integers")
     cdef Column column = Column.__new__(Column)
     cdef Source text = Source(NULL, view.shape[1 + grouped], IDS32 if view.itemsize == 4 else IDS64)
-    cdef Meter meter = Meter(0, NULL)
+    cdef Meter meter = Meter(0, NULL, 0)
     cdef Py_ssize_t row, member
     column.owner = owner
     for row in range(view.shape[0]):

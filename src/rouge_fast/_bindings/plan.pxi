@@ -203,6 +203,8 @@ cdef class Plan:
                     if desk.reader.tokenizer.dropped_letters and dropped_row < 0:
                         dropped_row = row
         except ValueError as error:
+            if type(error) is not ValueError:  # a signal handler's own
+                raise
             side = "predictions" if desk.prediction == NULL else "references"
             raise ValueError(f"{side}[{row}]: {error}") from None
         return_workspace(workspace)

@@ -177,7 +177,7 @@ cdef class ScriptBootstrap:
         if not 0 <= start <= stop <= self.table.n_rows:
             raise IndexError("samples out of range")
         cdef Py_ssize_t sample, k, n_rows = self.rows.n_rows, width = self.rows.row_length
-        cdef Meter meter = Meter(0, <PyObject*>failures)
+        cdef Meter meter = Meter(0, <PyObject*>failures, 0)
         cdef double* totals
         with nogil:
             for sample in range(start, stop):

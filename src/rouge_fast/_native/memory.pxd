@@ -1,11 +1,16 @@
 # Memory that grows on demand and is reused, so that scoring a pair allocates nothing.
 #
 # Every struct in this folder is valid when all its bytes are zero. Buffers are separate
-# allocations, so that AddressSanitizer sees an overrun of any of them.
-
-from libc.stdlib cimport calloc, free, realloc
+# allocations, so that AddressSanitizer sees an overrun of any of them. They come from Python's
+# raw allocator, which needs no GIL, so that tracemalloc counts them and tests can make them fail.
 
 from rouge_fast._native.machine cimport rarely
+
+
+cdef extern from "Python.h" nogil:
+    void* PyMem_RawCalloc(size_t count, size_t size)
+    void* PyMem_RawRealloc(void* data, size_t size)
+    void PyMem_RawFree(void* data)
 
 
 cdef struct Buffer:
@@ -19,7 +24,7 @@ cdef inline int out_of_memory() except -1 with gil:
 
 cdef inline void* buffer_grow(Buffer* buffer, size_t size) except NULL nogil:
     size = max(size + 1, buffer.capacity + buffer.capacity // 2)
-    cdef void* data = realloc(buffer.data, size)
+    cdef void* data = PyMem_RawRealloc(buffer.data, size)
     if data == NULL:
         out_of_memory()
     buffer.data = data
@@ -38,7 +43,7 @@ cdef inline void* buffer_reserve_zeros(Buffer* buffer, size_t size) except NULL 
     """Return room for `size` bytes: the old contents if they fit, or else all zeros."""
     if rarely(size >= buffer.capacity):
         buffer_free(buffer)
-        buffer.data = calloc(size + 1, 1)
+        buffer.data = PyMem_RawCalloc(size + 1, 1)
         if buffer.data == NULL:
             out_of_memory()
         buffer.capacity = size + 1
@@ -46,6 +51,6 @@ cdef inline void* buffer_reserve_zeros(Buffer* buffer, size_t size) except NULL 
 
 
 cdef inline void buffer_free(Buffer* buffer) noexcept nogil:
-    free(buffer.data)
+    PyMem_RawFree(buffer.data)
     buffer.data = NULL
     buffer.capacity = 0
