@@ -96,7 +96,7 @@ class Scorer:
         max_tokens = _check_max_tokens(max_tokens)
         ignored = None if ignore_id is None else _check_ignore_id(ignore_id, tokenizer)
         skipped = (*ignored, *(stopwords or ())) if ignored else stopwords
-        rules = TextRules(tokenizer, stemmer, skipped, sentences)
+        rules = TextRules(tokenizer, stemmer, skipped, sentences, max_tokens)
         self._engine = Engine(parsed, rules, multi_reference, beta, max_tokens, Score)
         self._score_strings = self._engine.plan.score if self._engine.is_native else None
         self._signature: str | None = None

@@ -79,7 +79,7 @@ def test_any_array_scores_as_its_lists(form):
 
 
 def test_arrays_are_read_in_place():
-    ids = np.random.default_rng(0).integers(1, 50_000, (200, 5000))
+    ids = np.random.default_rng(0).integers(1, 50_000, (2000, 500))
     tracemalloc.start()
     scores = Scorer(["rouge1"], tokenizer=None).score_batch(predictions=ids, references=ids)
     peak = tracemalloc.get_traced_memory()[1]

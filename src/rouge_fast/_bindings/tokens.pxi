@@ -11,19 +11,26 @@ from libc.string cimport memcpy
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.meter cimport Meter, meter_add
 from rouge_fast._native.porter cimport porter_stem
+from rouge_fast._native.reading cimport refuse_early
 from rouge_fast._native.sentences cimport sentence_end
 from rouge_fast._native.spans cimport Span, find_spans
 from rouge_fast._native.text cimport (
     ASCII, READY, UCS1, UCS2, UCS4, Document, Source, Text, document_free, source_character,
     text_clear, text_end_sentence, text_reserve,
 )
-from rouge_fast._native.tokenize cimport tokenize
+from rouge_fast._native.tokenize cimport refuse_length, tokenize
 from rouge_fast._native.transcode cimport TokenRule
-from rouge_fast._native.unicode cimport JOINING, SOLITARY, Normalizer, character, normalize
+from rouge_fast._native.unicode cimport (
+    BOUNDARY, JOINING, SOLITARY, Normalizer, character, normalize,
+)
 from rouge_fast._native.word cimport (
     INTEGER_WORD, NUL_STAND_IN, OBJECT_WORD, Spelling, Spellings, Word, spellings_trim,
     tagged_word, word_spelling,
 )
+
+
+cdef enum:
+    CHARACTERS_PER_PIECE = 16384
 
 
 cdef extern from "objects.h":
@@ -110,7 +117,7 @@ cdef class Encoder:
     cdef int add_sentence(self, Text* text, object sentence) except -1:
         cdef tuple tokens = tuple(sentence)  # hashing runs code that could change a list
         cdef Word* words = text_reserve(text, len(tokens))
-        cdef Meter meter = Meter(0, NULL)
+        cdef Meter meter = Meter(0, NULL, 0)
         cdef Py_ssize_t i
         for i in range(len(tokens)):
             words[i] = self.word(tokens[i])
@@ -148,16 +155,21 @@ cdef list spell_words(const Spellings* long_words, const Text* text, Meter* mete
     return tokens
 
 
-def split_tokens(text, TokenRule rule):
+def check_length(Py_ssize_t n_tokens, Py_ssize_t max_tokens):
+    if n_tokens > max_tokens:
+        refuse_length(n_tokens, max_tokens)
+
+
+def split_tokens(text, TokenRule rule, Py_ssize_t max_tokens=INT32_MAX):
     """Return a built-in tokenizer's tokens, and whether it dropped most letters."""
     cdef Workspace workspace = borrow_workspace()
     cdef Desk* desk = &workspace.desk
     cdef Text* room = &desk.prediction_room.whole
     spellings_trim(&desk.reader.tokenizer.long_words)
     text_clear(room)
-    tokenize(
-        &desk.reader.tokenizer, rule, str_source(text), False, INT32_MAX, room, &desk.pair.meter
-    )
+    cdef Source source = str_source(text)
+    refuse_early(&desk.reader.tokenizer, rule, source, max_tokens, room, &desk.pair.meter)
+    tokenize(&desk.reader.tokenizer, rule, source, False, max_tokens, room, &desk.pair.meter)
     tokens = spell_words(&desk.reader.tokenizer.long_words, room, &desk.pair.meter)
     result = tokens, desk.reader.tokenizer.dropped_letters
     return_workspace(workspace)
@@ -185,10 +197,21 @@ def sentence_ends(text):
     cdef Source source = str_source(text)
     cdef Py_ssize_t stop = 0
     cdef list ends = []
+    cdef Meter meter = Meter(0, NULL, 0)
     while stop < source.length:
         stop = sentence_end(source, stop)
         ends.append(stop)
+        meter_add(&meter, 200)
     return ends
+
+
+cdef str normalize_piece(Normalizer* normalizer, Source source, Py_ssize_t start, Py_ssize_t stop):
+    cdef uint32_t* codes = <uint32_t*>buffer_reserve(&normalizer.characters, 4 * (stop - start))
+    cdef Py_ssize_t i
+    for i in range(start, stop):
+        codes[i - start] = source_character(source, i)
+    cdef Py_ssize_t length = normalize(normalizer, stop - start)
+    return PyUnicode_FromKindAndData(4, normalizer.characters.data, length)
 
 
 def normal_form(text):
@@ -196,14 +219,19 @@ def normal_form(text):
     cdef Source source = str_source(text)
     cdef Workspace workspace = borrow_workspace()
     cdef Normalizer* normalizer = &workspace.desk.reader.tokenizer.transcoder.normalizer
-    cdef uint32_t* codes = <uint32_t*>buffer_reserve(&normalizer.characters, 4 * source.length)
-    cdef Py_ssize_t i
-    for i in range(source.length):
-        codes[i] = source_character(source, i)
-    cdef Py_ssize_t length = normalize(normalizer, source.length)
-    result = PyUnicode_FromKindAndData(4, normalizer.characters.data, length)
+    cdef Py_ssize_t start, stop = 0
+    cdef list pieces = []
+    while stop < source.length:
+        start = stop
+        stop = min(start + CHARACTERS_PER_PIECE, source.length)
+        while stop < source.length and not (
+            character(source_character(source, stop)).flags & BOUNDARY
+        ):
+            stop += 1
+        pieces.append(normalize_piece(normalizer, source, start, stop))
+        meter_add(&workspace.desk.pair.meter, 30 * (stop - start))
     return_workspace(workspace)
-    return result
+    return "".join(pieces)
 
 
 def is_word(text):

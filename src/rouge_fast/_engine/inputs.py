@@ -8,7 +8,7 @@ from typing import Any
 from rouge_fast import _core
 from rouge_fast._core import Column, Tokens
 from rouge_fast._engine.arrays import borrow_column, is_table
-from rouge_fast._engine.text_rules import TextRules
+from rouge_fast._engine.text_rules import TextRules, TooLongError
 
 _MAX_CACHED_STEMS = 200_000
 
@@ -113,16 +113,22 @@ class Preparer:
 
     def sentences(self, text: str) -> list[list[Any]]:
         """The tokens of each sentence."""
-        return [self.refine(self.rules.cut(s)[0]) for s in self.rules.cut_sentences(text)]
+        sentences, n_tokens = [], 0
+        for sentence in self.rules.cut_sentences(text):
+            tokens = self.rules.cut(sentence)[0]
+            n_tokens += len(tokens)
+            self.rules.check_length(n_tokens)
+            sentences.append(self.refine(tokens))
+        return sentences
 
     def _encode(self, text: str) -> Tokens:
         rules = self.rules
         if not self._by_sentence or (rules.sentences == "newline" and "\n" not in text and text):
             return self._encoder.encode(self.tokens(text))
-        sentences = self.sentences(text)
         if rules.segmenter and rules.sentences == "newline":  # no word spans a line
+            sentences = self.sentences(text)
             return self._encoder.encode([t for tokens in sentences for t in tokens], sentences)
-        return self._encoder.encode(self.tokens(text), sentences)
+        return self._encoder.encode(self.tokens(text), self.sentences(text))
 
     def text(self, text: Any, place: str, *, remember: bool = True) -> str | Tokens:
         """Check one text, and tokenize it unless the core can.
@@ -137,7 +143,12 @@ class Preparer:
                 return self._encoder.encode(self.tokens(text))
             except TypeError as error:
                 raise TypeError(f"{place}: {error}") from None
-        ready = self._seen.get(text) or self._encode(text)
+            except TooLongError as error:
+                raise ValueError(f"{place}: {error}") from None
+        try:
+            ready = self._seen.get(text) or self._encode(text)
+        except TooLongError as error:
+            raise ValueError(f"{place}: {error}") from None
         if remember:
             self._seen[text] = ready
         return ready

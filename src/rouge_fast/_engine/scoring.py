@@ -127,7 +127,8 @@ def _sample(rows: Any) -> list[str]:
     """The texts of evenly spaced rows."""
     picks = range(0, len(rows), -(-len(rows) // _SAMPLE_ROWS) or 1)
     items = [rows.row(i) if isinstance(rows, Column) else rows[i] for i in picks]
-    return [text for item in items for text in ([item] if isinstance(item, str) else item)]
+    texts = [text for item in items for text in ([item] if isinstance(item, str) else item)]
+    return [text for text in texts if isinstance(text, str)]  # a list may have changed since
 
 
 def _lacks_newlines(texts: list[str]) -> bool:

@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from rouge_fast import _core
+
+_STRETCH = 20_000  # characters
 
 
 @lru_cache(maxsize=1 << 14)
 def _is_mark(character: str) -> bool:
     """By the core's Unicode version, in which only a mark extends a word without being one."""
     return not _core.is_word(character) and _core.token_spans(f"a{character}", 0) == [(0, 2)]
+
+
+def stretches(text: str) -> Iterator[str]:
+    """Cut a long text where no word can be, because a segmenter's call cannot be interrupted."""
+    start = 0
+    for place in range(_STRETCH, len(text), _STRETCH):
+        stop = max(text.rfind(separator, place - _STRETCH, place) for separator in " \n。")
+        if stop > start:
+            yield text[start:stop]
+            start = stop
+    yield text[start:]
 
 
 def words_among(pieces: list[str], text: str) -> list[str]:

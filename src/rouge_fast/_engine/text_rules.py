@@ -6,11 +6,11 @@ The core applies the built-in rules by itself. This is the way for all the other
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from rouge_fast import _core, _extras
-from rouge_fast._engine.segments import deal_out, words_among
+from rouge_fast._engine.segments import deal_out, stretches, words_among
 from rouge_fast._errors import unknown_name
 
 Tokenizer = str | Callable[[str], Iterable[Hashable]] | None
@@ -26,6 +26,11 @@ SEGMENTERS = {
 SPLITTERS = ("newline", "punctuation", "sentencex")
 UNICODE_VERSION = "18.0"
 PUNCTUATION_VERSION = 1
+_NO_LIMIT = 2**31 - 1
+
+
+class TooLongError(ValueError):
+    """Tells a text over `max_tokens` from the errors of a user's functions."""
 
 
 def split_lines(text: str) -> list[str]:
@@ -48,13 +53,22 @@ def _describe(function: object) -> str:
     return f"custom({module}.{named.__qualname__})"
 
 
-def _listed(result: Any, source: str, items: str) -> list[Any]:
+def _first(items: Any, count: int) -> list[Any]:
+    """Always a new list, since a user's function may return the same one each time."""
+    if type(items) is list:
+        return items[:count]
+    if hasattr(items, "tolist"):
+        items = (items if len(items) <= count else items[:count]).tolist()
+    return list(islice(items, count))
+
+
+def _listed(result: Any, source: str, items: str, count: int = _NO_LIMIT) -> list[Any]:
     """Check what a user's function returned. A str or a dict would iterate, and mislead."""
     if type(result) is list:
-        return result
+        return result[:count]
     if isinstance(result, (str, bytes, Mapping, Set)) or not isinstance(result, Iterable):
         raise TypeError(f"{source} must return a list of {items}, not {type(result).__name__}")
-    return list(result.tolist() if hasattr(result, "tolist") else result)
+    return _first(result, count)
 
 
 class TextRules:
@@ -66,6 +80,7 @@ class TextRules:
         stemmer: Stemmer,
         stopwords: Iterable[Hashable] | None,
         sentences: Splitter,
+        max_tokens: int = _NO_LIMIT,
     ) -> None:
         if tokenizer is None and (stemmer is not None or sentences != "newline"):
             raise ValueError(
@@ -80,7 +95,10 @@ class TextRules:
         self._tokenizer_label = self._choose_tokenizer(tokenizer)
         self.stem, self._stemmer_label = self._choose_stemmer(stemmer)
         self.split, self._splitter_label = self._choose_splitter(sentences)
+        self._max_tokens = _NO_LIMIT  # a stop word may have any number
         self.stop_words = self._normalise_stop_words(stopwords)
+        if tokenizer is not None or not self.stop_words:  # padding does not count
+            self._max_tokens = max_tokens
 
     def _choose_tokenizer(self, tokenizer: Tokenizer) -> str:
         if tokenizer is None:
@@ -149,13 +167,29 @@ class TextRules:
     def cut(self, text: Any) -> tuple[list[Any], bool]:
         """Return the tokenizer's own tokens, and whether it dropped most letters."""
         if self.built_in is not None:
-            return _core.split_tokens(text, self.built_in)
+            try:
+                return _core.split_tokens(text, self.built_in, self._max_tokens)
+            except ValueError as error:
+                raise TooLongError(error) from None
+        too_many = self._max_tokens + 1
         if self.segmenter:
-            normal = normal_form(text)
-            return words_among(self.segmenter.cut(normal), normal), False
-        if callable(self.tokenizer):
-            return _listed(self.tokenizer(text), "the tokenizer", "tokens"), False
-        return list(text.tolist() if hasattr(text, "tolist") else text), False
+            tokens = []
+            for stretch in stretches(text):
+                normal = normal_form(stretch)
+                tokens += words_among(self.segmenter.cut(normal), normal)
+                self.check_length(len(tokens))
+        elif callable(self.tokenizer):
+            tokens = _listed(self.tokenizer(text), "the tokenizer", "tokens", too_many)
+        else:
+            tokens = _first(text, too_many)
+        self.check_length(len(tokens))
+        return tokens, False
+
+    def check_length(self, n_tokens: int) -> None:
+        try:
+            _core.check_length(n_tokens, self._max_tokens)
+        except ValueError as error:
+            raise TooLongError(error) from None
 
     def cut_sentences(self, text: str) -> list[str]:
         sentences = _listed(self.split(text), "the sentence splitter", "strings")

@@ -1,6 +1,9 @@
 # From a Source to the Document that gets scored: tokens, sentences, stop words, stems.
 
+from libc.stdint cimport uint8_t
+
 from rouge_fast._native.ids cimport read_ids
+from rouge_fast._native.machine cimport rarely
 from rouge_fast._native.meter cimport Meter
 from rouge_fast._native.sentences cimport sentence_end
 from rouge_fast._native.stemming cimport (
@@ -14,6 +17,10 @@ from rouge_fast._native.tokenize cimport Tokenizer, refuse_length, tokenize, tok
 from rouge_fast._native.transcode cimport TokenRule
 from rouge_fast._native.utf8 cimport decode_utf8
 from rouge_fast._native.vocabulary cimport Vocabulary
+
+
+cdef enum:
+    HUGE_SOURCE = 1 << 20
 
 
 cdef enum SentenceRule:
@@ -44,6 +51,27 @@ cdef inline int refine(
         remove_stop_words(rules.stop_words, &reader.tokenizer.long_words, text)
     if rules.stemmer.function != NULL:
         stem_words(&reader.stems, rules.stemmer, &reader.tokenizer.long_words, text, meter)
+    return 0
+
+
+cdef inline int refuse_early(
+    Tokenizer* tokenizer, TokenRule rule, Source source, Py_ssize_t max_tokens, Text* room,
+    Meter* meter,
+) except -1 nogil:
+    """Tokenize ever longer starts of a source, so that refusing it costs what the limit allows.
+
+    No start of a text has more tokens than the text. `room` is left empty.
+    """
+    cdef bint dropped_letters = tokenizer.dropped_letters
+    cdef Py_ssize_t stop = 2 * max_tokens + 64
+    while 2 * stop <= source.length:
+        if source.encoding == UTF8 and (<const uint8_t*>source.data)[stop] & 0xC0 == 0x80:
+            stop += 1  # within a character
+            continue
+        tokenize(tokenizer, rule, source_slice(source, 0, stop), False, max_tokens, room, meter)
+        text_clear(room)
+        stop *= 2
+    tokenizer.dropped_letters = dropped_letters
     return 0
 
 
@@ -84,6 +112,8 @@ cdef inline const Document* read_document(
         room.is_split = False
         read_ids(source, &rules.ignored_ids, rules.max_tokens, &room.whole, meter)
         return room
+    if rarely(source.length > HUGE_SOURCE):
+        refuse_early(&reader.tokenizer, rules.tokens, source, rules.max_tokens, &room.whole, meter)
     tokenize(
         &reader.tokenizer, rules.tokens, source, rules.sentences == AT_NEWLINES, rules.max_tokens,
         &room.whole, meter,

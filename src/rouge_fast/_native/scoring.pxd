@@ -108,6 +108,7 @@ cdef inline size_t desk_size(const Desk* desk) noexcept nogil:
     return (
         desk.reader.tokenizer.masked.capacity
         + desk.reader.tokenizer.transcoder.output.capacity
+        + desk.reader.tokenizer.transcoder.normalizer.characters.capacity
         + desk.pair.prediction_memory.capacity
         + desk.pair.reference_memory.capacity
     )

@@ -25,7 +25,8 @@ cdef inline const double* run_gains(Pair* pair, double weight, Py_ssize_t n) exc
 
 
 cdef inline int refuse_weight(double weight) except -1 with gil:
-    raise ValueError(f"a ROUGE-W weight of {weight:g} overflows on this text; use a smaller one")
+    cure = "smaller" if weight > 1 else "larger"
+    raise ValueError(f"a ROUGE-W weight of {weight:g} overflows on this text; use a {cure} one")
 
 
 cdef inline int weighted_lcs_counts(Pair* pair, double weight, Counts* counts) except -1 nogil:
@@ -34,6 +35,8 @@ cdef inline int weighted_lcs_counts(Pair* pair, double weight, Counts* counts) e
     cdef Py_ssize_t n = pair.reference.length, m = pair.prediction.length
     counts[0] = Counts(0, pow(m, weight), pow(n, weight))
     if isinf((counts.prediction_size + counts.reference_size) * 4294967296.0):  # room for pooling
+        refuse_weight(weight)
+    if weight < 1 and isinf(pow((m + n) * 4294967296.0, 1 / weight)):  # the way back from f
         refuse_weight(weight)
     if n == 0 or m == 0:
         return 0
