@@ -11,7 +11,7 @@ Score(precision=0.75, recall=0.75, fmeasure=0.75)
 from importlib import import_module as _import_module
 
 from rouge_fast._errors import RougeWarning
-from rouge_fast._results import Score, Scores
+from rouge_fast._results import Score, ScoreArrays, Scores
 from rouge_fast._scorer import Scorer, score
 from rouge_fast._version import __version__
 
@@ -25,6 +25,7 @@ __all__ = [
     "Overlap",
     "RougeWarning",
     "Score",
+    "ScoreArrays",
     "Scorer",
     "Scores",
     "__version__",

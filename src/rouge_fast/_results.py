@@ -41,6 +41,9 @@ class ScoreArrays(NamedTuple):
     fmeasure: Array
 
 
+ScoreArrays.__module__ = "rouge_fast"
+
+
 class Scores:
     """The results of `Scorer.score_batch` or `Scorer.score_matrix`.
 
