@@ -19,9 +19,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rouge_fast import rewards, stats
     from rouge_fast._explain import Explanation, Overlap
+    from rouge_fast._search import Deduplication, Index, Match, deduplicate
 
 __all__ = [
+    "Deduplication",
     "Explanation",
+    "Index",
+    "Match",
     "Overlap",
     "RougeWarning",
     "Score",
@@ -29,6 +33,7 @@ __all__ = [
     "Scorer",
     "Scores",
     "__version__",
+    "deduplicate",
     "rewards",
     "score",
     "stats",
@@ -36,7 +41,10 @@ __all__ = [
 
 # Imported on first use, so that importing the package stays quick.
 _LAZY_MODULES = ("compat", "rewards", "stats")
-_LAZY_NAMES = {"Explanation": "_explain", "Overlap": "_explain"}
+_LAZY_NAMES = {
+    **dict.fromkeys(("Explanation", "Overlap"), "_explain"),
+    **dict.fromkeys(("Deduplication", "Index", "Match", "deduplicate"), "_search"),
+}
 
 if not TYPE_CHECKING:
 

@@ -1,0 +1,295 @@
+# Stored texts, and the search for the best matches among them.
+#
+# Any number of threads may search at once. The caller sees to it that nothing else runs while
+# texts are added to a corpus or a sieve.
+
+cimport cython
+from cpython.bytearray cimport PyByteArray_AS_STRING
+from cpython.object cimport PyObject
+from libc.stdint cimport int64_t
+from libc.string cimport memset
+
+from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.metrics cimport ROUGE_L, ROUGE_N
+from rouge_fast._native.neighbours cimport (
+    Neighbour, Query, query_free, query_pop_worst, query_run, query_set,
+)
+from rouge_fast._native.prefix_tree cimport PrefixTree, tree_add, tree_free, tree_prepare
+from rouge_fast._native.scoring cimport Desk, desk_start_row
+from rouge_fast._native.store cimport (
+    Store, StoredText, store_add, store_free, store_offset, store_repeat, store_text,
+    store_translate,
+)
+from rouge_fast._native.text cimport Source
+
+
+@cython.final
+@cython.internal
+cdef class Searcher:
+    """The memory of one running call."""
+
+    cdef Query query
+    cdef Workspace workspace
+
+    def __dealloc__(self):
+        query_free(&self.query)
+
+
+@cython.final
+cdef class SearchCorpus:
+    """Texts under the options of a plan whose one metric is ROUGE-L or ROUGE-N."""
+
+    cdef Plan plan
+    cdef Store store
+    cdef Py_ssize_t n  # of the n-grams
+    cdef list idle_searchers
+
+    def __cinit__(self, Plan plan not None):
+        if plan.options.n_metrics != 1 or plan.options.metrics.family not in (ROUGE_L, ROUGE_N):
+            raise ValueError("only ROUGE-L and ROUGE-N can be searched")
+        self.plan = plan
+        self.n = max(plan.options.metrics.size, 1)
+        self.idle_searchers = []
+
+    def __dealloc__(self):
+        store_free(&self.store)
+
+    def __len__(self):
+        return self.store.count
+
+    @property
+    def n_tokens(self):
+        return store_offset(&self.store, self.store.count)
+
+    def count_empty(self):
+        """Return how many texts have no n-gram."""
+        cdef Py_ssize_t number, count = 0
+        for number in range(self.store.count):
+            count += store_text(&self.store, number).length < self.n
+        return count
+
+    def extend(self, Column texts not None):
+        """Add a text from each row. Return the first whose letters were mostly dropped, or -1."""
+        cdef Workspace workspace = borrow_workspace()
+        cdef Desk* desk = &workspace.desk
+        cdef Py_ssize_t row, dropped_row = -1
+        with nogil:
+            for row in range(texts.n_rows):
+                desk_start_row(desk, &self.plan.options, texts.source(texts.first_text(row)))
+                store_add(
+                    &self.store, &desk.prediction.whole, &desk.reader.tokenizer.long_words,
+                    &desk.pair.meter,
+                )
+                if desk.reader.tokenizer.dropped_letters and dropped_row < 0:
+                    dropped_row = row
+        return_workspace(workspace)
+        return dropped_row
+
+    def repeat(self, Py_ssize_t number):
+        """Add a copy of an earlier text."""
+        self.check_range(number, number + 1)
+        store_repeat(&self.store, number)
+
+    def truncate(self, Py_ssize_t count):
+        """Take back the texts after the first `count`, which no sieve may have seen."""
+        self.check_range(0, count)
+        self.store.count = count
+
+    cdef int check_range(self, Py_ssize_t start, Py_ssize_t stop) except -1:
+        if not 0 <= start <= stop <= self.store.count:
+            raise IndexError("the corpus has no such texts")
+        return 0
+
+    cdef Searcher borrow_searcher(self, object failures=None):
+        cdef Searcher searcher = None
+        with cython.critical_section(self.idle_searchers):
+            if self.idle_searchers:
+                searcher = <Searcher>self.idle_searchers.pop()
+        if searcher is None:
+            searcher = Searcher.__new__(Searcher)
+        searcher.workspace = borrow_workspace(failures)
+        searcher.query.pair = &searcher.workspace.desk.pair
+        searcher.query.metric = self.plan.options.metrics
+        return searcher
+
+    cdef int return_searcher(self, Searcher searcher) except -1:
+        """Only after success, as with a workspace."""
+        return_workspace(searcher.workspace)
+        searcher.workspace = None
+        self.idle_searchers.append(searcher)
+        return 0
+
+
+@cython.final
+cdef class Verdicts:
+    """For each row, the best match so far. A row has one if its F is not zero.
+
+    `matches` holds int64, at first -1. `scores` holds doubles: the precisions, then the recalls,
+    then the F-measures. Their contents may be changed between calls, but not their sizes.
+    """
+
+    cdef readonly bytearray matches
+    cdef readonly bytearray scores
+    cdef int64_t* numbers
+    cdef double* values
+    cdef double* fmeasures
+    cdef Py_ssize_t n_rows
+
+    def __cinit__(self, Py_ssize_t n_rows):
+        self.matches = bytearray(<object>n_rows * sizeof(int64_t))
+        self.scores = bytearray(<object>n_rows * 3 * sizeof(double))
+        self.numbers = <int64_t*>PyByteArray_AS_STRING(self.matches)
+        self.values = <double*>PyByteArray_AS_STRING(self.scores)
+        self.fmeasures = self.values + 2 * n_rows
+        self.n_rows = n_rows
+        memset(self.numbers, 0xFF, n_rows * sizeof(int64_t))
+
+    cdef int improve(self, Py_ssize_t row, Query* query) except -1 nogil:
+        """An earlier match wins a tie."""
+        query_run(query, max(query.tree.threshold, self.fmeasures[row]), 1)
+        if query.n_found:
+            self.numbers[row] = query.found.number
+            self.values[row] = query.found.score.precision
+            self.values[self.n_rows + row] = query.found.score.recall
+            self.fmeasures[row] = query.found.score.fmeasure
+        return 0
+
+
+@cython.final
+cdef class Sieve:
+    """Finds F > `threshold` among the texts of a corpus that were added to it, in rising order.
+
+    It takes texts from number `start` on, and is tuned to those up to `stop`. After an error in
+    `add` or `sift` it is of no more use. `expects_copies` saves time if equal texts are added.
+    """
+
+    cdef SearchCorpus corpus
+    cdef PrefixTree tree
+    cdef readonly Py_ssize_t stop  # the first number that can still be added
+
+    def __cinit__(
+        self, SearchCorpus corpus not None, double threshold, Py_ssize_t start, Py_ssize_t stop,
+        bint expects_copies,
+    ):
+        corpus.check_range(start, stop)
+        if not 0 <= threshold <= 1:
+            raise ValueError("the threshold must be from 0 to 1")
+        self.corpus = corpus
+        self.stop = self.tree.first = start
+        self.tree.store = &corpus.store
+        self.tree.n = corpus.n
+        self.tree.beta = corpus.plan.options.beta
+        self.tree.threshold = threshold
+        self.tree.expects_copies = expects_copies
+        cdef Searcher searcher = corpus.borrow_searcher()
+        with nogil:
+            tree_prepare(&self.tree, stop, &searcher.query.sketch, &searcher.query.pair.meter)
+        corpus.return_searcher(searcher)
+
+    def __dealloc__(self):
+        tree_free(&self.tree)
+
+    cdef int advance(self, Py_ssize_t stop, Verdicts verdicts, bint searches) except -1:
+        cdef Py_ssize_t number, start = self.stop
+        cdef bint takes_all = verdicts is None
+        self.corpus.check_range(start, stop)
+        if not takes_all and verdicts.n_rows < stop:
+            raise IndexError("the verdicts have no such rows")
+        cdef Searcher searcher = self.corpus.borrow_searcher()
+        cdef Query* query = &searcher.query
+        self.stop = stop
+        with nogil:
+            for number in range(start, stop):
+                if searches or takes_all or verdicts.fmeasures[number] == 0:
+                    query_set(query, &self.tree, store_text(self.tree.store, number))
+                if searches:
+                    verdicts.improve(number, query)
+                if takes_all or verdicts.fmeasures[number] == 0:
+                    tree_add(&self.tree, number, &query.sketch, &query.pair.meter)
+        return self.corpus.return_searcher(searcher)
+
+    def add(self, Py_ssize_t stop, Verdicts verdicts=None):
+        """Add the next texts up to `stop`; with `verdicts`, only those without a match."""
+        self.advance(stop, verdicts, False)
+
+    def sift(self, Py_ssize_t stop, Verdicts verdicts not None):
+        """Search for each of the next texts up to `stop`, and add it if it has no match."""
+        self.advance(stop, verdicts, True)
+
+    def match_stored(
+        self, Verdicts verdicts not None, Py_ssize_t first, Py_ssize_t start, Py_ssize_t stop,
+        failures,
+    ):
+        """Search for the corpus's own texts from `first + start` to `first + stop`."""
+        self.corpus.check_range(first + start, first + stop)
+        if verdicts.n_rows < first + stop:
+            raise IndexError("the verdicts have no such rows")
+        cdef Searcher searcher = self.corpus.borrow_searcher(failures)
+        cdef Py_ssize_t number
+        with nogil:
+            for number in range(first + start, first + stop):
+                query_set(&searcher.query, &self.tree, store_text(self.tree.store, number))
+                verdicts.improve(number, &searcher.query)
+        self.corpus.return_searcher(searcher)
+
+    cdef int read_query(self, Searcher searcher, Source source) except -1 nogil:
+        cdef Desk* desk = &searcher.workspace.desk
+        cdef StoredText text
+        desk_start_row(desk, &self.corpus.plan.options, source)
+        store_translate(
+            self.tree.store, &desk.prediction.whole, &desk.reader.tokenizer.long_words,
+            &searcher.query.token_memory, &text,
+        )
+        return query_set(&searcher.query, &self.tree, text)
+
+    def match_rows(
+        self, Column texts not None, Verdicts verdicts not None, place, Py_ssize_t start,
+        Py_ssize_t stop, failures,
+    ):
+        """Search for a stretch of other texts.
+
+        Returns how many have no n-gram, and the first whose letters were mostly dropped, or -1.
+        `place` names a row for an error.
+        """
+        if not 0 <= start <= stop <= texts.n_rows == verdicts.n_rows:
+            raise ValueError("the column and the verdicts do not fit each other")
+        cdef Searcher searcher = self.corpus.borrow_searcher(failures)
+        cdef Py_ssize_t row = start, n_empty = 0, dropped_row = -1
+        try:
+            with nogil:
+                for row in range(start, stop):
+                    self.read_query(searcher, texts.source(texts.first_text(row)))
+                    verdicts.improve(row, &searcher.query)
+                    n_empty += searcher.query.sketch.size == 0
+                    if searcher.workspace.desk.reader.tokenizer.dropped_letters and dropped_row < 0:
+                        dropped_row = row
+        except ValueError as error:
+            raise ValueError(f"{place(row)}: {error}") from None
+        self.corpus.return_searcher(searcher)
+        return n_empty, dropped_row
+
+    def search(self, text, double threshold, Py_ssize_t limit):
+        """Return the number and score of the best matches of a str or Tokens, best first.
+
+        Also returns whether its letters were mostly dropped.
+        """
+        if text_size(text) < 0 or limit < 1 or not self.tree.threshold <= threshold <= 1:
+            raise ValueError("expected a text, a threshold that the sieve serves, and a limit")
+        cdef Searcher searcher = self.corpus.borrow_searcher()
+        with nogil:
+            self.read_query(searcher, source_of(<PyObject*>text))
+            query_run(&searcher.query, threshold, limit)
+        cdef list matches = []
+        cdef Neighbour match
+        while searcher.query.n_found:
+            match = query_pop_worst(&searcher.query)
+            score = new_triple(
+                self.corpus.plan.score_type, match.score.precision, match.score.recall,
+                match.score.fmeasure,
+            )
+            matches.append((match.number, score))
+            meter_add(&searcher.query.pair.meter, 500)
+        matches.reverse()
+        cdef bint dropped_letters = searcher.workspace.desk.reader.tokenizer.dropped_letters
+        self.corpus.return_searcher(searcher)
+        return matches, dropped_letters

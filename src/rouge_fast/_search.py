@@ -1,0 +1,283 @@
+"""Finding the texts that resemble another: an index, and deduplication."""
+
+from __future__ import annotations
+
+import operator
+import sys
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rouge_fast._engine.inputs import as_rows
+from rouge_fast._engine.search import Collection, Verdicts
+from rouge_fast._metrics import L, N, parse_metric
+from rouge_fast._parallel import count_workers
+from rouge_fast._results import Score, ScoreArrays
+from rouge_fast._scorer import Scorer, Text
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class Match(NamedTuple):
+    """A text of an `Index`, and the score of the query as its prediction.
+
+    Examples
+    --------
+    >>> Index(["a b", "c d"]).search("c")
+    [Match(index=1, score=Score(precision=1.0, recall=0.5, fmeasure=0.6666666666666666))]
+    """
+
+    index: int  # type: ignore[assignment]
+    score: Score
+
+
+Match.__module__ = "rouge_fast"
+
+
+class Index:
+    """A growing list of texts that finds those most like a query. Safe to share among threads.
+
+    The matches are exactly those of scoring the query against every text.
+
+    Parameters
+    ----------
+    texts
+        The first texts.
+    metric
+        ``"rougeL"``, or ``"rouge1"``, ``"rouge2"`` and so on.
+    **options
+        Those of `Scorer`, such as `tokenizer`, `stemmer`, `stopwords` and `beta`.
+
+    Examples
+    --------
+    >>> index = Index(["Write a poem about the sea.", "Sort a list."])
+    >>> index.add("Write a poem about the moon.")
+    2
+    >>> [match.index for match in index.search("A poem about the moon", limit=5)]
+    [2, 0, 1]
+    """
+
+    __module__ = "rouge_fast"
+    __slots__ = ("__weakref__", "_collection", "_lock", "_scorer", "_texts")
+
+    def __init__(self, texts: Iterable[Text] = (), metric: str = "rougeL", **options: Any) -> None:
+        self._start(search_scorer(metric, options), texts)
+
+    def _start(self, scorer: Scorer, texts: Iterable[Text]) -> None:
+        rows = as_rows(texts, "texts")
+        self._scorer = scorer
+        self._lock = threading.Lock()
+        self._collection = Collection(scorer._engine)
+        self._collection.extend(rows, "texts")
+        self._texts = list(map(_unchangeable, rows))
+
+    @property
+    def signature(self) -> str:
+        """The version and every option that can change a score."""
+        return self._scorer.signature
+
+    def add(self, text: Text) -> int:
+        """Add a text, and return its position. After an error the index is as it was.
+
+        Examples
+        --------
+        >>> Index(["a"]).add("b")
+        1
+        """
+        with self._lock:
+            position = len(self._texts)
+            try:
+                self._collection.append(text, "text")
+                self._texts.append(_unchangeable(text))
+            except BaseException:
+                self._collection.truncate(len(self._texts))
+                raise
+            return position
+
+    def search(self, text: Text, threshold: float = 0.0, limit: int | None = 1) -> list[Match]:
+        """Return the best matches with F > `threshold`: best first, and the earlier on a tie.
+
+        Parameters
+        ----------
+        text
+            The query, which is scored as the prediction.
+        threshold
+            From 0 to 1. The higher it is, the quicker the search.
+        limit
+            The most matches to return, or None for all.
+
+        Examples
+        --------
+        >>> Index(["a b c d"]).search("a b x y", threshold=0.5)
+        []
+        """
+        threshold, limit = check_threshold(threshold), _check_limit(limit)
+        with self._lock:
+            matches = self._collection.search(text, threshold, limit)
+        return list(map(Match._make, matches))
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def __getitem__(self, position: int) -> Text:
+        return self._texts[operator.index(position)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"options": self._scorer.__getstate__(), "texts": self._texts.copy()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._start(Scorer(**state["options"]), state["texts"])
+
+    def __repr__(self) -> str:
+        return f"<Index of {len(self):,} texts, by {self._scorer.metrics[0]}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Deduplication:
+    """The result of `deduplicate`.
+
+    Attributes
+    ----------
+    kept
+        The positions of the texts that stay, rising, as int64.
+    duplicate_of
+        For each text the position of its best match, or -1 if it is kept, as int64.
+    scores
+        Arrays `precision`, `recall` and `fmeasure` of each text against that match, or 0.
+    n_empty
+        How many texts were kept because they have no tokens, or for ROUGE-N fewer than N.
+    signature
+        The version and every option that can change a verdict.
+
+    Examples
+    --------
+    >>> deduplicate(["a b", "", "A b!"])
+    <Deduplication of 3 texts: 2 kept (1 empty), 1 dropped>
+    """
+
+    kept: NDArray[np.int64]
+    duplicate_of: NDArray[np.int64]
+    scores: ScoreArrays
+    n_empty: int
+    signature: str
+
+    def __repr__(self) -> str:
+        count, n_kept = len(self.duplicate_of), len(self.kept)
+        empty = f" ({self.n_empty:,} empty)" if self.n_empty else ""
+        return (
+            f"<Deduplication of {count:,} texts: {n_kept:,} kept{empty},"
+            f" {count - n_kept:,} dropped>"
+        )
+
+
+Deduplication.__module__ = "rouge_fast"
+
+
+def deduplicate(
+    texts: Iterable[Text],
+    threshold: float = 0.7,
+    metric: str = "rougeL",
+    workers: int = 1,
+    *,
+    against: Iterable[Text] | None = None,
+    **options: Any,
+) -> Deduplication:
+    """Go through the texts in order, and drop each whose F against a kept one is > `threshold`.
+
+    The result is exactly that of the plain loop. A text is the prediction, and the kept text the
+    reference. Its match is the kept text with the highest F, and the earliest on a tie.
+
+    Parameters
+    ----------
+    texts
+        A list, a generator, or a NumPy, pandas, Polars or Arrow column.
+    threshold
+        From 0 to 1.
+    metric
+        ``"rougeL"``, or ``"rouge1"``, ``"rouge2"`` and so on.
+    workers
+        The number of threads, or -1 for every usable CPU. No result depends on it.
+    against
+        Other texts, such as a test set. Each text is then compared with all of these and with
+        nothing else, and `duplicate_of` holds positions in `against`.
+    **options
+        Those of `Scorer`, such as `tokenizer`, `stemmer`, `stopwords` and `beta`.
+
+    Examples
+    --------
+    >>> result = deduplicate(["Name three red fruits.", "Sort a list.", "Name two red fruits."])
+    >>> result.kept, result.duplicate_of
+    (array([0, 1]), array([-1, -1,  0]))
+    """
+    import numpy as np
+
+    scorer = search_scorer(metric, options)
+    threshold = check_threshold(threshold)
+    count_workers(workers)
+    collection = Collection(scorer._engine)
+    if against is None:
+        collection.extend(texts, "texts")
+        verdicts, n_empty = Verdicts(len(collection)), collection.count_empty()
+        collection.sift(threshold, workers, verdicts)
+    else:
+        collection.extend(against, "against")
+        verdicts, n_empty = collection.match(texts, threshold, workers)
+    duplicate_of, scores = as_arrays(verdicts)
+    kept = np.flatnonzero(duplicate_of < 0).astype(np.int64, copy=False)
+    signature = search_signature(scorer, threshold)
+    return Deduplication(kept, duplicate_of, ScoreArrays(*scores), n_empty, signature)
+
+
+def as_arrays(verdicts: Verdicts) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """Views of the matches, and of the scores as three rows."""
+    import numpy as np
+
+    matches = np.frombuffer(verdicts.matches, np.int64)
+    return matches, np.frombuffer(verdicts.scores).reshape(3, len(matches))
+
+
+def search_scorer(metric: str, options: dict[str, Any]) -> Scorer:
+    if "metrics" in options or not isinstance(metric, str):
+        raise TypeError("texts are matched by one metric; name it as in metric='rougeL'")
+    try:
+        family = parse_metric(metric).family
+    except ValueError:
+        family = None
+    if family not in (L, N):
+        raise ValueError(
+            f"cannot match texts by {metric!r}; choose from rougeL, rouge1 and rouge2"
+            " (any N from 1)"
+        )
+    return Scorer([metric], **options)
+
+
+def search_signature(scorer: Scorer, threshold: float) -> str:
+    return f"{scorer.signature}|threshold:{threshold!r}"
+
+
+def check_threshold(threshold: float) -> float:
+    if isinstance(threshold, bool) or not hasattr(threshold, "__float__"):
+        raise TypeError(f"threshold must be a number, not {threshold!r}")
+    if not 0 <= threshold <= 1:
+        raise ValueError(f"threshold must be from 0 to 1, such as 0.7, not {threshold!r}")
+    return abs(float(threshold))
+
+
+def _check_limit(limit: int | None) -> int:
+    if limit is None:
+        return sys.maxsize
+    if isinstance(limit, bool) or not hasattr(limit, "__index__"):
+        raise TypeError(f"limit must be an integer or None, not {limit!r}")
+    if limit < 1:
+        raise ValueError(f"limit must be at least 1, or None for every match, not {limit}")
+    return min(operator.index(limit), sys.maxsize)
+
+
+def _unchangeable(text: Any) -> Text:
+    """A list of tokens could change after it was indexed, and a pickle would then differ."""
+    if isinstance(text, str):
+        return text
+    return tuple(text.tolist() if hasattr(text, "tolist") else text)
