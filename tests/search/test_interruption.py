@@ -6,7 +6,10 @@ import textwrap
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs timers and RLIMIT_AS")
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="needs timers and RLIMIT_AS"),
+    pytest.mark.measures,
+]
 
 START = """
 import random, resource, signal
