@@ -5,7 +5,7 @@ A policy will find what a metric overlooks. docs/recipes.md lists the known ways
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rouge_fast._engine.inputs import as_rows, describe
@@ -78,18 +78,17 @@ class RougeReward:
         `columns` must hold the references, one for each completion. The others are ignored.
         """
         if self._column not in columns:
-            raise ValueError(
-                f"there is no column {self._column!r} of references; set reference_column to one"
-                f" of {', '.join(map(repr, columns)) or 'the keywords that you pass'}"
-            )
+            raise self._missing_column(columns)
         references = as_rows(columns[self._column], self._column)
         predictions: Any = columns.get("completion_ids", completions)
         filler: Any = []
         if not self._scores_ids:
             filler = ""
             rows = as_rows(completions, "completions")
-            predictions = [_answer(row, "completions", i) for i, row in enumerate(rows)]
-            references = tuple(_answer(row, self._column, i) for i, row in enumerate(references))
+            predictions = [_completion_text(row, i) for i, row in enumerate(rows)]
+            references = tuple(
+                _reference_texts(row, self._column, i) for i, row in enumerate(references)
+            )
         scores = self._scorer.score_batch(
             predictions=predictions,
             references=[filler if row is None else row for row in references],
@@ -98,6 +97,13 @@ class RougeReward:
         totals = sum(getattr(arrays, self._measure) for _, arrays in scores.items())
         means = (totals / len(scores.metrics)).tolist()
         return [None if row is None else mean for row, mean in zip(references, means, strict=True)]
+
+    def _missing_column(self, columns: Iterable[str]) -> ValueError:
+        offered = ", ".join(map(repr, columns)) or "the keywords that you pass"
+        cure = f"set reference_column to one of {offered}"
+        if self._column in ("prompt", "completion"):
+            cure = "TRL does not pass on a column of that name, so rename or copy it"
+        return ValueError(f"there is no column {self._column!r} of references; {cure}")
 
     def __getstate__(self) -> dict[str, Any]:
         own = {"reference_column": self._column, "measure": self._measure, "workers": self._workers}
@@ -114,25 +120,46 @@ class RougeReward:
         )
 
 
-def _answer(row: Any, name: str, index: int) -> Any:
-    """Return the text of the assistant's last message if `row` is a chat, or else `row`."""
-    if type(row) is str:
+def _as_list(row: Any) -> Any:
+    """A lone dict goes in a list, and the array in a cell of pandas becomes one."""
+    if isinstance(row, Mapping):
+        return [row]
+    return row.tolist() if getattr(row, "ndim", 0) else row
+
+
+def _holds_dicts(row: Any) -> bool:
+    return isinstance(row, (list, tuple)) and all(isinstance(item, Mapping) for item in row)
+
+
+def _completion_text(row: Any, index: int) -> str:
+    if isinstance(row, str):
         return row
-    messages = [row] if isinstance(row, Mapping) else row
-    if not isinstance(messages, (list, tuple)):
+    messages = _as_list(row)
+    if not _holds_dicts(messages):
+        raise TypeError(f"completions[{index}] is {describe(row)}, not a str or a list of messages")
+    return _last_answer(messages, f"completions[{index}]") if messages else ""
+
+
+def _reference_texts(row: Any, column: str, index: int) -> Any:
+    """Whatever is not a chat is left for the scorer to check."""
+    if isinstance(row, str):
         return row
-    if not messages:
-        return "" if name == "completions" else row
-    if not all(isinstance(message, Mapping) for message in messages):
-        return row
+    row = _as_list(row)
+    return _last_answer(row, f"{column}[{index}]") if _holds_dicts(row) and row else row
+
+
+def _last_answer(messages: Sequence[Mapping[str, Any]], place: str) -> str:
     if not all(message.keys() & {"role", "content"} for message in messages):
-        raise TypeError(f'{name}[{index}] has a dict without "role" or "content"; pass its text')
+        raise TypeError(f'{place} has a dict without "role" or "content"; pass its text')
     answers = [message for message in messages if message.get("role", "assistant") == "assistant"]
-    content = answers[-1].get("content") if answers else None
+    if not answers:
+        raise ValueError(f'{place} has no message whose role is "assistant"; pass its text')
+    content = answers[-1].get("content")
     if content is None or isinstance(content, str):  # a call of a tool has none
         return content or ""
-    if isinstance(content, (list, tuple)) and all(isinstance(part, Mapping) for part in content):
-        return "\n".join(part["text"] for part in content if isinstance(part.get("text"), str))
-    raise TypeError(
-        f"the content of {name}[{index}] is {describe(content)}, not a str or a list of parts"
-    )
+    parts = _as_list(content)
+    if not _holds_dicts(parts):
+        raise TypeError(
+            f"the content of {place} is {describe(content)}, not a str or a list of parts"
+        )
+    return "\n".join(part["text"] for part in parts if isinstance(part.get("text"), str))

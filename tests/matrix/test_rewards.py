@@ -3,11 +3,14 @@
 import pickle
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
 from rouge_fast.rewards import RougeReward
 from tests import generate
+
+QUESTION = [{"role": "user", "content": "a"}]
 
 
 def call_as_trl(reward, completions, completion_ids=None, **columns):
@@ -75,6 +78,17 @@ def test_token_ids():
     assert reward(completions=padded, reference=padded[[0, 0]]) == [1, 0.5]
 
 
+def test_chats_in_the_cells_of_a_data_frame():
+    frame = pa.table({"chat": [chat([{"text": "a b"}])], "texts": [["x", "a c"]]}).to_pandas()
+    assert RougeReward()(completions=frame["chat"], reference=frame["texts"]) == [0.5]
+    assert RougeReward()(completions=["a c"], reference=frame["chat"]) == [0.5]
+
+
+def test_a_column_that_trl_withholds_gets_its_own_advice():
+    with pytest.raises(ValueError, match="TRL does not pass on a column of that name"):
+        call_as_trl(RougeReward(reference_column="completion"), ["a"])
+
+
 def test_no_completions():
     assert RougeReward()(completions=[], reference=[]) == []
 
@@ -99,6 +113,10 @@ def test_pickles_with_its_name_and_options():
         ({"completions": ["a"], "reference": "a"}, TypeError, "reference must be a list"),
         ({"completions": [chat(5)], "reference": ["a"]}, TypeError, r"completions\[0\] is int"),
         ({"completions": ["a"], "reference": [{"text": "a"}]}, TypeError, r"reference\[0\]"),
+        ({"completions": [None], "reference": ["a"]}, TypeError, r"completions\[0\] is None"),
+        ({"completions": ["a"], "reference": [[]]}, ValueError, "is empty"),
+        ({"completions": ["a"], "reference": [QUESTION]}, ValueError, r"reference\[0\] has no"),
+        ({"completions": [QUESTION], "reference": ["a"]}, ValueError, r"completions\[0\] has no"),
     ],
 )
 def test_bad_calls(arguments, error, message):
