@@ -51,8 +51,9 @@ class Tensor:
         return self.array
 
 
+INTEGER_TYPES = ["i1", "u1", "u2", "i4", "u4", "u8", ">i4", ">i8"]
 FORMS = {
-    **{code: lambda a, code=code: a.astype(code) for code in "i1 u1 u2 i4 u4 u8 >i4 >i8".split()},
+    **{code: lambda a, code=code: a.astype(code) for code in INTEGER_TYPES},
     "objects": lambda a: a.astype(object),
     "fortran": np.asfortranarray,
     "backwards": lambda a: a[::-1, ::-1],

@@ -15,7 +15,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from rouge_fast import RougeWarning, Scorer
 from tests import generate, textbook
 
-METRICS = [f"rouge{kind}" for kind in "1 2 3 7 L Lsum W W-2 S S2 SU4".split()]
+METRICS = [f"rouge{kind}" for kind in (1, 2, 3, 7, "L", "Lsum", "W", "W-2", "S", "S2", "SU4")]
 # Inverted lists are built from a dozen texts on each side.
 SHAPES = [(1, 1), (3, 14), (14, 3), (13, 15)]
 

@@ -1,6 +1,7 @@
 """The greedy oracles choose what the plain loops choose."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -12,9 +13,9 @@ from rouge_fast.compat.bertsum import greedy_selection
 from tests import generate, textbook
 from tests.matrix import plain_oracles
 
-# With only these, the oracle shortens runs of words that the reference lacks.
-SHORTENED = ["rouge1", "rouge2", "rouge3", "rougeL", "rougeLsum"]
-METRICS = [*SHORTENED, "rougeW", "rougeS", "rougeSU1"]
+# With only these, ceilings spare the oracle most of its scoring.
+BOUNDED = ["rouge1", "rouge2", "rouge3", "rougeL", "rougeLsum"]
+METRICS = [*BOUNDED, "rougeW", "rougeS", "rougeSU1"]
 
 
 def random_document(rng, longest=10):
@@ -38,7 +39,7 @@ def assert_matches_loop(scorer, sentences, references, limit, scores_of=None):
 
 def test_matches_the_textbook():
     for rng in generate.rounds(150):
-        metrics = rng.sample(rng.choice([SHORTENED, METRICS]), rng.randint(1, 3))
+        metrics = rng.sample(rng.choice([BOUNDED, METRICS]), rng.randint(1, 3))
         rule, beta = rng.choice(["best", "pooled", "jackknife"]), rng.choice([1, 1, 0.5, math.inf])
         sentences, references = random_document(rng, longest=6)
 
@@ -50,7 +51,7 @@ def test_matches_the_textbook():
 
 
 def test_matches_rouge_score():
-    scorer, original = Scorer(SHORTENED, tokenizer="ascii"), RougeScorer(SHORTENED)
+    scorer, original = Scorer(BOUNDED, tokenizer="ascii"), RougeScorer(BOUNDED)
     for rng in generate.rounds(30):
         sentences, references = random_document(rng)
 
@@ -74,12 +75,46 @@ def test_matches_rouge_score():
 )
 def test_matches_a_loop_over_the_scorer(options):
     for rng in generate.rounds(150):
-        metrics = rng.sample(rng.choice([SHORTENED, METRICS]), rng.randint(1, 4))
+        metrics = rng.sample(rng.choice([BOUNDED, METRICS]), rng.randint(1, 4))
         rule = rng.choice(["best", "pooled", "jackknife"])
         sentences, references = random_document(rng, longest=rng.choice([3, 10, 60]))
         sentences = [sentence.replace("w1 ", "w1. ") for sentence in sentences]
         scorer = Scorer(metrics, multi_reference=rule, **options)
         assert_matches_loop(scorer, sentences, references, rng.choice([1, 3, 10**30]))
+
+
+def test_fuzz_ceilings_where_ngrams_span_short_sentences():
+    for rng in generate.rounds(1500):
+        scorer = Scorer(
+            rng.sample([*BOUNDED, "rouge4", "rouge6"], rng.randint(1, 3)),
+            multi_reference=rng.choice(["best", "pooled", "jackknife"]),
+            beta=rng.choice([1, 1, 0, 1e-170, 1e-9, 3, 1e150, math.inf]),
+        )
+        words = generate.words(rng, rng.randint(0, 16), rng.choice([2, 4, 30]))
+        cuts = sorted(rng.choices(range(len(words) + 1), k=rng.randint(1, 9)))
+        sentences = [" ".join(words[a:b]) for a, b in pairwise([0, *cuts])]
+        references = [
+            " ".join(word for word in words if rng.random() < 0.85)
+            for _ in range(rng.randint(1, 3))
+        ]
+        assert_matches_loop(scorer, sentences, references, 10)
+
+
+@pytest.mark.parametrize("tokenizer", ["unicode", "ascii", "char", "whitespace"])
+@pytest.mark.filterwarnings("ignore::rouge_fast.RougeWarning")
+def test_fuzz_sentences_read_apart_as_they_do_joined(tokenizer):
+    pieces = [*"aab   .。!?\"')\n\r3猫ก\u0301\u00ad\u200b\u2028", "Dr.", "B", "ﬁ", "running"]
+    for rng in generate.rounds(150):
+        scorer = Scorer(
+            rng.sample(BOUNDED, rng.randint(1, 3)),
+            tokenizer=tokenizer,
+            sentences=rng.choice(["newline", "punctuation"]),
+            stemmer=rng.choice([None, "porter", str.upper]),
+            stopwords=rng.choice([None, ["a"]]),
+        )
+        texts = ["".join(rng.choices(pieces, k=rng.randrange(7))) for _ in range(7)]
+        references = ["".join(rng.choices(texts, k=4)) for _ in range(rng.randint(1, 2))]
+        assert_matches_loop(scorer, texts, references, 5)
 
 
 def test_the_earliest_wins_and_a_tie_with_the_summary_stops():
@@ -120,7 +155,7 @@ def test_columns_and_ready_tokens():
         ({"references": []}, ValueError, "references is empty"),
         ({"limit": -1}, ValueError, "limit"),
         ({"limit": 2.0}, TypeError, "limit"),
-        ({"sentences": ["a", "b c"]}, ValueError, "limit of 2"),
+        ({"sentences": ["a", "b c"], "references": ["a b"]}, ValueError, "limit of 2"),
     ],
 )
 def test_refusals(tokenizer, arguments, error, message):

@@ -10,7 +10,9 @@ from rouge_fast._native.matrix cimport (
 from rouge_fast._native.oracle cimport Oracle, oracle_choose, oracle_free, oracle_start
 from rouge_fast._native.reading cimport read_document
 from rouge_fast._native.scoring cimport Desk
-from rouge_fast._native.shelf cimport Rack, Shelf, shelf_add, shelf_free, shelf_number_references
+from rouge_fast._native.shelf cimport (
+    Rack, Shelf, shelf_add, shelf_expect, shelf_free, shelf_number_references,
+)
 from rouge_fast._native.text cimport text_free
 from rouge_fast._native.word cimport spellings_trim
 
@@ -50,6 +52,7 @@ cdef class ShelvedTexts:
         self, Desk* desk, Column column, Rack* rack, Py_ssize_t* row, Py_ssize_t* dropped_row
     ) except -1 nogil:
         cdef Py_ssize_t i
+        shelf_expect(&self.shelf, rack, column.n_texts, column.size)
         while row[0] < column.n_rows:
             for i in range(column.first_text(row[0]), column.first_text(row[0] + 1)):
                 shelf_add(
@@ -90,7 +93,7 @@ cdef class ShelvedTexts:
         memset(&oracle, 0, sizeof(Oracle))
         try:
             with nogil:
-                oracle_start(&oracle, &self.shelf, &self.plan.options)
+                oracle_start(&oracle, &self.shelf, &self.plan.options, &workspace.desk.pair)
                 oracle_choose(&oracle, &workspace.desk.pair, limit)
             chosen = [(<Py_ssize_t*>oracle.chosen.data)[i] for i in range(oracle.n_chosen)]
         finally:

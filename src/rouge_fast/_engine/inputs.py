@@ -167,7 +167,11 @@ class Preparer:
 
     def column(self, batch: Any, name: str, *, grouped: bool = False) -> Column:
         """Prepare a batch, whose rows may hold several texts if `grouped`."""
-        if self.is_native and isinstance(batch, Column):
+        if self.is_native and type(batch) in (list, tuple):
+            column = Column.from_objects(tuple(batch), grouped)
+            if column is not None:
+                return column
+        elif self.is_native and isinstance(batch, Column):
             return batch
         ids = self.rules.tokenizer is None
         if self.is_native or ids:

@@ -3,21 +3,25 @@
 # Inverted lists give what counts they can. The rest come from the kernels for one pair.
 
 from libc.stdint cimport int32_t, uint32_t
+from libc.string cimport memset
 
 from rouge_fast._native.inverted cimport (
     MAX_LISTED_TOKENS, LcsLists, NgramLists, lcs_lists_build, lcs_lists_free, listed_lcs_lengths,
     listed_ngram_hits, ngram_lists_build, ngram_lists_free,
 )
+from rouge_fast._native.lcs cimport lcs_length
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
 from rouge_fast._native.meter cimport meter_add
 from rouge_fast._native.metrics cimport (
     ROUGE_L, ROUGE_LSUM, ROUGE_N, ROUGE_W, Metric, Tally, Triple, count_metric, score_counts,
     tally_add, tally_score, unknown_hits,
 )
-from rouge_fast._native.pair cimport Counts, Pair
+from rouge_fast._native.numbering cimport token_t
+from rouge_fast._native.pair cimport Counts, Pair, Side
 from rouge_fast._native.scoring cimport Options
 from rouge_fast._native.shelf cimport (
-    WHOLE_VIEW, Shelf, Stretch, metric_view, pair_take_both, rack_side, rack_stretch,
+    WHOLE_VIEW, Shelf, Stretch, forget_reference, metric_view, pair_take_both, pair_take_reference,
+    rack_side, rack_stretch,
 )
 from rouge_fast._native.short cimport ShortHits
 
@@ -103,6 +107,37 @@ cdef inline void spread_hits(
         counts.third[text] = max(lengths[text] - n + 1, <int32_t>0)
 
 
+cdef inline int count_long_references(
+    const Shelf* shelf, Side prediction, bint by_sentence, uint32_t* places, Pair* pair,
+    int32_t* lengths,
+) except -1 nogil:
+    """The LCS with each reference that the lists leave out.
+
+    The sides are swapped, which an LCS allows, so that the prediction is numbered only once.
+    """
+    cdef Py_ssize_t text, i, n_kept
+    cdef Side reference
+    cdef token_t* kept
+    cdef uint32_t place
+    pair_take_reference(pair, prediction, places)
+    for text in range(shelf.references.n_texts):
+        reference = rack_side(&shelf.references, text, WHOLE_VIEW)
+        if reference.length <= MAX_LISTED_TOKENS or (by_sentence and reference.n_sentences > 1):
+            continue
+        kept = <token_t*>buffer_reserve(&pair.prediction_memory, reference.length * sizeof(token_t))
+        n_kept = 0
+        for i in range(reference.length):
+            place = places[reference.tokens[i]]
+            kept[n_kept] = <token_t>prediction.length - place
+            n_kept += place != 0
+        lengths[text] = <int32_t>lcs_length(
+            pair, kept, n_kept, pair.reference.tokens, prediction.length
+        )
+        meter_add(&pair.meter, reference.length)
+    forget_reference(prediction, places)
+    return 0
+
+
 cdef inline bint count_listed(
     const MatrixJob* job, MatrixRow* memory, Pair* pair, Py_ssize_t row, Py_ssize_t k
 ) except -1 nogil:
@@ -112,12 +147,12 @@ cdef inline bint count_listed(
     cdef Py_ssize_t text, n_texts = shelf.references.n_texts
     cdef Planes counts = planes_of(<double*>memory.counts.data, k, n_texts)
     cdef int32_t* hits = <int32_t*>memory.listed_hits.data
-    cdef Stretch reference, prediction = rack_stretch(shelf.predictions, row, WHOLE_VIEW)
+    cdef uint32_t* zeros = <uint32_t*>memory.zeros.data
+    cdef Stretch prediction = rack_stretch(shelf.predictions, row, WHOLE_VIEW)
+    cdef Side tokens = rack_side(shelf.predictions, row, WHOLE_VIEW)
     cdef bint by_sentence = metric.family == ROUGE_LSUM
     if job.ngrams[k].n:
-        listed_ngram_hits(
-            job.ngrams + k, prediction, n_texts, <uint32_t*>memory.zeros.data, hits, &pair.meter
-        )
+        listed_ngram_hits(job.ngrams + k, prediction, n_texts, zeros, hits, &pair.meter)
         spread_hits(job, hits, prediction.length, <int32_t>metric.size, counts)
         return False
     if not (job.has_lcs and is_plain_lcs(shelf, metric)) or (
@@ -126,16 +161,14 @@ cdef inline bint count_listed(
         for text in range(n_texts):
             counts.first[text] = UNCOUNTED
         return True
-    listed_lcs_lengths(
-        &job.lcs, rack_side(shelf.predictions, row, WHOLE_VIEW), n_texts, &pair.rows, hits,
-        &pair.meter,
-    )
+    listed_lcs_lengths(&job.lcs, tokens, n_texts, &pair.rows, hits, &pair.meter)
+    if job.lcs.n_left_out:
+        count_long_references(shelf, tokens, by_sentence, zeros, pair, hits)
     spread_hits(job, hits, prediction.length, 1, counts)
-    if not (job.lcs.n_left_out or (by_sentence and job.has_sentences)):
+    if not (by_sentence and job.has_sentences):
         return False
     for text in range(n_texts):
-        reference = rack_stretch(&shelf.references, text, WHOLE_VIEW)
-        if reference.length > MAX_LISTED_TOKENS or (by_sentence and reference.n_sentences > 1):
+        if rack_stretch(&shelf.references, text, WHOLE_VIEW).n_sentences > 1:
             counts.first[text] = UNCOUNTED
     return True
 
@@ -198,6 +231,7 @@ cdef inline void score_columns(
     if job.groups == NULL and beta == 1 and metric.family != ROUGE_W:
         score_plain_columns(counts, job.n_columns, scores)
         return
+    memset(&tally, 0, sizeof(Tally))  # the compiler cannot see that no column is empty
     for column in range(job.n_columns):
         first = stop
         stop = first + 1 if job.groups == NULL else job.groups[column + 1]

@@ -1,24 +1,22 @@
 # The greedy extractive oracle. The shelf's predictions are the sentences of a document.
 #
-# Each round takes the references in turn, and puts the whole document in that reference's numbers.
-# A candidate summary is then a few copies away from being the pair's prediction.
+# Each round scores the sentence with the highest ceiling (ceilings.pxd), and then only those whose
+# ceiling is above the best score so far. Ceilings spare work; the scores alone decide.
 
 from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.ceilings cimport (
+    Candidate, Ceilings, ceilings_free, ceilings_start, ceilings_update,
+)
+from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.metrics cimport (
-    ROUGE_L, ROUGE_LSUM, ROUGE_N, Metric, Tally, count_metric, score_counts, tally_add, tally_score,
-    unknown_hits,
+    Metric, Tally, count_metric, score_counts, tally_add, tally_score, unknown_hits,
 )
 from rouge_fast._native.numbering cimport token_t
 from rouge_fast._native.pair cimport Counts, Pair, Side
 from rouge_fast._native.scoring cimport Options
-from rouge_fast._native.shelf cimport (
-    Rack, Shelf, Stretch, forget_reference, metric_view, pair_take_reference, rack_free, rack_side,
-    rack_stretch,
-)
+from rouge_fast._native.shelf cimport Shelf, metric_view, pair_take_both, rack_side
 from rouge_fast._native.short cimport ShortHits
 from rouge_fast._native.tokenize cimport refuse_length
 
@@ -26,175 +24,129 @@ from rouge_fast._native.tokenize cimport refuse_length
 cdef struct Oracle:
     const Shelf* shelf
     const Options* options
-    bint shortens  # may a run of words that the reference lacks stand as one?
+    Ceilings ceilings
     Buffer chosen  # Py_ssize_t, rising
     Py_ssize_t n_chosen
-    Rack document  # in the numbers of the pair's reference
-    Buffer places
-    Buffer summary_ends  # uint32
-    Buffer tallies  # Tally, by sentence and metric
+    double score  # the highest summed F so far
+    Py_ssize_t winner  # the sentence that gave it in this round, or -1
+    Buffer summary_tokens
+    Buffer summary_ends
+    Buffer tallies  # Tally, by metric
 
 
 cdef inline int oracle_start(
-    Oracle* oracle, const Shelf* shelf, const Options* options
+    Oracle* oracle, const Shelf* shelf, const Options* options, Pair* pair
 ) except -1 nogil:
-    cdef const Rack* sentences = shelf.predictions
-    cdef Py_ssize_t k
     oracle.shelf = shelf
     oracle.options = options
-    oracle.shortens = True
-    for k in range(options.n_metrics):
-        oracle.shortens &= options.metrics[k].family in (ROUGE_N, ROUGE_L, ROUGE_LSUM)
-    buffer_reserve(&oracle.chosen, sentences.n_texts * sizeof(Py_ssize_t))
-    buffer_reserve(&oracle.document.tokens, (sentences.n_tokens + 1) * sizeof(token_t))
-    buffer_reserve(&oracle.document.ends, sentences.n_ends * sizeof(uint32_t))
-    buffer_reserve(&oracle.document.stretches, 2 * sentences.n_texts * sizeof(Stretch))
-    buffer_reserve_zeros(&oracle.places, (shelf.references.n_tokens + 1) * sizeof(uint32_t))
-    buffer_reserve(&oracle.summary_ends, sentences.n_ends * sizeof(uint32_t))
-    buffer_reserve(&oracle.tallies, sentences.n_texts * options.n_metrics * sizeof(Tally))
-    return 0
+    buffer_reserve(&oracle.chosen, shelf.predictions.n_texts * sizeof(Py_ssize_t))
+    buffer_reserve(&oracle.summary_tokens, shelf.predictions.n_tokens * sizeof(token_t))
+    buffer_reserve(&oracle.summary_ends, shelf.predictions.n_ends * sizeof(uint32_t))
+    buffer_reserve(&oracle.tallies, options.n_metrics * sizeof(Tally))
+    return ceilings_start(&oracle.ceilings, shelf, options, pair)
 
 
-cdef inline void renumber_document(Oracle* oracle, int view, token_t absent) noexcept nogil:
-    cdef const Rack* sentences = oracle.shelf.predictions
-    cdef const uint32_t* places = <const uint32_t*>oracle.places.data
-    cdef uint32_t place, previous, length, keeps_all = not oracle.shortens
-    cdef token_t* tokens
-    cdef Stretch stretch
-    cdef Side side
-    cdef Py_ssize_t text, line, i, start
-    for text in range(sentences.n_texts):
-        stretch = rack_stretch(sentences, text, view)
-        side = rack_side(sentences, text, view)
-        tokens = <token_t*>oracle.document.tokens.data + stretch.start
-        length = start = 0
-        for line in range(side.n_sentences):
-            previous = 1
-            for i in range(start, side.sentence_ends[line]):
-                place = places[side.tokens[i]]
-                tokens[length] = absent - place
-                length += (place | previous | keeps_all) != 0
-                previous = place
-            start = side.sentence_ends[line]
-            (<uint32_t*>oracle.document.ends.data)[stretch.first_end + line] = length
-        stretch.length = length
-        (<Stretch*>oracle.document.stretches.data)[2 * text + view] = stretch
+cdef inline Py_ssize_t count_chosen_before(const Oracle* oracle, Py_ssize_t text) noexcept nogil:
+    cdef Py_ssize_t i, count = 0
+    for i in range(oracle.n_chosen):
+        count += (<const Py_ssize_t*>oracle.chosen.data)[i] < text
+    return count
 
 
-cdef inline Py_ssize_t extend_summary(
-    Oracle* oracle, Pair* pair, Py_ssize_t text, int view
-) noexcept nogil:
-    """Append a sentence to the pair's prediction, and return its length before shortening."""
-    cdef Side side = rack_side(&oracle.document, text, view)
-    cdef Side* summary = &pair.prediction
-    cdef uint32_t* ends = <uint32_t*>oracle.summary_ends.data + summary.n_sentences
-    cdef Py_ssize_t line
-    memcpy(<token_t*>summary.tokens + summary.length, side.tokens, side.length * sizeof(token_t))
-    for line in range(side.n_sentences):
-        ends[line] = <uint32_t>summary.length + side.sentence_ends[line]
-    summary.length += side.length
-    summary.n_sentences += side.n_sentences
-    return rack_stretch(oracle.shelf.predictions, text, view).length
-
-
-cdef inline int tally_candidate(
-    Oracle* oracle, Pair* pair, Py_ssize_t text, Py_ssize_t n_before, Py_ssize_t reference, int view
-) except -1 nogil:
-    """Score the chosen sentences with `text` after the first `n_before` of them."""
-    cdef const Options* options = oracle.options
+cdef inline Side join_summary(Oracle* oracle, Py_ssize_t text, int view) noexcept nogil:
+    """The chosen sentences and `text`, in the order of the document."""
     cdef const Py_ssize_t* chosen = <const Py_ssize_t*>oracle.chosen.data
-    cdef Py_ssize_t i, k, length = 0
-    pair.prediction = Side(
-        <token_t*>pair.prediction_memory.data, 0, <uint32_t*>oracle.summary_ends.data, 0
-    )
+    cdef token_t* tokens = <token_t*>oracle.summary_tokens.data
+    cdef uint32_t* ends = <uint32_t*>oracle.summary_ends.data
+    cdef Side part, summary = Side(tokens, 0, ends, 0)
+    cdef Py_ssize_t i, line, place = count_chosen_before(oracle, text)
     for i in range(oracle.n_chosen + 1):
-        length += extend_summary(
-            oracle, pair, text if i == n_before else chosen[i - (i > n_before)], view
+        part = rack_side(
+            oracle.shelf.predictions, text if i == place else chosen[i - (i > place)], view
         )
-    if length > options.text.max_tokens:
-        refuse_length(length, options.text.max_tokens)
-    cdef ShortHits known = unknown_hits()
+        memcpy(tokens + summary.length, part.tokens, part.length * sizeof(token_t))
+        for line in range(part.n_sentences):
+            ends[summary.n_sentences + line] = <uint32_t>summary.length + part.sentence_ends[line]
+        summary.length += part.length
+        summary.n_sentences += part.n_sentences
+    return summary
+
+
+cdef inline int tally_summary(Oracle* oracle, Pair* pair, Side summary, int view) except -1 nogil:
+    """Score it against every reference, under the metrics that read this view."""
+    cdef const Options* options = oracle.options
     cdef const Metric* metric
+    cdef ShortHits known
     cdef Counts counts
-    for k in range(options.n_metrics):
-        metric = options.metrics + k
-        if metric_view(oracle.shelf, metric) != view:
-            continue
-        count_metric(pair, metric, &known, &counts)
-        if oracle.shortens:
-            counts.prediction_size = <double>(
-                max(length - metric.size + 1, 0) if metric.family == ROUGE_N else length
-            )
-        tally_add(
-            <Tally*>oracle.tallies.data + text * options.n_metrics + k, reference, counts,
-            score_counts(counts, metric, options.beta),
+    cdef Py_ssize_t reference, k
+    if summary.length > options.text.max_tokens:
+        refuse_length(summary.length, options.text.max_tokens)
+    for reference in range(oracle.shelf.references.n_texts):
+        pair_take_both(
+            pair, summary, rack_side(&oracle.shelf.references, reference, view),
+            <uint32_t*>oracle.ceilings.left,
         )
-    return meter_add(&pair.meter, 3 * length + 50)
-
-
-cdef inline int tally_candidates(
-    Oracle* oracle, Pair* pair, Py_ssize_t reference, int view
-) except -1 nogil:
-    cdef const Shelf* shelf = oracle.shelf
-    cdef const Py_ssize_t* chosen = <const Py_ssize_t*>oracle.chosen.data
-    cdef Side side = rack_side(&shelf.references, reference, view)
-    cdef Py_ssize_t text, n_before = 0
-    if oracle.n_chosen == 0 or shelf.references.n_texts * shelf.n_views > 1:
-        pair_take_reference(pair, side, <uint32_t*>oracle.places.data)
-        renumber_document(oracle, view, <token_t>side.length)
-        forget_reference(side, <uint32_t*>oracle.places.data)
-    buffer_reserve(&pair.prediction_memory, shelf.predictions.n_tokens * sizeof(token_t))
-    for text in range(shelf.predictions.n_texts):
-        if n_before < oracle.n_chosen and chosen[n_before] == text:
-            n_before += 1
-        else:
-            tally_candidate(oracle, pair, text, n_before, reference, view)
+        known = unknown_hits()
+        for k in range(options.n_metrics):
+            metric = options.metrics + k
+            if metric_view(oracle.shelf, metric) == view:
+                count_metric(pair, metric, &known, &counts)
+                tally_add(
+                    <Tally*>oracle.tallies.data + k, reference, counts,
+                    score_counts(counts, metric, options.beta),
+                )
     return 0
 
 
-cdef inline double summed_f(const Oracle* oracle, Py_ssize_t text) noexcept nogil:
+cdef inline int try_sentence(Oracle* oracle, Pair* pair, Py_ssize_t text) except -1 nogil:
     cdef const Options* options = oracle.options
-    cdef const Tally* tallies = <const Tally*>oracle.tallies.data + text * options.n_metrics
     cdef double total = 0
     cdef Py_ssize_t k
+    cdef int view
+    if oracle.ceilings.candidates[text].ceiling <= oracle.score:
+        return 0
+    for view in range(oracle.shelf.n_views):
+        tally_summary(oracle, pair, join_summary(oracle, text, view), view)
     for k in range(options.n_metrics):
         total += tally_score(
-            tallies + k, oracle.shelf.references.n_texts, options.rule, options.metrics + k,
-            options.beta,
+            <Tally*>oracle.tallies.data + k, oracle.shelf.references.n_texts, options.rule,
+            options.metrics + k, options.beta,
         ).fmeasure
-    return total
+    if total > oracle.score or (total == oracle.score and text < oracle.winner):
+        oracle.score = total
+        oracle.winner = text
+    return 0
 
 
 cdef inline int oracle_choose(Oracle* oracle, Pair* pair, Py_ssize_t limit) except -1 nogil:
     cdef Py_ssize_t* chosen = <Py_ssize_t*>oracle.chosen.data
-    cdef Py_ssize_t reference, text, best_text, i
-    cdef double total, best = 0
-    cdef int view
-    while oracle.n_chosen < limit:
-        for reference in range(oracle.shelf.references.n_texts):
-            for view in range(oracle.shelf.n_views):
-                tally_candidates(oracle, pair, reference, view)
-        best_text = -1
-        # A chosen sentence keeps the tallies of its round, and so cannot beat `best`.
-        for text in range(oracle.shelf.predictions.n_texts):
-            total = summed_f(oracle, text)
-            if total > best:
-                best = total
-                best_text = text
-        if best_text < 0:
+    cdef Candidate* candidates = oracle.ceilings.candidates
+    cdef Py_ssize_t text, favourite, place, i, n_texts = oracle.shelf.predictions.n_texts
+    while oracle.n_chosen < min(limit, n_texts):
+        ceilings_update(&oracle.ceilings, chosen, oracle.n_chosen, pair)
+        favourite = 0
+        for text in range(n_texts):
+            if candidates[text].ceiling > candidates[favourite].ceiling:
+                favourite = text
+        oracle.winner = -1
+        try_sentence(oracle, pair, favourite)
+        for text in range(n_texts):
+            if text != favourite:
+                try_sentence(oracle, pair, text)
+        if oracle.winner < 0:
             break
-        i = oracle.n_chosen
-        while i and chosen[i - 1] > best_text:
+        place = count_chosen_before(oracle, oracle.winner)
+        for i in range(oracle.n_chosen, place, -1):
             chosen[i] = chosen[i - 1]
-            i -= 1
-        chosen[i] = best_text
+        chosen[place] = oracle.winner
+        candidates[oracle.winner].is_chosen = True
         oracle.n_chosen += 1
     return 0
 
 
 cdef inline void oracle_free(Oracle* oracle) noexcept nogil:
+    ceilings_free(&oracle.ceilings)
     buffer_free(&oracle.chosen)
-    rack_free(&oracle.document)
-    buffer_free(&oracle.places)
+    buffer_free(&oracle.summary_tokens)
     buffer_free(&oracle.summary_ends)
     buffer_free(&oracle.tallies)

@@ -89,6 +89,19 @@ cdef inline int shelve_text(
     return meter_add(&pair.meter, 10 * text.length)
 
 
+cdef inline int shelf_expect(
+    Shelf* shelf, Rack* rack, Py_ssize_t n_texts, Py_ssize_t n_characters
+) except -1 nogil:
+    """Make room ahead: for one document, growing in small steps costs as much as tokenizing."""
+    cdef Py_ssize_t n_tokens = min(n_characters // 4, 1 << 16)
+    buffer_reserve(&rack.stretches, 2 * n_texts * sizeof(Stretch))
+    buffer_reserve(&rack.ends, n_texts * sizeof(uint32_t))
+    buffer_reserve(&rack.tokens, n_tokens * sizeof(token_t))
+    if rack == &shelf.references:
+        text_reserve(&shelf.words, n_tokens)
+    return 0
+
+
 cdef inline int shelf_add(
     Shelf* shelf, Rack* rack, Pair* pair, const Document* document
 ) except -1 nogil:
