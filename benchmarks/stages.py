@@ -45,7 +45,7 @@ def nanoseconds(path: Path) -> dict[str | None, float]:
     texts = predictions + references
     data = np.frombuffer("".join(texts).encode(), np.uint8)
     runs = {
-        "scan": lambda: np.count_nonzero(data == ord(" ")),
+        "scan": data.max,  # one vectorised pass over the joined texts
         "tokenize": core_run(texts, [""] * len(texts), ()),
         "number": core_run(predictions, references, ()),
         "plain": core_run(predictions, references, PLAIN),
