@@ -1,7 +1,7 @@
 """Compare each drop-in with its original on real corpora, and run rouge-score's own tests.
 
 Results are compared by `repr`, which covers every bit, type and order. The originals take about
-ten minutes in all; `--step` thins the corpora.
+ten minutes in all; `--step` and `--start` cut the corpora into slices.
 """
 
 import functools
@@ -23,6 +23,7 @@ from tests.compat import oracles
 from tests.compat.upstream import run_upstream_tests
 
 CORPORA = ["news", "short", "multiref", "zh", "multilingual", "long", "infinitebench-en-sum"]
+TESTDATA = "rouge-score-testdata"
 TYPES = ["rouge1", "rouge2", "rouge3", "rougeL", "rougeLsum"]
 UPSTREAM_TESTS_WITH_DATA = 36
 
@@ -54,8 +55,8 @@ def checks():
     }
 
 
-def read_corpus(path, step):
-    records = [(x["prediction"], x["references"]) for x in read_records(path)[::step]]
+def read_corpus(path, start, step):
+    records = [(x["prediction"], x["references"]) for x in read_records(path)[start::step]]
     if not path.name.startswith("zh"):
         return records
     return [(segment(text), [*map(segment, references)]) for text, references in records]
@@ -104,13 +105,18 @@ def check_upstream_tests(testdata):
 
 def main():
     parser = data_parser(__doc__)
-    parser.add_argument("corpora", nargs="*", default=CORPORA, help="default: %(default)s")
+    everything = [TESTDATA, *CORPORA]
+    parser.add_argument("names", nargs="*", default=everything, help="default: %(default)s")
     parser.add_argument("--step", type=int, default=1, metavar="N", help="take every Nth record")
+    parser.add_argument("--start", type=int, default=0, metavar="K", help="begin at record K")
     options = parser.parse_args()
     jieba.setLogLevel("ERROR")
-    passed = check_upstream_tests(options.data.resolve() / "rouge-score-testdata")
-    for name in options.corpora:
-        records = read_corpus(options.data / f"{name}.jsonl.gz", options.step)
+    passed = True
+    for name in options.names:
+        if name == TESTDATA:
+            passed &= check_upstream_tests(options.data.resolve() / name)
+            continue
+        records = read_corpus(options.data / f"{name}.jsonl.gz", options.start, options.step)
         for label, check in checks().items():
             passed &= check_records(f"{name}, {label}", records, *check)
         passed &= check_aggregate(f"{name}, aggregate", records)
