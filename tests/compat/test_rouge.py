@@ -1,5 +1,6 @@
 """`rouge` and `rouge_chinese`."""
 
+import inspect
 import pickle
 import random
 import sys
@@ -178,6 +179,50 @@ def test_a_subclass_cuts_its_own_sentences():
         return AtBars().get_scores("a|b", "a b")
 
     assert "'r': 1.0" in assert_same("rouge_chinese", score)
+
+
+@both
+def test_a_subclasses_tables_are_ignored(name):
+    def score(package):
+        class Other(package.Rouge):
+            DEFAULT_METRICS = DEFAULT_STATS = AVAILABLE_STATS = ()
+            AVAILABLE_METRICS = dict.fromkeys(METRICS)
+
+        return Other().get_scores("a b", "a"), Other(["rouge-1"], "r").get_scores("a b", "a")
+
+    assert "rouge-l" in assert_same(name, score)
+
+
+@both
+def test_every_function_is_there_with_the_same_parameters(name):
+    ours, theirs = (package.rouge_score for package in packages(name))
+    defined = [k for k, v in vars(theirs).items() if getattr(v, "__module__", 0) == theirs.__name__]
+    assert "_lcs" in defined
+    for key in defined:
+        found, expected = (inspect.signature(getattr(x, key)).parameters for x in (ours, theirs))
+        assert list(found) == list(expected)
+
+
+@quick
+@given(*[joined("a ", "b ", "c ", " ", max_size=9)] * 3, st.integers(0, 3), st.booleans())
+def test_helpers(first, second, third, n, exclusive):
+    def call_all(module):
+        x, y = first.split(), second.split()
+        ngrams, other = (module._get_ngrams(n, words, exclusive) for words in (x, y))
+        ngrams.add(("a",))
+        _, union = module._union_lcs([second], third, exclusive=exclusive)
+        count, union = module._union_lcs([second, third], first, union, exclusive)
+        bags = [
+            ngrams.intersection(other),
+            ngrams.union(other, ngrams),
+            module._get_word_ngrams(n + 1, [first, second], exclusive),
+            module._recon_lcs(x, y, exclusive),
+            union,
+        ]
+        return [vars(bag) for bag in bags], count, module._lcs(x, y), module._len_lcs(x, y)
+
+    ours, theirs = (call_all(package.rouge_score) for package in packages("rouge"))
+    assert ours == theirs
 
 
 @both

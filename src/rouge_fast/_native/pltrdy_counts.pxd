@@ -199,6 +199,8 @@ cdef inline Py_ssize_t longest_trace(Pair* pair, Py_ssize_t limit) except -1 nog
         meter_add(&pair.meter, pair.prediction.n_sentences)
         for j in range(pair.prediction.n_sentences):
             reference = sentence_of(&pair.prediction, j)
+            if min(hypothesis.length, reference.length) >= limit:  # a trace uses up one side
+                return limit
             if hypothesis.length + reference.length > max(longest, limit // 2):
                 longest = max(longest, trace_steps(pair, hypothesis, reference))
                 if longest >= limit:

@@ -27,6 +27,8 @@ class BaseRouge:
     AVAILABLE_METRICS: ClassVar[dict[str, Metric]]
     AVAILABLE_STATS: ClassVar[list[str]] = ["r", "p", "f"]
 
+    #: The originals read the four tables above from `Rouge` by name, never from a subclass.
+    _TABLES: ClassVar[type["BaseRouge"]]
     _DIALECT: ClassVar[PltrdyDialect]
     _OWN_METRICS: ClassVar[dict[str, Metric]]
 
@@ -42,15 +44,15 @@ class BaseRouge:
         self.raw_results = raw_results
         self.exclusive = exclusive
         if metrics is None:
-            self.metrics = self.DEFAULT_METRICS
+            self.metrics = self._TABLES.DEFAULT_METRICS
         else:
-            self.metrics = _known(metrics, self.AVAILABLE_METRICS, "metric")
+            self.metrics = _known(metrics, self._TABLES.AVAILABLE_METRICS, "metric")
         if raw_results:
             self.stats = ["hyp", "ref", "overlap"]
         elif stats is None:
-            self.stats = self.DEFAULT_STATS
+            self.stats = self._TABLES.DEFAULT_STATS
         else:
-            self.stats = _known(stats, self.AVAILABLE_STATS, "stat")
+            self.stats = _known(stats, self._TABLES.AVAILABLE_STATS, "stat")
 
     def get_scores(
         self, hyps: Any, refs: Any, avg: bool = False, ignore_empty: bool = False
@@ -114,7 +116,7 @@ class BaseRouge:
             hyp, ref = ([" ".join(x.split()) for x in self._cut(text) if len(x)] for text in pair)
             row = []
             for metric in self.metrics:
-                values = self.AVAILABLE_METRICS[metric](
+                values = self._TABLES.AVAILABLE_METRICS[metric](
                     hyp, ref, exclusive=self.exclusive, **options
                 )
                 row.append((metric, {stat: values[stat] for stat in self.stats}))
@@ -128,7 +130,7 @@ class BaseRouge:
 
     def _has_own_rules(self) -> bool:
         """Whether the caller has left the metrics and the cutting of sentences as they were."""
-        return self.AVAILABLE_METRICS == self._OWN_METRICS
+        return self._TABLES.AVAILABLE_METRICS == self._OWN_METRICS
 
 
 class BaseFilesRouge:

@@ -1,7 +1,7 @@
 """The metrics of `rouge` (by pltrdy) and its fork `rouge_chinese`, on lists of sentences."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from types import FrameType
 from typing import Any
@@ -31,6 +31,13 @@ def _warn_of_overflow(steps: int) -> None:
 
 ROUGE = PltrdyDialect(False, _warn_of_overflow)
 ROUGE_CHINESE = PltrdyDialect(True, _warn_of_overflow)
+
+
+def lcs_length(x: Sequence[Hashable], y: Sequence[Hashable]) -> int:
+    if len(x) == 0 or len(y) == 0:
+        return 0
+    _, _, length = ROUGE_CHINESE.count([x], [y], 0, False)  # its ROUGE-L is the plain one
+    return length
 
 
 def f_r_p_rouge_n(

@@ -9,17 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rouge_fast.compat._pltrdy_metrics import ROUGE_CHINESE
+from rouge_fast.compat._pltrdy_metrics import lcs_length
 
 __all__ = ["Rouge", "my_lcs"]
 
 
 def my_lcs(string: Sequence[Hashable], sub: Sequence[Hashable]) -> int:
     """The length of the longest common subsequence of two lists of tokens."""
-    if len(string) == 0 or len(sub) == 0:
-        return 0
-    _, _, length = ROUGE_CHINESE.count([string], [sub], 0, False)  # its ROUGE-L is the plain one
-    return length
+    return lcs_length(string, sub)
 
 
 class Rouge:
@@ -44,7 +41,7 @@ class Rouge:
         precision = recall = 0.0
         for text in refs:
             reference = text.split(" ")
-            length = my_lcs(reference, words)
+            length = lcs_length(reference, words)
             precision = max(precision, length / len(words))
             recall = max(recall, length / len(reference))
         if precision == 0:

@@ -38,6 +38,9 @@ class Rouge(_pltrdy.BaseRouge):
     AVAILABLE_METRICS: ClassVar = dict(_OWN_METRICS)
 
 
+Rouge._TABLES = Rouge
+
+
 class FilesRouge(_pltrdy.BaseFilesRouge):
     """`Rouge`, with the same options, for files of one text a line."""
 

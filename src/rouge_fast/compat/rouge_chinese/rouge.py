@@ -47,10 +47,11 @@ class Rouge(_pltrdy.BaseRouge):
     def _has_own_rules(self) -> bool:
         return (
             getattr(self.cut_sent, "__func__", None) is _own_cut_sent
-            and self.AVAILABLE_METRICS == self._OWN_METRICS
+            and Rouge.AVAILABLE_METRICS == self._OWN_METRICS
         )
 
 
+Rouge._TABLES = Rouge
 _own_cut_sent = Rouge.cut_sent
 
 
