@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -66,6 +67,29 @@ def per_pair(corpus):
                     run = functools.partial(recipe, pairs, types, use_stemmer)
                     work = f"`score`, {name}, {label}{how}"
                     yield against("rouge-score-rs", work, len(pairs), run, rounds=9)
+
+
+def several_references(corpus):
+    predictions, references = zip(*corpus("news"), strict=True)
+    groups = [references[i : i + 3] for i in range(0, len(references) - 2, 3)]
+
+    def recipe(package):
+        scorer = package.rouge_scorer.RougeScorer(THREE)
+        return list(map(scorer.score_multi, groups, predictions[::3]))
+
+    yield against("rouge-score-rs", "`score_multi`, news, 3 references", len(groups), recipe)
+
+
+def own_tokenizer(corpus):
+    pairs = corpus("news")[:2000]
+
+    def recipe(package):
+        scorer = package.rouge_scorer.RougeScorer(
+            FOUR, tokenizer=SimpleNamespace(tokenize=str.split)
+        )
+        return [scorer.score(reference, prediction) for prediction, reference in pairs]
+
+    yield against("rouge-score-rs", "`score`, news, four, `str.split`", len(pairs), recipe)
 
 
 def seeded_aggregate(aggregator):
@@ -170,7 +194,17 @@ def first_call(corpus):
 
 CASES = {
     case.__name__: case
-    for case in (per_pair, aggregate, evaluate_recipe, truthfulqa_recipe, pltrdy, coco, first_call)
+    for case in (
+        per_pair,
+        several_references,
+        own_tokenizer,
+        aggregate,
+        evaluate_recipe,
+        truthfulqa_recipe,
+        pltrdy,
+        coco,
+        first_call,
+    )
 }
 
 

@@ -28,8 +28,10 @@ TYPES = ["rouge1", "rouge2", "rouge3", "rougeL", "rougeLsum"]
 UPSTREAM_TESTS_WITH_DATA = 36
 
 
-def score_multi(use_stemmer, package, prediction, references):
+def score(use_stemmer, package, prediction, references):
     scorer = package.rouge_scorer.RougeScorer(TYPES, use_stemmer=use_stemmer)
+    if len(references) == 1:
+        return scorer.score(references[0], prediction)
     return scorer.score_multi(references, prediction)
 
 
@@ -46,8 +48,8 @@ def checks():
     """For each label: a function of a module and a record, our module, and the original."""
     partial, ours = functools.partial, compat.rouge_score
     return {
-        "rouge_score": (partial(score_multi, False), ours, rouge_score),
-        "rouge_score, stemmed": (partial(score_multi, True), ours, rouge_score),
+        "rouge_score": (partial(score, False), ours, rouge_score),
+        "rouge_score, stemmed": (partial(score, True), ours, rouge_score),
         "rouge": (partial(get_scores, True), rouge, oracles.load("rouge")),
         "rouge, not exclusive": (partial(get_scores, False), rouge, oracles.load("rouge")),
         "rouge_chinese": (partial(get_scores, True), rouge_chinese, oracles.load("rouge_chinese")),
@@ -85,7 +87,7 @@ def check_records(label, records, function, ours, original):
 
 
 def check_aggregate(label, records):
-    rows = [score_multi(True, compat.rouge_score, *record) for record in records]
+    rows = [score(True, compat.rouge_score, *record) for record in records]
     results = []
     for package in compat.rouge_score, rouge_score:
         aggregator = package.scoring.BootstrapAggregator()

@@ -56,6 +56,14 @@ def test_score_multi(targets, prediction):
     assert ours == theirs
 
 
+@pytest.mark.parametrize("targets", [["", "b"], ["b", ""], ["a", ""], ["", "a"], [b"a", "b"], "ab"])
+def test_score_multi_keeps_the_type_of_each_zero(targets):
+    ours, theirs = (
+        x.RougeScorer(TYPES).score_multi(targets, "a") for x in (rouge_scorer, original)
+    )
+    assert repr(ours) == repr(theirs)
+
+
 @quick
 @given(texts | st.text() | st.binary(), st.booleans())
 def test_tokenizer(text, use_stemmer):

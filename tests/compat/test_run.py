@@ -110,6 +110,22 @@ class TestVerify:
         # The first 20 scores, the 30th and the 40th; and one call of three other functions.
         assert re.fullmatch(r".*checked 25 calls: 0 differed; speed-up .* [\d.,]+x\n", done.stderr)
 
+    def test_score_multi_is_checked_on_its_fast_path(self, tmp_path):
+        code = """
+            from unittest import mock
+            from rouge_score import rouge_scorer
+
+            def score(prediction, targets):
+                assert targets == ("a", "b")
+                return {"rouge1": (0.5, 0.5, 0.5)}
+
+            rouge_scorer._plan = lambda *_: mock.Mock(score=score)
+            rouge_scorer.RougeScorer(["rouge1"]).score_multi(["a", "b"], "a")
+        """
+        done = programs.run(tmp_path, code, switch=["--verify"], status=1)
+        assert "score_multi differs" in done.stderr
+        assert "rouge-fast: {'rouge1': (0.5, 0.5, 0.5)}" in done.stderr
+
     def test_workers_errors_and_overflows_are_counted(self, tmp_path):
         code = """
             import contextlib, multiprocessing

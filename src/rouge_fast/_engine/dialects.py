@@ -36,6 +36,14 @@ def score_tokens(metric: str, reference: _Tokens, prediction: _Tokens) -> Any:
     return _plan(metric).score(encode(prediction), encode(reference))[metric]
 
 
+def score_ready(
+    plan: Plan, tokens: Sequence[_Tokens], sentences: Sequence[Iterable[_Tokens] | None]
+) -> dict[str, Any]:
+    """All of a plan's metrics. Each argument holds the reference's, then the prediction's."""
+    encode = _core.Encoder().encode
+    return plan.score(encode(tokens[1], sentences[1]), encode(tokens[0], sentences[0]))
+
+
 def score_sentences(reference: Iterable[_Tokens], prediction: Iterable[_Tokens]) -> Any:
     """Precision, recall and F of the summary-level LCS."""
     encode = _core.Encoder().encode

@@ -28,14 +28,28 @@ def _twin(cls: Any, instance: object) -> Any:
     return twin
 
 
-def _score(load: _Load, self: Any, target: Any, prediction: Any) -> _Call:
+def _twin_scorer(load: _Load, self: Any) -> Any:
     from rouge_fast.compat.rouge_score import tokenizers
 
     scorer = _twin(load("rouge_scorer").RougeScorer, self)
     use_stemmer = tokenizers._native_stemming(self._tokenizer)
     if use_stemmer is not None:
         scorer._tokenizer = load("tokenizers").DefaultTokenizer(use_stemmer)
+    return scorer
+
+
+def _score(load: _Load, self: Any, target: Any, prediction: Any) -> _Call:
+    scorer = _twin_scorer(load, self)
     return lambda: scorer.score(target, prediction)
+
+
+def _score_multi(load: _Load, self: Any, targets: Any, prediction: Any) -> _Call:
+    from rouge_fast.compat.rouge_score.rouge_scorer import _own_score
+
+    scorer = _twin_scorer(load, self)
+    if isinstance(targets, Iterator) or getattr(self.score, "__func__", None) is not _own_score:
+        return None
+    return lambda: scorer.score_multi(targets, prediction)
 
 
 def _score_lcs(load: _Load, target_tokens: Any, prediction_tokens: Any) -> _Call:
@@ -112,6 +126,7 @@ def _run_script(method: str, load: _Load, self: Any, *args: Any, **kwargs: Any) 
 REPLAYS: dict[str, dict[str, Replay]] = {
     "rouge_score": {
         "rouge_scorer:RougeScorer.score": _score,
+        "rouge_scorer:RougeScorer.score_multi": _score_multi,
         "rouge_scorer:_score_lcs": _score_lcs,
         "tokenize:_tokens": _tokens,
         "scoring:BootstrapAggregator.aggregate": _aggregate,

@@ -47,11 +47,14 @@ def watch(dialect: str, *, installed_as: str) -> None:
     for path, replay in REPLAYS[dialect].items():
         module, _, attribute = path.partition(":")
         *classes, function = attribute.split(".")
-        owner = functools.reduce(
-            getattr, classes, import_module(f"rouge_fast.compat.{dialect}.{module}")
-        )
+        home = import_module(f"rouge_fast.compat.{dialect}.{module}")
+        owner = functools.reduce(getattr, classes, home)
         checker = _Checker(f"{dialect}.{module}.{attribute}", installed_as, replay)
-        setattr(owner, function, checker.wrap(getattr(owner, function)))
+        checked = checker.wrap(getattr(owner, function))
+        setattr(owner, function, checked)
+        # Or the drop-in would take it for overridden, and its fast path would go unchecked.
+        if hasattr(home, f"_own_{function}"):
+            setattr(home, f"_own_{function}", checked)
 
 
 class _Outcome(NamedTuple):

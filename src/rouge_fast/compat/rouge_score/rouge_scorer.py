@@ -1,11 +1,15 @@
 """rouge-score's scorer, and the private functions that its users and its tests call."""
 
 import collections
+import contextlib
 import re
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from rouge_fast._engine import dialects
+from rouge_fast.compat._tables import lcs_positions as _backtrack_norec
+from rouge_fast.compat._tables import lcs_table as _lcs_table
+from rouge_fast.compat._tables import ngrams
 from rouge_fast.compat.rouge_score import scoring, tokenizers
 from rouge_fast.compat.rouge_score.tokenize import _as_str
 from rouge_fast.compat.rouge_score.tokenizers import _native_stemming
@@ -17,6 +21,7 @@ _Tokens = Sequence[Hashable]
 _TYPES = (*(f"rouge{n}" for n in range(1, 10)), "rougeL", "rougeLsum")
 _LISTS = (list, tuple)
 _MAX_PLANS = 256
+_NO_HITS = (0, 0, 0)
 
 # By stemming and types. They are shared, as many harnesses build a scorer for each pair.
 _plans: dict[tuple[Any, ...], dialects.Plan] = {}
@@ -61,42 +66,61 @@ class RougeScorer(scoring.BaseScorer):
         if (
             use_stemmer is not None
             and not self._split_summaries
-            and type(self.rouge_types) in _LISTS
             and (type(target) is str is type(prediction) or _are_plain(target, prediction))
+            and (plan := _plan(self.rouge_types, use_stemmer))
         ):
-            key = (use_stemmer, *self.rouge_types)
-            try:
-                plan: dialects.Plan | None = _plans[key]
-            except (KeyError, TypeError):
-                plan = _new_plan(key)
-            if plan is not None:
-                return plan.score(prediction, target)  # type: ignore[arg-type]
+            return plan.score(prediction, target)  # type: ignore[arg-type]
         return self._score_tokens(target, prediction)
 
     def score_multi(
         self, targets: Iterable[str | bytes], prediction: str | bytes
     ) -> dict[str, scoring.Score]:
         """For each type, the score against the target with the highest F, the first on a tie."""
-        rows = [self.score(target, prediction) for target in targets]
-        if not rows and len(self.rouge_types):
+        texts: Any = tuple(targets)
+        if not texts and len(self.rouge_types):
             raise ValueError("targets must hold at least one text")
+        use_stemmer = _native_stemming(self._tokenizer)
+        if (
+            texts
+            and use_stemmer is not None
+            and not self._split_summaries
+            and getattr(self.score, "__func__", None) is _own_score
+            and _are_plain(prediction, *texts)
+            and (plan := _plan(self.rouge_types, use_stemmer))
+        ):
+            best = plan.score(prediction, texts)  # type: ignore[arg-type]
+            # Whether these two give their zeros as integers depends on the single targets.
+            if best.get("rougeL") != _NO_HITS != best.get("rougeLsum"):
+                return best
+        rows = [self.score(target, prediction) for target in texts]
         return {name: max((row[name] for row in rows), key=_fmeasure) for name in self.rouge_types}
 
     def _score_tokens(self, *pair: Any) -> dict[str, scoring.Score]:
         """For any tokenizer and any text, and to fail where rouge-score does."""
-        split = self._tokenizer.tokenize
-        only_sentences = len(self.rouge_types) == 1 and self.rouge_types[0] == "rougeLsum"
-        tokens = [] if only_sentences else [split(text) for text in pair]
+        names, split = self.rouge_types, self._tokenizer.tokenize
+        if len(names) == 1 and names[0] == "rougeLsum":
+            return {"rougeLsum": _summary_level_lcs(*map(self._split_sentences, pair))}
+        tokens = split(pair[0]), split(pair[1])
+        if (
+            type(tokens[0]) in _LISTS
+            and type(tokens[1]) in _LISTS
+            and (plan := _plan(names, False))
+        ):
+            sentences = [*map(self._split_sentences, pair)] if "rougeLsum" in names else [None] * 2
+            with contextlib.suppress(TypeError):  # tokens that cannot be hashed
+                return dialects.score_ready(plan, tokens, sentences)
         scores = {}
-        for name in self.rouge_types:
+        for name in names:
             if name == "rougeL":
                 scores[name] = _score_lcs(*tokens)
             elif name == "rougeLsum":
-                sentences = ([split(x) for x in self._sentences(text) if len(x)] for text in pair)
-                scores[name] = _summary_level_lcs(*sentences)
+                scores[name] = _summary_level_lcs(*map(self._split_sentences, pair))
             else:
                 scores[name] = _score_order(_order(name), *tokens)
         return scores
+
+    def _split_sentences(self, text: Any) -> list[_Tokens]:
+        return [self._tokenizer.tokenize(x) for x in self._sentences(text) if len(x)]
 
     def _sentences(self, text: Any) -> list[str]:
         if not self._split_summaries:
@@ -108,15 +132,27 @@ class RougeScorer(scoring.BaseScorer):
         return list(nltk.sent_tokenize(text))
 
 
+_own_score = RougeScorer.score
+
+
 def _are_plain(*texts: object) -> bool:
     """Whether all are strings that lower-case as usual, as NumPy's do."""
-    return all(isinstance(text, str) and type(text).lower is str.lower for text in texts)
+    for text in texts:
+        if type(text) is not str and not (isinstance(text, str) and type(text).lower is str.lower):
+            return False
+    return True
 
 
-def _new_plan(key: tuple[Any, ...]) -> dialects.Plan | None:
-    use_stemmer, *names = key
-    if not all(isinstance(name, str) and name in _TYPES for name in names):
+def _plan(names: Any, use_stemmer: bool) -> dialects.Plan | None:
+    """None if the types are out of the ordinary, as are all for which rouge-score raises."""
+    if type(names) not in _LISTS:
         return None
+    key = (use_stemmer, *names)
+    try:
+        return _plans[key]
+    except (KeyError, TypeError):
+        if not all(isinstance(name, str) and name in _TYPES for name in names):
+            return None
     if len(_plans) >= _MAX_PLANS:
         _plans.clear()
     plan = _plans[key] = dialects.rouge_score_plan(map(str, names), scoring.Score, use_stemmer)
@@ -166,7 +202,7 @@ def _score_counts(hits: int, target_size: int, prediction_size: int) -> scoring.
 
 
 def _create_ngrams(tokens: _Tokens, n: int) -> collections.Counter[tuple[Hashable, ...]]:
-    return collections.Counter(tuple(tokens[end - n : end]) for end in range(n, len(tokens) + 1))
+    return collections.Counter(ngrams(tokens, n))
 
 
 def _score_ngrams(
@@ -174,31 +210,6 @@ def _score_ngrams(
 ) -> scoring.Score:
     hits = sum(min(count, prediction_ngrams[ngram]) for ngram, count in target_ngrams.items())
     return _score_counts(hits, sum(target_ngrams.values()), sum(prediction_ngrams.values()))
-
-
-def _lcs_table(ref: _Tokens, can: _Tokens) -> list[list[int]]:
-    table = [[0] * (len(can) + 1)]
-    for token in ref:
-        above, row = table[-1], [0]
-        for column, other in enumerate(can):
-            row.append(above[column] + 1 if token == other else max(above[column + 1], row[-1]))
-        table.append(row)
-    return table
-
-
-def _backtrack_norec(t: Sequence[Sequence[int]], ref: _Tokens, can: _Tokens) -> list[int]:
-    positions = []
-    row, column = len(ref), len(can)
-    while row and column:
-        matches = ref[row - 1] == can[column - 1]
-        drops_candidate = matches or t[row][column - 1] > t[row - 1][column]
-        if matches:
-            positions.append(row - 1)
-        if matches or not drops_candidate:
-            row -= 1
-        if drops_candidate:
-            column -= 1
-    return positions[::-1]
 
 
 def lcs_ind(ref: _Tokens, can: _Tokens) -> list[int]:
