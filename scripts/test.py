@@ -17,6 +17,7 @@ def main() -> int:
     if not (PYTHON.exists() and shutil.which("pip", path=PROGRAMS)):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     print(f"Building the package and installing its test oracles in {ENVIRONMENT}", flush=True)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start many interpreters
     install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"]
     for arguments in (
         [*install, "pip>=25.1"],  # the first with --group
