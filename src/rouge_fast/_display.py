@@ -55,7 +55,7 @@ class Comparison(NamedTuple):
 
 class Section(NamedTuple):
     metric: str
-    figures: str
+    figures: list[str]  # F comes first
     comparisons: list[Comparison]
 
 
@@ -83,14 +83,14 @@ def section(explanation: Explanation, metric: str, rule: str) -> Section:
             explanation,
             metric,
             each,
-            f"reference {each.reference_index + 1}{share}:  {_figures(each, metric)}",
+            f"reference {each.reference_index + 1}{share}:  {'  '.join(_figures(each, metric))}",
         )
         for each, share in shares
     ]
-    return Section(metric, f"{figures}  {rule} over {count} references", comparisons)
+    return Section(metric, [*figures, f"{rule} over {count} references"], comparisons)
 
 
-def _figures(overlap: Overlap, metric: str) -> str:
+def _figures(overlap: Overlap, metric: str) -> list[str]:
     parsed = parse_metric(metric)
 
     def ratio(size: float | None) -> str:
@@ -101,10 +101,11 @@ def _figures(overlap: Overlap, metric: str) -> str:
         return f" ({overlap.hits}/{size})"
 
     precision, recall, fmeasure = (f"{100 * value:.2f}" for value in overlap.score)
-    return (
-        f"F {fmeasure}  precision {precision}{ratio(overlap.prediction_size)}"
-        f"  recall {recall}{ratio(overlap.reference_size)}"
-    )
+    return [
+        f"F {fmeasure}",
+        f"precision {precision}{ratio(overlap.prediction_size)}",
+        f"recall {recall}{ratio(overlap.reference_size)}",
+    ]
 
 
 def _comparison(
@@ -145,7 +146,7 @@ def _lines(sections: list[Section], limit: int | None) -> Iterable[tuple[str, st
     for i, (metric, figures, comparisons) in enumerate(sections):
         yield "\n\n" * (i > 0), "plain"
         yield metric, "metric"
-        yield f"  {figures}", "plain"
+        yield "  ".join(["", *figures]), "plain"
         for heading, prediction, reference, note in comparisons:
             yield f"\n  {heading}" * bool(heading), "label"
             for passage in (prediction, reference):
@@ -197,9 +198,8 @@ def as_html(sections: list[Section]) -> str:
     faint = 'style="opacity:.7;white-space:pre-wrap"'
     parts = []
     for metric, figures, comparisons in sections:
-        parts.append(
-            f'<div style="margin-top:.8em;white-space:pre-wrap"><b>{metric}</b>  {figures}</div>'
-        )
+        line = "  ".join([f"<b>{metric}</b>", *figures])
+        parts.append(f'<div style="margin-top:.8em;white-space:pre-wrap">{line}</div>')
         for heading, prediction, reference, note in comparisons:
             parts.append(f"<div {faint}>{heading}</div>" * bool(heading))
             parts += [

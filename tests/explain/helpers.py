@@ -1,13 +1,12 @@
 from rouge_fast import Scorer
-from rouge_fast._explain import explain as explain_with
 
 
 def explain(prediction, reference, metrics=("rouge1",), **options):
-    return explain_with(Scorer(metrics, **options)._engine, prediction, reference)
+    return Scorer(metrics, **options).explain(prediction=prediction, reference=reference)
 
 
 def explain_several(prediction, references, metrics=("rouge1",), **options):
-    return explain_with(Scorer(metrics, **options)._engine, prediction, references, several=True)
+    return Scorer(metrics, **options).explain(prediction=prediction, references=references)
 
 
 def matched(explanation, metric):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple
 
 from rouge_fast import _core
@@ -124,6 +126,18 @@ class Explainer:
         if stop_words:
             spans = [span for token, span in zip(*located, strict=True) if token not in stop_words]
         return Located(self._preparer.refine(located.tokens), spans)
+
+
+@contextmanager
+def segmenting_once(engine: Engine) -> Iterator[None]:
+    """Let several calls share a segmenter's work. No other thread may be using the engine."""
+    rules, segmenter = engine.rules, engine.rules.segmenter
+    if segmenter:
+        rules.segmenter = segmenter._replace(cut=cache(segmenter.cut))
+    try:
+        yield
+    finally:
+        rules.segmenter = segmenter
 
 
 def token_counts(engine: Engine, texts: Sequence[str | list[str]] | _core.Column) -> list[float]:

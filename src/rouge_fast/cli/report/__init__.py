@@ -1,0 +1,89 @@
+"""`rouge-fast report`: one HTML page that shows where the scores come from.
+
+`survey` reads the input once and keeps numbers and a few items; `page` lays them out, with
+`charts` and `items`.
+"""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rouge_fast import RougeWarning
+from rouge_fast.cli._argument_types import whole_number
+from rouge_fast.cli._comparison import add_comparison_options, compared_systems
+from rouge_fast.cli._errors import InputError, Parser, counted
+from rouge_fast.cli._input.pairs import PairReader, add_input_arguments
+from rouge_fast.cli._intervals import parse_arguments
+from rouge_fast.cli._options import add_scorer_options, build_scorer, option_paths
+from rouge_fast.cli._output import output_file, show
+from rouge_fast.cli.report.page import MOST_SYSTEMS, render
+from rouge_fast.cli.report.survey import Survey
+
+_DESCRIPTION = """\
+Write one self-contained HTML page: scores with intervals, their distributions, score against
+length, and the worst, best and most different items with their matches marked. With several
+systems, the first is the baseline."""
+_EXAMPLES = """\
+  rouge-fast report pairs.jsonl -o report.html
+  rouge-fast report -r references.txt -p baseline.txt -p system.txt -o report.html"""
+
+
+def main(argv: list[str] | None = None) -> int:
+    arguments = parse_arguments(_parser(), sys.argv[1:] if argv is None else argv)
+    with _noted_warnings() as notes:
+        scorer = build_scorer(arguments)
+    with PairReader(arguments) as reader:
+        if len(reader.systems) > MOST_SYSTEMS:
+            raise InputError(
+                f"a page tells {MOST_SYSTEMS} systems apart, but got {len(reader.systems)}; "
+                "write several reports, or use 'rouge-fast compare'"
+            )
+        inputs = [*reader.paths, *option_paths(arguments)]
+        with output_file(arguments.output, inputs=inputs) as file:
+            with _noted_warnings() as more_notes:
+                survey = Survey(scorer, reader.systems, arguments.items)
+                survey.read(reader, arguments.workers)
+                statistics = compared_systems(survey.systems, survey.tallies, arguments)
+            file.write(render(survey, statistics, notes + more_notes, arguments))
+    if arguments.output != "-":
+        show(f"wrote {arguments.output} ({counted(survey.count, 'item')})")
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = Parser("report", description=_DESCRIPTION, examples=_EXAMPLES)
+    add_input_arguments(parser)
+    add_scorer_options(parser)
+    add_comparison_options(parser)
+    group = parser.add_argument_group("output")
+    group.add_argument(
+        "-o", "--output", required=True, metavar="FILE", help="the page; - is standard output"
+    )
+    group.add_argument(
+        "--items",
+        type=whole_number(0, 1000),
+        default=10,
+        metavar="N",
+        help="how many in each list (default: 10); 0 keeps all texts out of the page",
+    )
+    group.add_argument("--title", default="ROUGE report", metavar="TEXT", help="the page's heading")
+    return parser
+
+
+@contextmanager
+def _noted_warnings() -> Iterator[list[str]]:
+    """Warnings still reach the terminal, but whoever reads the page must see them too."""
+    notes: list[str] = []
+    with warnings.catch_warnings():
+        pass_on = warnings.showwarning
+
+        def note(message: Warning | str, *details: Any, **more: Any) -> None:
+            if isinstance(message, RougeWarning) and str(message) not in notes:
+                notes.append(str(message))
+            pass_on(message, *details, **more)
+
+        warnings.showwarning = note
+        yield notes

@@ -1,0 +1,100 @@
+"""The lists of items, with their matches marked."""
+
+import warnings
+from html import escape
+
+from rouge_fast import RougeWarning, Scorer, _display
+from rouge_fast.cli._errors import counted
+from rouge_fast.cli._tables import percent
+from rouge_fast.cli.report.survey import Item, Survey, View
+
+
+def text(value: object) -> str:
+    """Anything of a user's, as HTML that shows it and leaves its neighbours' order alone."""
+    return f"<bdi>{escape(_display.printable(str(value)))}</bdi>"
+
+
+def system_label(survey: Survey, system: int) -> str:
+    return f'<span class="system s{system}">{text(survey.systems[system])}</span>'
+
+
+class Lists:
+    """One metric's lists."""
+
+    def __init__(self, survey: Survey, metric: str) -> None:
+        self._survey = survey
+        self._metric = metric
+        self._fmeasures = survey.fmeasures(metric)
+        self._rows: dict[tuple[int, int], str] = {}  # an item may stand in several lists
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", RougeWarning)  # the survey has given them
+            self._scorer = Scorer(**survey.scorer._options | {"metrics": [metric]})
+
+    def render(self, view: View) -> str:
+        items = self._survey.items(self._metric, view)
+        cards = "".join(self._card(item, view) for item in items)
+        return f'<p class="note">{self._caption(view, items)}</p>{cards}'
+
+    def _caption(self, view: View, items: list[Item]) -> str:
+        ranks = view.ranks(self._fmeasures)
+        name, baseline = (text(self._survey.systems[i]) for i in (view.system, 0))
+        if view.is_difference:
+            side = "higher" if view.kind == "ahead" else "lower"
+            count = counted(int((ranks < 0).sum()), "item")
+            order = "; the largest differences come first" * (len(items) > 1)
+            return f"{name} has a {side} {self._metric} than {baseline} on {count}{order}."
+        side = "lowest" if view.kind == "worst" else "highest"
+        caption = f"The {counted(len(items), 'item')} with the {side} {self._metric} for {name}."
+        last = ranks[items[-1].number - 1]
+        if unlisted := int((ranks <= last).sum()) - len(items):
+            caption += f" Not shown: {counted(unlisted, 'later item')} with F {percent(abs(last))}."
+        return caption
+
+    def _card(self, item: Item, view: View) -> str:
+        heading = f"<b>Item {item.number:,}</b>"
+        if item.id is not None:
+            heading += f"<span>id {text(item.id)}</span>"
+        heading += f'<span class="note">{text(item.places[view.system])}</span>'
+        systems = [view.system]
+        if view.is_difference:
+            baseline, other = (self._fmeasures[i][item.number - 1] for i in (0, view.system))
+            heading += f'<b class="change {view.kind}">{signed(other - baseline)}</b>'
+            systems.insert(0, 0)
+        for system in systems:
+            if (item.number, system) not in self._rows:
+                self._rows[item.number, system] = self._row(item, system)
+        rows = "".join(self._rows[item.number, system] for system in systems)
+        return f'<article data-item="{item.number}"><header>{heading}</header>{rows}</article>'
+
+    def _row(self, item: Item, system: int) -> str:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", RougeWarning)
+            explanation = self._scorer.explain(
+                prediction=item.predictions[system], references=item.references
+            )
+        [(_, (fmeasure, *figures), comparisons)] = explanation._sections()
+        parts = [
+            '<p class="figures">',
+            system_label(self._survey, system) * (len(self._survey.systems) > 1),
+            f"<b>{fmeasure}</b>",
+            *(f'<span class="note">{figure}</span>' for figure in figures),
+            "</p>",
+        ]
+        for heading, prediction, reference, note in comparisons:
+            parts += [
+                f'<div class="pair">{_passage(prediction, "prediction")}',
+                f"{_passage(reference, heading or 'reference')}</div>",
+                f'<p class="note">{note}</p>' * bool(note),
+            ]
+        return f'<div class="row">{"".join(parts)}</div>'
+
+
+def _passage(passage: _display.Passage, label: str) -> str:
+    return (
+        f'<div><p class="label">{label}</p><p class="text {passage.label}" lang="" '
+        f'dir="{_display.direction(passage.text)}">{_display.marked_html(passage)}</p></div>'
+    )
+
+
+def signed(value: float) -> str:
+    return percent(value, "+").replace("-", "−")

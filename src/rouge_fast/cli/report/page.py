@@ -1,0 +1,225 @@
+"""Lays a survey out as one page.
+
+It has no script: radio buttons and style rules switch its panels. So its security policy can
+forbid all scripts and all requests, a second guard after escaping.
+"""
+
+import argparse
+from html import escape
+from importlib.resources import files
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from rouge_fast._display import printable
+from rouge_fast.cli._comparison import TEST_RESAMPLES, p_text
+from rouge_fast.cli._errors import counted
+from rouge_fast.cli._intervals import DEFAULT_RESAMPLES, interval_heading
+from rouge_fast.cli._progress import Progress
+from rouge_fast.cli._tables import percent
+from rouge_fast.cli.report import charts
+from rouge_fast.cli.report.items import Lists, signed, system_label, text
+from rouge_fast.cli.report.survey import ROUNDING, Floats, Survey, View
+
+MOST_SYSTEMS = 8  # page.css has so many colours
+
+Statistics = list[dict[str, Any]]  # the "systems" of `rouge-fast compare --json`
+
+_PAGE = """\
+<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+<header class="top"><h1 dir="auto">{title}</h1>{overview}</header>
+<main>
+{warnings}
+{scores}
+<nav class="metrics" role="radiogroup" aria-label="Metric">{metric_tabs}</nav>
+{charts}
+{items}
+</main>
+<footer><p class="label">signature</p><code>{signature}</code></footer>
+</body>
+</html>
+"""
+
+
+def render(
+    survey: Survey, statistics: Statistics, warnings: list[str], arguments: argparse.Namespace
+) -> str:
+    metrics = survey.scorer.metrics
+    panels = [f"m{i}" for i in range(len(metrics))] + [f"v{i}" for i in range(len(survey.views))]
+    switches = ",\n".join(f"body:not(:has(#{name}:checked)) .{name}" for name in panels)
+    style = (files(__package__) / "page.css").read_text(encoding="utf-8")
+    return _PAGE.format(
+        title=escape(printable(arguments.title)),
+        style=f"{style}\n{switches} {{ display: none; }}\n",
+        overview=_overview(survey),
+        warnings="".join(f'<p class="warning"><b>Warning:</b> {text(w)}</p>' for w in warnings),
+        scores=_scores(survey, statistics, arguments),
+        metric_tabs="".join(_tab("m", i, metric) for i, metric in enumerate(metrics)),
+        charts="\n".join(
+            f'<section class="charts m{i}">{_charts(survey, metric)}</section>'
+            for i, metric in enumerate(metrics)
+        ),
+        items=_items(survey) if survey.n_items else "",
+        signature=text(survey.scorer.signature).replace("|", "|<wbr>"),
+    )
+
+
+def _tab(group: str, index: int, label: str) -> str:
+    checked = " checked" * (index == 0)
+    return f'<label><input type="radio" name="{group}" id="{group}{index}"{checked}>{label}</label>'
+
+
+def _overview(survey: Survey) -> str:
+    entries = [f"<li><b>{counted(survey.count, 'item')}</b></li>"]
+    for system in [*range(len(survey.systems)), -1]:
+        lengths = survey.lengths(system)
+        empty = int((lengths == 0).sum())
+        entries.append(
+            f"<li>{system_label(survey, system) if system >= 0 else 'references'} "
+            f'<span class="note">{lengths.mean():,.1f} tokens on average'
+            f"{f', {empty:,} with none' * (empty > 0)}</span></li>"
+        )
+    return f"<ul>{''.join(entries)}</ul>"
+
+
+def _scores(survey: Survey, statistics: Statistics, arguments: argparse.Namespace) -> str:
+    n_systems, heading = len(statistics), interval_heading(arguments)
+    names = ["metric", *["system"] * (n_systems > 1)]
+    numbers = ["precision", "recall", "F", heading, ""]
+    numbers += ["difference", heading, "p"] * (n_systems > 1) + ["p (Holm)"] * (n_systems > 2)
+    head = "".join(f'<th class="name">{name}</th>' for name in names)
+    head += "".join(f"<th>{name}</th>" for name in numbers)
+    bodies = []
+    for metric in survey.scorer.metrics:
+        rows = []
+        for system, figures in enumerate(statistics):
+            cells = _cells(figures, metric, system, n_systems, 1 - arguments.confidence)
+            cells += [""] * (len(numbers) - len(cells))
+            rows.append(
+                f'<th class="name" scope="rowgroup" rowspan="{n_systems}">{metric}</th>'
+                * (system == 0)
+                + f'<td class="name">{system_label(survey, system)}</td>' * (n_systems > 1)
+                + "".join(f"<td>{cell}</td>" for cell in cells)
+            )
+        bodies.append(f"<tbody><tr>{'</tr><tr>'.join(rows)}</tr></tbody>")
+
+    resamples = counted(arguments.resamples or DEFAULT_RESAMPLES, "resample")
+    note = f"Means × 100. Bootstrap intervals from {resamples}, seed {arguments.seed}."
+    if n_systems > 1:
+        note += (
+            f" Differences in F are from {text(survey.systems[0])}, and in bold where "
+            f"{'Holm’s p for that metric' if n_systems > 2 else 'p'} is at most "
+            f"{1 - arguments.confidence:.6g} in a two-sided paired {arguments.method} test with "
+            f"{counted(arguments.resamples or TEST_RESAMPLES, 'resample')}."
+        )
+    return (
+        f'<section class="scores"><div class="scroll"><table><thead><tr>{head}</tr></thead>'
+        f'{"".join(bodies)}</table></div><p class="note">{note}</p></section>'
+    )
+
+
+def _cells(
+    figures: dict[str, Any], metric: str, system: int, n_systems: int, level: float
+) -> list[str]:
+    precision, recall, fmeasure = figures["scores"][metric].values()
+    low, high = figures["intervals"][metric]["fmeasure"].values()
+    cells = [
+        percent(precision),
+        percent(recall),
+        f"<b>{percent(fmeasure)}</b>",
+        f'<span class="note">{percent(low)} to {percent(high)}</span>',
+        f'<span class="bar s{system}" aria-hidden="true"><i style="width:{percent(fmeasure)}%"></i>'
+        f'<u style="left:{percent(low)}%;width:{percent(high - low)}%"></u></span>',
+    ]
+    if system:
+        test = figures["against_baseline"][metric]
+        difference = signed(test["difference"])
+        if test["p_holm"] <= level + ROUNDING:
+            side = "ahead" if test["difference"] > 0 else "behind"
+            difference = f'<b class="{side}">{difference}</b>'
+        cells += [
+            difference,
+            f'<span class="note">{signed(test["low"])} to {signed(test["high"])}</span>',
+            p_text(test["p_value"]),
+            *[p_text(test["p_holm"])] * (n_systems > 2),
+        ]
+    return cells
+
+
+def _charts(survey: Survey, metric: str) -> str:
+    series = dict(enumerate(survey.fmeasures(metric)))
+    summaries = [
+        f"{system_label(survey, system)}: " * (len(series) > 1) + _summary(values)
+        for system, values in series.items()
+    ]
+    figures = [("Distribution", charts.distribution(series), "<br>".join(summaries))]
+    if changes := {system: values - series[0] for system, values in series.items() if system}:
+        records = [
+            f"{system_label(survey, system)} is higher on {(values > ROUNDING).sum():,}, lower on "
+            f"{(values < -ROUNDING).sum():,} and equal on {(abs(values) <= ROUNDING).sum():,}"
+            for system, values in changes.items()
+        ]
+        title = f"Difference from {text(survey.systems[0])}"
+        figures.append((title, charts.differences(changes), "<br>".join(records)))
+    for side in ("prediction", "reference"):
+        lengths = {i: survey.lengths(i if side == "prediction" else -1) for i in series}
+        chart = charts.against_length(series, lengths, f"{side} length in tokens")
+        note = "dots are items"
+        if survey.count > charts.MOST_DOTS:
+            note = f"dots are {charts.MOST_DOTS} of the items"
+        note += ", lines the means of all" * ("<circle" in chart)
+        figures.append((f"By {side} length", chart, note))
+    return "".join(
+        f'<figure><h2>{title}</h2>{chart}<figcaption class="note">{note}</figcaption></figure>'
+        for title, chart, note in figures
+    )
+
+
+def _summary(values: Floats) -> str:
+    zeros = int((values == 0).sum())
+    return f"median {percent(float(np.median(values)))}" + f", {zeros:,} at zero" * (zeros > 0)
+
+
+def _items(survey: Survey) -> str:
+    panels = []
+    metrics = survey.scorer.metrics
+    with Progress("Marking matches", "lists") as progress:
+        for i, metric in enumerate(metrics):
+            lists = Lists(survey, metric)
+            for j, view in enumerate(survey.views):
+                panels.append(f'<div class="list m{i} v{j}">{lists.render(view)}</div>\n')
+                progress.update(len(panels), len(panels) / (len(metrics) * len(survey.views)))
+    return (
+        '<section class="items"><nav role="radiogroup" aria-label="List of items">'
+        f"{_view_tabs(survey)}</nav>\n{''.join(panels)}</section>"
+    )
+
+
+def _view_tabs(survey: Survey) -> str:
+    if len(survey.systems) == 1:
+        tabs = (_tab("v", i, f"{view.kind.title()} items") for i, view in enumerate(survey.views))
+        return f'<div class="tabs">{"".join(tabs)}</div>'
+
+    def group(entry: tuple[int, View]) -> str:
+        return "most different" if entry[1].is_difference else entry[1].kind
+
+    groups = []
+    for name, entries in groupby(enumerate(survey.views), group):
+        tabs = (
+            _tab("v", i, system_label(survey, view.system) + f" {view.kind}" * view.is_difference)
+            for i, view in entries
+        )
+        label = f'<p class="label">{name}</p>'
+        groups.append(f'<div>{label}<div class="tabs">{"".join(tabs)}</div></div>')
+    return "".join(groups)
