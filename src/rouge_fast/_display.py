@@ -13,12 +13,16 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 from rouge_fast._metrics import N, W, parse_metric
 
 if TYPE_CHECKING:
-    from rich.text import Text
+    from rich.console import Group
 
     from rouge_fast._explain import Explanation, Overlap
 
 ECHOED_CHARACTERS = 2000  # of each text, where a prompt echoes an explanation
 HTML_CHARACTERS = 20_000
+
+_INDENT = 14
+_EMPTY = "(empty)"
+_MATCH_STYLE = "bold underline green"
 
 # Controls, surrogates, and what would reorder the text around a passage. A tab or LF is kept.
 _UNSAFE = re.compile(
@@ -141,32 +145,45 @@ def _passage(label: str, text: Any, spans: Sequence[tuple[int, int]], joins: boo
     return Passage(label, text, merged)
 
 
-def _lines(sections: list[Section], limit: int | None) -> Iterable[tuple[str, str]]:
-    """Pieces of the terminal's form, each with its role."""
+def _lines(sections: list[Section]) -> Iterable[tuple[str, str] | Passage]:
+    """The terminal's form. Any line but a passage is a metric's name, if any, and the rest."""
     for i, (metric, figures, comparisons) in enumerate(sections):
-        yield "\n\n" * (i > 0), "plain"
-        yield metric, "metric"
-        yield "  ".join(["", *figures]), "plain"
+        yield from [("", "")] * (i > 0)
+        yield metric, "  ".join(["", *figures])
         for heading, prediction, reference, note in comparisons:
-            yield f"\n  {heading}" * bool(heading), "label"
-            for passage in (prediction, reference):
-                yield f"\n  {passage.label:<12}", "label"
-                for piece, matched in passage.pieces(limit):
-                    yield piece.replace("\n", "\n" + " " * 14), "match" if matched else "plain"
-                yield "(empty)" * (not passage.text), "label"
-            yield f"\n  {note}" * bool(note), "label"
+            yield from [("", f"  {heading}")] * bool(heading)
+            yield from (prediction, reference)
+            yield from [("", f"  {note}")] * bool(note)
 
 
 def as_text(sections: list[Section], limit: int | None = None) -> str:
-    pieces = _lines(sections, limit)
-    return "".join(f"[{piece}]" if role == "match" else piece for piece, role in pieces)
+    def spell(line: tuple[str, str] | Passage) -> str:
+        if not isinstance(line, Passage):
+            return "".join(line)
+        text = "".join(f"[{piece}]" if matched else piece for piece, matched in line.pieces(limit))
+        return f"  {line.label}".ljust(_INDENT) + (text or _EMPTY).replace(
+            "\n", "\n" + " " * _INDENT
+        )
+
+    return "\n".join(map(spell, _lines(sections)))
 
 
-def as_rich_text(sections: list[Section]) -> Text:
+def as_rich(sections: list[Section]) -> Group:
+    """In colour, with long texts wrapped beside their labels."""
+    from rich.console import Group
+    from rich.table import Column, Table
     from rich.text import Text
 
-    styles = {"plain": "", "metric": "bold", "label": "dim", "match": "bold underline green"}
-    return Text.assemble(*((piece, styles[role]) for piece, role in _lines(sections, None)))
+    def draw(line: tuple[str, str] | Passage) -> Text | Table:
+        if not isinstance(line, Passage):
+            metric, rest = line
+            return Text.assemble((metric, "bold"), (rest, "" if metric else "dim"))
+        text = Text.assemble(*((piece, _MATCH_STYLE * matched) for piece, matched in line.pieces()))
+        row = Table.grid(Column(width=_INDENT), Column(overflow="fold", ratio=1), expand=True)
+        row.add_row(Text(f"  {line.label}", "dim"), text or Text(_EMPTY, "dim"))
+        return row
+
+    return Group(*map(draw, _lines(sections)))
 
 
 def show(sections: list[Section], file: IO[str] | None) -> None:
@@ -174,7 +191,7 @@ def show(sections: list[Section], file: IO[str] | None) -> None:
 
     console = Console(file=file, force_jupyter=False)
     if console.is_terminal and console.color_system:
-        console.print(as_rich_text(sections), soft_wrap=True)
+        console.print(as_rich(sections))
         return
     file = file or sys.stdout
     encoding = getattr(file, "encoding", None) or "utf-8"
@@ -203,7 +220,7 @@ def as_html(sections: list[Section]) -> str:
         for heading, prediction, reference, note in comparisons:
             parts.append(f"<div {faint}>{heading}</div>" * bool(heading))
             parts += [
-                f'<div style="display:flex"><div style="opacity:.7;flex:0 0 6.5em">{each.label}'
+                f'<div style="display:flex;margin:.2em 0"><div style="opacity:.7;flex:0 0 6.5em">{each.label}'
                 f'</div><div dir="{direction(each.text)}" style="flex:1;white-space:pre-wrap;'
                 f'overflow-wrap:anywhere;max-height:20em;overflow:auto">{marked_html(each, _MARK)}'
                 "</div></div>"

@@ -15,7 +15,7 @@ from rouge_fast._engine.scoring import Engine
 from rouge_fast._results import Score
 
 if TYPE_CHECKING:
-    from rich.text import Text
+    from rich.console import Group
 
 
 @dataclass(frozen=True, repr=False)
@@ -138,8 +138,8 @@ class Explanation(Mapping[str, Overlap]):
     def __repr__(self) -> str:
         return _display.as_text(self._sections(), _display.ECHOED_CHARACTERS)
 
-    def __rich__(self) -> Text:
-        return _display.as_rich_text(self._sections())
+    def __rich__(self) -> Group:
+        return _display.as_rich(self._sections())
 
     def _repr_html_(self) -> str:
         return _display.as_html(self._sections())

@@ -90,6 +90,20 @@ def test_colour_on_a_terminal_and_brackets_elsewhere():
     assert file.getvalue() == f"{explanation}\n"
 
 
+@pytest.mark.usefixtures("colour")
+def test_a_terminal_wraps_a_long_text_beside_its_label(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "70")
+    terminal = Terminal()
+    explain("word " * 12 + "end", "猫" * 30).show(terminal)
+    lines = re.sub(r"\x1b\[[\d;]*m", "", terminal.getvalue()).splitlines()
+    assert [line.rstrip() for line in lines[1:]] == [
+        "  prediction " + " word" * 11,
+        "              word end",
+        "  reference   " + "猫" * 28,
+        "              猫猫",
+    ]
+
+
 def test_a_stream_that_lacks_a_script_gets_escapes():
     file = io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True)
     explain("猫", "猫").show(file)
