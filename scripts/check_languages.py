@@ -68,7 +68,9 @@ def check(language: str, texts: list[str], **options: str) -> bool:
         each.__name__: [text for text in texts if not each(scorer, text)] for each in checks
     }
     found = [
-        f"{name} fails on {len(bad)}, as on {bad[0]!a}" for name, bad in failures.items() if bad
+        f"{name} fails on {len(bad)}, as on {min(bad, key=len)!a}"
+        for name, bad in failures.items()
+        if bad
     ]
     setting = " ".join(options.values())
     print(f"{language}, {len(texts):,} texts, {setting}: {'; '.join(found) or 'ok'}", flush=True)

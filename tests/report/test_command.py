@@ -41,7 +41,7 @@ def test_the_lists_are_those_of_a_full_sort_however_the_input_is_cut_up(report, 
 def test_equal_systems_have_no_most_different_items(report):
     page = report(*FILES, "-p", "examples/predictions.txt")
     assert listed(page, "m0 v0") == listed(page, "m0 v1") == []
-    assert "higher on 0, lower on 0 and equal on 12" in page
+    assert "0&nbsp;higher, 0&nbsp;lower, 12&nbsp;equal" in page
 
 
 def test_the_page_does_not_grow_with_the_input(report):

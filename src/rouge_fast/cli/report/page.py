@@ -118,10 +118,10 @@ def _scores(survey: Survey, statistics: Statistics, arguments: argparse.Namespac
     note = f"Means × 100. Bootstrap intervals from {resamples}, seed {arguments.seed}."
     if n_systems > 1:
         note += (
-            f" Differences in F are from {text(survey.systems[0])}, and in bold where "
-            f"{'Holm’s p for that metric' if n_systems > 2 else 'p'} is at most "
-            f"{1 - arguments.confidence:.6g} in a two-sided paired {arguments.method} test with "
-            f"{counted(arguments.resamples or TEST_RESAMPLES, 'resample')}."
+            f" Differences from {text(survey.systems[0])} are bold if "
+            f"{'Holm’s p for that metric' if n_systems > 2 else 'p'} ≤ "
+            f"{1 - arguments.confidence:.6g} (two-sided paired {arguments.method} test, "
+            f"{counted(arguments.resamples or TEST_RESAMPLES, 'resample')})."
         )
     return (
         f'<section class="scores"><div class="scroll"><table><thead><tr>{head}</tr></thead>'
@@ -166,8 +166,9 @@ def _charts(survey: Survey, metric: str) -> str:
     figures = [("Distribution", charts.distribution(series), "<br>".join(summaries))]
     if changes := {system: values - series[0] for system, values in series.items() if system}:
         records = [
-            f"{system_label(survey, system)} is higher on {(values > ROUNDING).sum():,}, lower on "
-            f"{(values < -ROUNDING).sum():,} and equal on {(abs(values) <= ROUNDING).sum():,}"
+            f"{system_label(survey, system)}: {(values > ROUNDING).sum():,}&nbsp;higher, "
+            f"{(values < -ROUNDING).sum():,}&nbsp;lower, "
+            f"{(abs(values) <= ROUNDING).sum():,}&nbsp;equal"
             for system, values in changes.items()
         ]
         title = f"Difference from {text(survey.systems[0])}"
@@ -175,10 +176,10 @@ def _charts(survey: Survey, metric: str) -> str:
     for side in ("prediction", "reference"):
         lengths = {i: survey.lengths(i if side == "prediction" else -1) for i in series}
         chart = charts.against_length(series, lengths, f"{side} length in tokens")
-        note = "dots are items"
+        note = "dots: items"
         if survey.count > charts.MOST_DOTS:
-            note = f"dots are {charts.MOST_DOTS} of the items"
-        note += ", lines the means of all" * ("<circle" in chart)
+            note = f"dots: {charts.MOST_DOTS} of the items"
+        note += "; lines: means over all" * ("<circle" in chart)
         figures.append((f"By {side} length", chart, note))
     return "".join(
         f'<figure><h2>{title}</h2>{chart}<figcaption class="note">{note}</figcaption></figure>'
