@@ -111,24 +111,14 @@ class Preparer:
         self.dropped_letters |= dropped_letters
         return self.refine(tokens)
 
-    def sentences(self, text: str) -> list[list[Any]]:
-        """The tokens of each sentence."""
-        sentences, n_tokens = [], 0
-        for sentence in self.rules.cut_sentences(text):
-            tokens = self.rules.cut(sentence)[0]
-            n_tokens += len(tokens)
-            self.rules.check_length(n_tokens)
-            sentences.append(self.refine(tokens))
-        return sentences
-
     def _encode(self, text: str) -> Tokens:
         rules = self.rules
+        tokens, dropped_letters = rules.cut(text)
+        self.dropped_letters |= dropped_letters
         if not self._by_sentence or (rules.sentences == "newline" and "\n" not in text and text):
-            return self._encoder.encode(self.tokens(text))
-        if rules.segmenter and rules.sentences == "newline":  # no word spans a line
-            sentences = self.sentences(text)
-            return self._encoder.encode([t for tokens in sentences for t in tokens], sentences)
-        return self._encoder.encode(self.tokens(text), self.sentences(text))
+            return self._encoder.encode(self.refine(tokens))
+        sentences = rules.cut_each(rules.cut_sentences(text), tokens)
+        return self._encoder.encode(self.refine(tokens), list(map(self.refine, sentences)))
 
     def text(self, text: Any, place: str, *, remember: bool = True) -> str | Tokens:
         """Check one text, and tokenize it unless the core can.
@@ -167,11 +157,7 @@ class Preparer:
 
     def column(self, batch: Any, name: str, *, grouped: bool = False) -> Column:
         """Prepare a batch, whose rows may hold several texts if `grouped`."""
-        if self.is_native and type(batch) in (list, tuple):
-            column = Column.from_objects(tuple(batch), grouped)
-            if column is not None:
-                return column
-        elif self.is_native and isinstance(batch, Column):
+        if self.is_native and isinstance(batch, Column):
             return batch
         ids = self.rules.tokenizer is None
         if self.is_native or ids:

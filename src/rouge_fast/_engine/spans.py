@@ -45,7 +45,7 @@ def locate_sentences(rules: TextRules, text: str, whole: Located) -> list[Locate
     sentences = rules.cut_sentences(text)
     if sentences == [text]:
         return [whole]
-    cuts = [rules.cut(sentence)[0] for sentence in sentences]
+    cuts = rules.cut_each(sentences, whole.tokens)
     tokens = [token for cut in cuts for token in cut]
     if tokens == whole.tokens:
         spans = whole.spans
