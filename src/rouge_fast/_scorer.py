@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import sys
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -299,11 +300,13 @@ def _check_max_tokens(max_tokens: int) -> int:
 
 
 def _check_limit(limit: int) -> int:
+    if type(limit) is int and 0 <= limit <= sys.maxsize:
+        return limit
     if isinstance(limit, bool) or not hasattr(limit, "__index__"):
         raise TypeError(f"limit must be an integer, not {limit!r}")
     if limit < 0:
         raise ValueError(f"limit is the most sentences to choose, so it cannot be {limit}")
-    return operator.index(limit)
+    return min(operator.index(limit), sys.maxsize)
 
 
 def _check_ignore_id(ignore_id: Any, tokenizer: Tokenizer) -> tuple[int, ...]:

@@ -197,6 +197,7 @@ def test_a_dataset_keeps_its_order_transform_and_nesting():
         assert outcome(SCORER, column, TEXTS) == outcome(SCORER, list(column), TEXTS)
 
 
+@pytest.mark.measures
 @pytest.mark.parametrize("library", STRING_LIBRARIES)
 def test_no_text_is_copied(library):
     column = STRING_LIBRARIES[library]([f"{i} " + "x" * 100_000 for i in range(100)])

@@ -79,6 +79,7 @@ def test_any_array_scores_as_its_lists(form):
     )
 
 
+@pytest.mark.measures
 def test_arrays_are_read_in_place():
     ids = np.random.default_rng(0).integers(1, 50_000, (2000, 500))
     tracemalloc.start()

@@ -184,6 +184,7 @@ def test_warnings():
             Scorer(tokenizer=tokenizer).score_matrix(predictions=["a"], references=["One. Two."])
 
 
+@pytest.mark.measures
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a timer that sends signals")
 @pytest.mark.parametrize(
     "work",

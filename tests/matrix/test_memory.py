@@ -82,6 +82,7 @@ except MemoryError as error:
 """
 
 
+@pytest.mark.measures
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces these limits")
 @pytest.mark.parametrize(
     ("limit", "field", "name"),

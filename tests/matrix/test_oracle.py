@@ -100,7 +100,7 @@ def test_fuzz_ceilings_where_ngrams_span_short_sentences():
         assert_matches_loop(scorer, sentences, references, 10)
 
 
-@pytest.mark.parametrize("tokenizer", ["unicode", "ascii", "char", "whitespace"])
+@pytest.mark.parametrize("tokenizer", ["unicode", "ascii", "char", "whitespace", "icu"])
 @pytest.mark.filterwarnings("ignore::rouge_fast.RougeWarning")
 def test_fuzz_sentences_read_apart_as_they_do_joined(tokenizer):
     pieces = [*"aab   .。!?\"')\n\r3猫ก\u0301\u00ad\u200b\u2028", "Dr.", "B", "ﬁ", "running"]

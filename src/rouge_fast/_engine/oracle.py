@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Any
 
 from rouge_fast._core import Column, Plan, ShelvedTexts
@@ -15,22 +14,28 @@ _SPLIT_AT_SPACES = Plan((), tuple, tokenizer=BUILT_IN.index("whitespace"))
 
 
 def select_sentences(engine: Engine, sentences: Any, references: Any, limit: int) -> list[int]:
+    # Plain lists skip the preparer, which would cost a short document a quarter of its time.
+    if engine.is_native and type(sentences) is type(references) is list:
+        left = Column.from_objects(tuple(sentences), False)
+        right = Column.from_objects(tuple(references), False)
+        if left is not None and right is not None:
+            return _select_in_core(engine, left, right, limit)
     preparer = engine.preparer()
-    dropped_letters = None
     if _reads_line_by_line(engine):
-        texts = ShelvedTexts(
-            engine.plan,
-            preparer.column(sentences, "sentences"),
-            preparer.column(references, "references"),
-            "sentences",
-        )
-        chosen = texts.select_greedily(min(limit, sys.maxsize))
-        dropped_letters = texts.dropped_letters
+        left = preparer.column(sentences, "sentences")
+        chosen = _select_in_core(engine, left, preparer.column(references, "references"), limit)
     else:
         chosen = _select_by_joining(engine, preparer, sentences, references, limit)
-    if dropped_letters or preparer.dropped_letters:
-        warn_of_dropped_letters(dropped_letters or "a text")
+    if preparer.dropped_letters:
+        warn_of_dropped_letters()
     return chosen
+
+
+def _select_in_core(engine: Engine, sentences: Column, references: Column, limit: int) -> list[int]:
+    texts = ShelvedTexts(engine.plan, sentences, references, "sentences")
+    if texts.dropped_letters:
+        warn_of_dropped_letters(texts.dropped_letters)
+    return texts.select_greedily(limit)
 
 
 def _reads_line_by_line(engine: Engine) -> bool:
