@@ -17,7 +17,7 @@ from rouge_fast._version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rouge_fast import rewards, stats
+    from rouge_fast import distributed, rewards, stats
     from rouge_fast._explain import Explanation, Overlap
     from rouge_fast._search import Deduplication, Index, Match, deduplicate
 
@@ -34,13 +34,14 @@ __all__ = [
     "Scores",
     "__version__",
     "deduplicate",
+    "distributed",
     "rewards",
     "score",
     "stats",
 ]
 
 # Imported on first use, so that importing the package stays quick.
-_LAZY_MODULES = ("compat", "rewards", "stats")
+_LAZY_MODULES = ("compat", "distributed", "rewards", "stats")
 _LAZY_NAMES = {
     **dict.fromkeys(("Explanation", "Overlap"), "_explain"),
     **dict.fromkeys(("Deduplication", "Index", "Match", "deduplicate"), "_search"),

@@ -152,6 +152,12 @@ class Totals:
                 sums[i] += exact_sum(column)
         self.count += len(scores._data) // (24 * len(scores.metrics))
 
+    def merge(self, other: Totals) -> None:
+        for metric, sums in other._sums.items():
+            own = self._sums.get(metric, [0, 0, 0])
+            self._sums[metric] = [a + b for a, b in zip(own, sums, strict=True)]
+        self.count += other.count
+
     def mean(self) -> dict[str, Score]:
         if not self.count:
             raise ValueError("there are no scores to take the mean of")

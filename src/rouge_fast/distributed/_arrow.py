@@ -1,0 +1,62 @@
+"""Scores a stream of Arrow record batches, as Spark hands them out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from rouge_fast._scorer import Scorer
+from rouge_fast.distributed._frames import check_columns
+
+
+class ArrowScorer:
+    """A function for Spark's ``mapInArrow``. It adds the columns of `Scores.to_dict` to batches.
+
+    Parameters
+    ----------
+    predictions, references
+        The names of two columns. The second holds texts, or lists of texts.
+    **options
+        Those of `Scorer`, `metrics` among them.
+
+    Examples
+    --------
+    >>> import pyarrow as pa
+    >>> batch = pa.record_batch({"prediction": ["a b"], "reference": ["a"]})
+    >>> [scored] = ArrowScorer(metrics=["rougeL"])([batch])
+    >>> scored["rougeL_precision"].to_pylist()
+    [0.5]
+    """
+
+    __module__ = "rouge_fast.distributed"
+
+    def __init__(
+        self, *, predictions: str = "prediction", references: str = "reference", **options: Any
+    ) -> None:
+        self._columns = predictions, references
+        self._scorer = Scorer(**options)
+
+    def __call__(self, batches: Iterable[Any]) -> Iterator[Any]:
+        import pyarrow as pa
+
+        added = self._added_columns()
+        for batch in batches:
+            check_columns(batch.schema.names, self._columns, added)
+            predictions, references = map(batch.column, self._columns)
+            scores = self._scorer.score_batch(predictions=predictions, references=references)
+            fields = [*batch.schema, *(pa.field(name, pa.float64()) for name in added)]
+            yield pa.RecordBatch.from_arrays(
+                [*batch.columns, *map(pa.array, scores.to_dict().values())],
+                schema=pa.schema(fields, batch.schema.metadata),
+            )
+
+    def spark_schema(self, schema: Any) -> Any:
+        """Return the schema of the result, given that of a Spark DataFrame."""
+        from pyspark.sql.types import DoubleType, StructField, StructType
+
+        added = self._added_columns()
+        check_columns(schema.names, self._columns, added)
+        return StructType([*schema.fields, *(StructField(name, DoubleType()) for name in added)])
+
+    def _added_columns(self) -> list[str]:
+        return list(self._scorer.score_batch(predictions=[], references=[]).to_dict())

@@ -1,0 +1,182 @@
+"""Exact deduplication of a Dask DataFrame, two partitions at a time.
+
+A partition meets the kept texts of each earlier one in turn, carrying its best matches along, and
+is then sifted within itself. Many partitions are on their way at once. Every task is a pure
+function of its inputs, so Dask can run it again when a worker is lost.
+"""
+
+from __future__ import annotations
+
+import uuid
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rouge_fast._engine.search import Collection, Verdicts
+from rouge_fast._results import Score
+from rouge_fast._scorer import Scorer
+from rouge_fast._search import as_arrays, check_threshold, search_scorer
+from rouge_fast.distributed._frames import Data, check_columns, located, open_frame
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+def deduplicate(
+    data: Data,
+    threshold: float = 0.7,
+    metric: str = "rougeL",
+    *,
+    column: str = "text",
+    against: Data | None = None,
+    against_column: str | None = None,
+    **options: Any,
+) -> Any:
+    """Return a lazy Dask DataFrame: `data` with the verdicts of `rouge_fast.deduplicate` added.
+
+    The new columns are ``position`` (the row's number in all of `data`, from 0), ``duplicate_of``
+    (the position of its match, or -1 if it is kept), ``precision``, ``recall`` and ``fmeasure``.
+    Each pair of partitions is a task, so use few and large ones.
+
+    Parameters
+    ----------
+    data
+        A Dask DataFrame, or the path of a Parquet file or folder.
+    threshold, metric
+        As for `rouge_fast.deduplicate`.
+    column
+        The name of the column that holds the texts.
+    against
+        Other such data. Each text is then compared with all of these and with nothing else, and
+        ``duplicate_of`` holds positions in `against`.
+    against_column
+        The column of `against`, if its name is not `column`.
+    **options
+        Those of `Scorer`, such as `tokenizer`, `stemmer`, `stopwords` and `beta`.
+
+    Examples
+    --------
+    >>> import dask.dataframe as dd
+    >>> texts = dd.from_dict({"text": ["a b c d", "x y", "a b c e"]}, 2)
+    >>> deduplicate(texts)["duplicate_of"].compute().tolist()
+    [-1, -1, 0]
+    """
+    steps = _Steps(search_scorer(metric, options), check_threshold(threshold), column)
+    frame = open_frame(data, "data")
+    meta = _with_verdicts(frame._meta, _no_matches(0), 0)
+    check_columns(frame.columns, [column], ["position", "duplicate_of", *Score._fields])
+    frame = frame.optimize()  # which may join partitions, so it comes before they are counted
+    graph = dict(frame.__dask_graph__())
+    run = uuid.uuid4().hex
+
+    def task(name: str, function: Any, *inputs: Any) -> tuple[str, int]:
+        key = (f"rouge-{name}-{run}", len(graph))
+        graph[key] = (function, *inputs)
+        return key
+
+    originals = []
+    if against is not None:
+        others, name = open_frame(against, "against"), against_column or column
+        check_columns(others.columns, [name])
+        others = others[name].optimize()
+        graph.update(others.__dask_graph__())
+        originals = [task("originals", _all_of, key) for key in others.__dask_keys__()]
+    elif against_column is not None:
+        raise TypeError("against_column is for against=; name the column of data with column=")
+
+    results, offset = [], task("offset", int)
+    for number, partition in enumerate(frame.__dask_keys__()):
+        best = task("start", _start, partition)
+        for other, texts in enumerate(originals):
+            best = task("match", partial(steps.match, number, other), partition, best, texts)
+        if against is None:
+            best = task("sift", partial(steps.sift, number), partition, best)
+            originals.append(task("originals", steps.kept, partition, best))
+        results.append(task("verdicts", _with_verdicts, partition, best, offset))
+        offset = task("offset", sum, [offset, task("count", len, partition)])
+
+    from dask.dataframe import from_graph
+
+    return from_graph(graph, meta, frame.divisions, results, "rouge-deduplicate")
+
+
+class _Originals(NamedTuple):
+    """The texts of one partition that others are compared with."""
+
+    texts: Any  # a pandas Series
+    rows: NDArray[np.intp]  # where they are in the partition
+    n_rows: int  # of the whole partition
+
+
+class _Best(NamedTuple):
+    """The best matches of a partition's texts so far."""
+
+    positions: NDArray[np.int64]
+    scores: NDArray[np.float64]  # three rows: precision, recall and F
+    n_passed: int  # the position of the next partition that it meets
+
+
+class _Steps(NamedTuple):
+    scorer: Scorer
+    threshold: float
+    column: str
+
+    def match(
+        self, number: int, other: int, partition: Any, best: _Best, originals: _Originals
+    ) -> _Best:
+        collection = Collection(self.scorer._engine)
+        with located(f"partition {other} of against"):  # kept texts have been checked before
+            collection.extend(originals.texts, "against")
+        with located(f"partition {number}"):
+            verdicts, _ = collection.match(partition[self.column], self.threshold, 1)
+        return _improved(best, verdicts, originals.rows, originals.n_rows)
+
+    def sift(self, number: int, partition: Any, best: _Best) -> _Best:
+        import numpy as np
+
+        collection = Collection(self.scorer._engine)
+        with located(f"partition {number}"):
+            collection.extend(partition[self.column], "texts")
+        verdicts = Verdicts(len(partition))
+        as_arrays(verdicts)[1][:] = best.scores
+        collection.sift(self.threshold, 1, verdicts)
+        return _improved(best, verdicts, np.arange(len(partition)), len(partition))
+
+    def kept(self, partition: Any, best: _Best) -> _Originals:
+        [rows] = (best.positions < 0).nonzero()
+        texts = partition[self.column].iloc[rows].reset_index(drop=True)
+        return _Originals(texts, rows, len(partition))
+
+
+def _all_of(texts: Any) -> _Originals:
+    import numpy as np
+
+    return _Originals(texts, np.arange(len(texts)), len(texts))
+
+
+def _start(partition: Any) -> _Best:
+    return _no_matches(len(partition))
+
+
+def _no_matches(count: int) -> _Best:
+    return _Best(*as_arrays(Verdicts(count)), 0)
+
+
+def _improved(best: _Best, verdicts: Verdicts, rows: NDArray[np.intp], count: int) -> _Best:
+    """Partitions are met in order, so the earlier match wins a tie."""
+    matches, scores = as_arrays(verdicts)
+    better = scores[2] > best.scores[2]
+    result = _Best(best.positions.copy(), best.scores.copy(), best.n_passed + count)
+    result.positions[better] = best.n_passed + rows[matches[better]]
+    result.scores[:, better] = scores[:, better]
+    return result
+
+
+def _with_verdicts(partition: Any, best: _Best, offset: int) -> Any:
+    import numpy as np
+
+    return partition.assign(
+        position=np.arange(offset, offset + len(partition), dtype=np.int64),
+        duplicate_of=best.positions,
+        **dict(zip(Score._fields, best.scores, strict=True)),
+    )

@@ -1,0 +1,46 @@
+"""What the functions on partitions share: opening data, checking columns, and placing errors."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rouge_fast._errors import import_extra, unknown_name
+
+# A Dask DataFrame, or the path of a Parquet file or folder.
+Data = Any
+
+
+def open_frame(data: Data, name: str) -> Any:
+    dataframe = import_extra("dask.dataframe", "dask", "rouge_fast.distributed")
+    if isinstance(data, (str, os.PathLike)):
+        return dataframe.read_parquet(os.fspath(data), dtype_backend="pyarrow")
+    if not isinstance(data, dataframe.DataFrame):
+        raise TypeError(
+            f"{name} must be a Dask DataFrame or the path of Parquet data, not"
+            f" {type(data).__module__.partition('.')[0]}.{type(data).__name__}; see"
+            " dask.dataframe.from_pandas"
+        )
+    return data
+
+
+def check_columns(
+    present: Collection[str], wanted: Iterable[str], added: Iterable[str] = ()
+) -> None:
+    for name in wanted:
+        if not isinstance(name, str) or name not in present:
+            raise unknown_name("column", name, present)
+    if taken := [name for name in added if name in present]:
+        raise ValueError(f"the column {taken[0]!r} would be overwritten; rename or drop it")
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """The library's errors count rows from the start of what it was given."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"{place}: {error}") from error
