@@ -76,6 +76,12 @@ def test_the_depth_of_the_originals_recursion():
     assert reported
 
 
+def test_two_sentences_beyond_the_limit_are_sure_to_overflow():
+    limit, depths = sys.getrecursionlimit(), []
+    counts = PltrdyDialect(False, depths.append).count([["a"] * limit], [["b"] * limit], 0, True)
+    assert (counts, depths) == ((1, 1, 0), [limit])
+
+
 @pytest.mark.parametrize(
     ("module", "name"), [(rouge, "rouge"), (rouge_chinese, "rouge_chinese")], ids=["en", "zh"]
 )

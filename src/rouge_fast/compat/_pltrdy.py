@@ -91,7 +91,7 @@ class BaseRouge:
     def _get_scores(self, hyps: Sequence[str], refs: Sequence[str]) -> Any:
         if self._has_own_rules() and (rows := self._DIALECT.score(self, hyps, refs, False)):
             return rows
-        return [dict(row) for row in self._rows(hyps, refs, raw_results=self.raw_results)]
+        return [dict(row) for row in self._stepwise_rows(hyps, refs, raw_results=self.raw_results)]
 
     def _get_avg_scores(self, hyps: Sequence[str], refs: Sequence[str]) -> Any:
         if self._has_own_rules() and (means := self._DIALECT.score(self, hyps, refs, True)):
@@ -99,7 +99,7 @@ class BaseRouge:
         sums = {metric: dict.fromkeys(self.stats, 0) for metric in self.metrics}
         if self.return_lengths:
             sums["lengths"] = {"hyp": 0, "ref": 0}
-        for row in self._rows(hyps, refs):
+        for row in self._stepwise_rows(hyps, refs):
             for metric, values in row:  # a metric that is named twice is added twice
                 for stat, value in values.items():
                     sums[metric][stat] += value
@@ -108,12 +108,15 @@ class BaseRouge:
             for metric, totals in sums.items()
         }
 
-    def _rows(
+    def _stepwise_rows(
         self, hyps: Sequence[str], refs: Sequence[str], **options: bool
     ) -> Iterator[list[tuple[str, dict[str, Any]]]]:
         """Step by step in Python, for a caller's own rules and for the original's errors."""
         for pair in zip(hyps, refs, strict=False):
-            hyp, ref = ([" ".join(x.split()) for x in self._cut(text) if len(x)] for text in pair)
+            hyp, ref = (
+                [" ".join(x.split()) for x in self._sentence_pieces(text) if len(x)]
+                for text in pair
+            )
             row = []
             for metric in self.metrics:
                 values = self._TABLES.AVAILABLE_METRICS[metric](
@@ -125,7 +128,7 @@ class BaseRouge:
                 row.append(("lengths", lengths))
             yield row
 
-    def _cut(self, text: str) -> list[str]:
+    def _sentence_pieces(self, text: str) -> list[str]:
         return text.split(".")
 
     def _has_own_rules(self) -> bool:

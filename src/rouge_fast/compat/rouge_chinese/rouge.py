@@ -41,7 +41,7 @@ class Rouge(_pltrdy.BaseRouge):
             para = re.sub(f"({marker})([^{exceptions}])", "\\1\n\\2", para)
         return para.rstrip().split("\n")
 
-    def _cut(self, text: str) -> list[str]:
+    def _sentence_pieces(self, text: str) -> list[str]:
         return self.cut_sent(text)
 
     def _has_own_rules(self) -> bool:

@@ -70,7 +70,7 @@ class RougeScorer(scoring.BaseScorer):
             and (plan := _plan(self.rouge_types, use_stemmer))
         ):
             return plan.score(prediction, target)  # type: ignore[arg-type]
-        return self._score_tokens(target, prediction)
+        return _score_tokens(self, target, prediction)
 
     def score_multi(
         self, targets: Iterable[str | bytes], prediction: str | bytes
@@ -95,44 +95,43 @@ class RougeScorer(scoring.BaseScorer):
         rows = [self.score(target, prediction) for target in texts]
         return {name: max((row[name] for row in rows), key=_fmeasure) for name in self.rouge_types}
 
-    def _score_tokens(self, *pair: Any) -> dict[str, scoring.Score]:
-        """For any tokenizer and any text, and to fail where rouge-score does."""
-        names, split = self.rouge_types, self._tokenizer.tokenize
-        if len(names) == 1 and names[0] == "rougeLsum":
-            return {"rougeLsum": _summary_level_lcs(*map(self._split_sentences, pair))}
-        tokens = split(pair[0]), split(pair[1])
-        if (
-            type(tokens[0]) in _LISTS
-            and type(tokens[1]) in _LISTS
-            and (plan := _plan(names, False))
-        ):
-            sentences = [*map(self._split_sentences, pair)] if "rougeLsum" in names else [None] * 2
-            with contextlib.suppress(TypeError):  # tokens that cannot be hashed
-                return dialects.score_ready(plan, tokens, sentences)
-        scores = {}
-        for name in names:
-            if name == "rougeL":
-                scores[name] = _score_lcs(*tokens)
-            elif name == "rougeLsum":
-                scores[name] = _summary_level_lcs(*map(self._split_sentences, pair))
-            else:
-                scores[name] = _score_order(_order(name), *tokens)
-        return scores
 
-    def _split_sentences(self, text: Any) -> list[_Tokens]:
-        return [self._tokenizer.tokenize(x) for x in self._sentences(text) if len(x)]
+_own_score = RougeScorer.score
 
-    def _sentences(self, text: Any) -> list[str]:
-        if not self._split_summaries:
-            return _as_str(text).split("\n")
+
+# These two are no methods, or a subclass could replace them by chance.
+def _score_tokens(scorer: RougeScorer, *pair: Any) -> dict[str, scoring.Score]:
+    """For any tokenizer and any text, and to fail where rouge-score does."""
+    names, split = scorer.rouge_types, scorer._tokenizer.tokenize
+    sentences = (_tokenize_sentences(scorer, text) for text in pair)
+    if len(names) == 1 and names[0] == "rougeLsum":
+        return {"rougeLsum": _summary_level_lcs(*sentences)}
+    tokens = split(pair[0]), split(pair[1])
+    if type(tokens[0]) in _LISTS and type(tokens[1]) in _LISTS and (plan := _plan(names, False)):
+        ready = list(sentences) if "rougeLsum" in names else [None, None]
+        with contextlib.suppress(TypeError):  # tokens that cannot be hashed
+            return dialects.score_ready(plan, tokens, ready)
+    scores = {}
+    for name in names:
+        if name == "rougeL":
+            scores[name] = _score_lcs(*tokens)
+        elif name == "rougeLsum":
+            scores[name] = _summary_level_lcs(*(_tokenize_sentences(scorer, x) for x in pair))
+        else:
+            scores[name] = _score_order(_order(name), *tokens)
+    return scores
+
+
+def _tokenize_sentences(scorer: RougeScorer, text: Any) -> list[_Tokens]:
+    if scorer._split_summaries:
         try:
             import nltk
         except ImportError as error:
             raise ImportError("split_summaries needs NLTK: pip install nltk") from error
-        return list(nltk.sent_tokenize(text))
-
-
-_own_score = RougeScorer.score
+        sentences = nltk.sent_tokenize(text)
+    else:
+        sentences = _as_str(text).split("\n")
+    return [scorer._tokenizer.tokenize(sentence) for sentence in sentences if len(sentence)]
 
 
 def _are_plain(*texts: object) -> bool:
