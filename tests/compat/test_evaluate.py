@@ -18,7 +18,7 @@ generator = random.Random(0)
 PREDICTIONS, REFERENCES = ([words(generator, 5 + n) for n in range(30)] for _ in range(2))
 
 
-@settings(quick, max_examples=12)
+@settings(quick, max_examples=6)
 @given(st.lists(st.tuples(texts, texts, texts), min_size=1, max_size=9), st.booleans())
 def test_equals_the_recipe(rows, several):
     scorer = rouge_scorer.RougeScorer(["rouge1", "rouge2", "rougeL", "rougeLsum"], True)

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rouge_fast.compat import pycocoevalcap
@@ -25,7 +25,7 @@ def test_calc_score(candidate, references, beta):
     assert_same(lambda module: module.my_lcs(candidate.split(), list(candidate)))
 
 
-@quick
+@settings(quick, max_examples=50)
 @given(st.lists(st.tuples(texts, st.lists(texts, min_size=1, max_size=2)), min_size=1, max_size=9))
 def test_compute_score(images):
     def score(module):
