@@ -70,6 +70,14 @@ def test_rouge155(run, options, flags, block_size):
             assert (figure, *bounds) == getattr(expected["ROUGE-" + label], part)
 
 
+@pytest.mark.parametrize(("table", "expected"), [("full", 1), ("empty", 0)])
+def test_rouge155_with_and_without_irregular_forms(run, table, expected):
+    write("a.jsonl", jsonl([{"pred": "children", "ref": "child"}]))
+    result = run("score", "a.jsonl", "--dialect", "rouge155", "--exceptions", table, "--json").json
+    assert result["scores"]["rouge1"]["fmeasure"] == expected
+    assert f"|exceptions:{table}|" in result["signature"]
+
+
 def test_an_empty_text_counts_as_zero_where_the_original_raises(run):
     write("a.jsonl", jsonl([{"pred": "a b", "ref": "a b"}, *[{"pred": "", "ref": "a"}] * 3]))
     outcome = run("score", "a.jsonl", "--dialect", "rouge", "--json")
@@ -87,6 +95,7 @@ def test_an_empty_text_counts_as_zero_where_the_original_raises(run):
         ("--dialect rouge --stemmer porter", "--stemmer can only be none"),
         ("--dialect rouge", "pairs.jsonl, line 1: rouge takes one reference"),
         ("--dialect rouge-metric --confidence", "its F is not a mean"),
+        ("--exceptions empty", "--dialect rouge155"),
         ("--eos !", "--dialect rouge155"),
     ],
 )

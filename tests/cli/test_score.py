@@ -243,7 +243,7 @@ def test_a_failure_leaves_the_old_output_and_nothing_else(run, block_size):
     write("items.csv", "old")
     before = sorted(os.listdir())
     assert "line 51" in run("score", "a.jsonl", "--per-item", "items.csv").error
-    assert (sorted(os.listdir()), Path("items.csv").read_text()) == (before, "old")
+    assert (sorted(os.listdir()), Path("items.csv").read_text("utf-8")) == (before, "old")
 
 
 def test_an_input_is_never_overwritten(run):

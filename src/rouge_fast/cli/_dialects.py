@@ -6,7 +6,7 @@ import re
 import warnings
 from array import array
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import rouge_fast
 from rouge_fast._errors import import_extra
@@ -24,6 +24,7 @@ class Settings(NamedTuple):
     workers: int = 1
     max_tokens: int = DEFAULT_MAX_TOKENS
     eos: str = "."
+    exceptions: Literal["full", "empty"] = "full"
     confidence: float = DEFAULT_LEVEL
     resamples: int = DEFAULT_RESAMPLES
 
@@ -99,6 +100,7 @@ class Rouge155(Dialect):
         return [
             *super()._options(),
             f"eos:{self.settings.eos}",
+            f"exceptions:{self.settings.exceptions}",
             f"resamples:{self.settings.resamples}",
         ]
 
@@ -116,6 +118,7 @@ class Rouge155(Dialect):
                 references=references,
                 options=f"{common} {flags}",
                 eos=settings.eos,
+                exceptions=settings.exceptions,
                 workers=settings.workers,
             )
             for metric in metrics:
@@ -300,6 +303,7 @@ def chosen_rules(arguments: argparse.Namespace) -> Dialect:
                 arguments.workers,
                 arguments.max_tokens or DEFAULT_MAX_TOKENS,
                 arguments.eos or ".",
+                arguments.exceptions or "full",
                 arguments.confidence or DEFAULT_LEVEL,
                 arguments.resamples or DEFAULT_RESAMPLES,
             )

@@ -60,11 +60,20 @@ def add_evaluation_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--eos", metavar="TEXT", help="for rouge155: after a space, it ends a sentence (default: .)"
     )
+    group.add_argument(
+        "--exceptions",
+        choices=("full", "empty"),
+        metavar="TABLE",
+        help="for rouge155: its stemmer's table of irregular forms, full (default) or empty as in "
+        "some installations",
+    )
 
 
 def build_rules(arguments: argparse.Namespace) -> Rules:
     if arguments.eos is not None and arguments.dialect != "rouge155":
         raise InputError("--eos is for --dialect rouge155; otherwise give --sentence-marker")
+    if arguments.exceptions is not None and arguments.dialect != "rouge155":
+        raise InputError("--exceptions is for --dialect rouge155; leave it out")
     if arguments.dialect in (None, "rouge-fast"):
         return ScorerRules(build_scorer(arguments), arguments.workers)
     from rouge_fast.cli._dialects import chosen_rules
