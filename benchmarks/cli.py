@@ -12,8 +12,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import scipy.stats
@@ -45,20 +46,29 @@ def run(*command: str) -> bytes:
     return subprocess.run(command, capture_output=True, check=True).stdout
 
 
+def around(
+    quick: Mapping[str, Callable[[], object]], slow: Callable[[], Any]
+) -> tuple[dict[str, float], float, Any]:
+    """Run `slow` once, between two series of the others. Give their times, and its result."""
+    before = best_times(quick)
+    start = time.perf_counter()
+    result = slow()
+    slow_time = time.perf_counter() - start
+    after = best_times(quick)
+    return {name: min(before[name], after[name]) for name in quick}, slow_time, result
+
+
 def process(data: Path, folder: Path) -> None:
-    """Whole processes. The slow one runs once, between two series of the quick one."""
+    """Whole processes, from start to exit."""
     files = line_files(data, "news", folder)
     ours = [*COMMAND, *files, "--stemmer", "porter", "--metrics", METRICS, "--tokenizer"]
     contenders = {name: lambda name=name: run(*ours, name) for name in ("ascii", "unicode")}
-    before = best_times(contenders)
-    start = time.perf_counter()
-    run(
+    peer = (
         *(sys.executable, "-m", "rouge_score.rouge", f"--rouge_types={METRICS}"),
         *(f"--prediction_filepattern={files[1]}", f"--target_filepattern={files[3]}"),
         *("--use_stemmer", "--noaggregate", f"--output_filename={folder / 'theirs.csv'}"),
     )
-    theirs = time.perf_counter() - start
-    after = best_times(contenders)
+    best, theirs, _ = around(contenders, lambda: run(*peer))
 
     items = map(json.loads, run(*ours, "ascii", "--per-item", "-").splitlines())
     parts = ("precision", "recall", "fmeasure")
@@ -66,7 +76,6 @@ def process(data: Path, folder: Path) -> None:
     with (folder / "theirs.csv").open() as file:
         expected = [row[1:] for row in csv.reader(file)][1:]
     require_equal([[f"{item[name]:f}" for name in names] for item in items], expected, "news")
-    best = {name: min(before[name], after[name]) for name in contenders}
     print_table(
         ["Tokenizer", "rouge-fast score", "python -m rouge_score.rouge", "Ratio"],
         ([name, f"{t:.3f} s", f"{theirs:.1f} s", f"{theirs / t:.0f}x"] for name, t in best.items()),
@@ -134,7 +143,7 @@ def resampling(data: Path, folder: Path) -> None:
 
     def permutation() -> float:
         return scipy.stats.permutation_test(
-            (a - b,), np.mean, permutation_type="samples", n_resamples=10_000, batch=100,
+            (a - b,), np.mean, permutation_type="samples", n_resamples=10_000, batch=1000,
             random_state=0,
         ).pvalue  # fmt: skip
 
@@ -144,10 +153,10 @@ def resampling(data: Path, folder: Path) -> None:
         ).confidence_interval.low
 
     def row(name, ours, theirs, tolerance) -> list[str]:
-        require_equal(abs(ours() - theirs()) < tolerance, True, name)
-        times = best_times({"ours": ours, "theirs": theirs}, rounds=2)
-        ratio = f"{times['theirs'] / times['ours']:.0f}x"
-        return [name, *(f"{1000 * t:,.0f} ms" for t in times.values()), ratio]
+        best, slow_time, expected = around({name: ours}, theirs)
+        require_equal(abs(ours() - expected) < tolerance, True, name)
+        times = (best[name], slow_time)
+        return [name, *(f"{1000 * t:,.0f} ms" for t in times), f"{slow_time / best[name]:,.0f}x"]
 
     print_table(
         [f"{len(a):,} items", "rouge-fast", "SciPy", "Ratio"],
