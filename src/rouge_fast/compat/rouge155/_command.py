@@ -67,13 +67,13 @@ def _configuration(
 
 
 def _load(entries: list[Entry], system: str, warn: Warn) -> list[Evaluation]:
-    evaluations = []
+    evaluations: list[Evaluation] = []
     for eval_id, summary_format, peers, models in entries:
         if system not in peers:
             warn(f"evaluation {eval_id} has no summary by {system}, and is left out")
             continue
         paths = [peers[system], *models]
-        texts = []
+        texts: list[bytes] = []
         for path in paths:
             try:
                 texts.append(read_file(path, "the summary"))
