@@ -94,7 +94,7 @@ class RougeReward:
             references=[filler if row is None else row for row in references],
             workers=self._workers,
         )
-        totals = sum(getattr(arrays, self._measure) for _, arrays in scores.items())
+        totals: Any = sum(getattr(arrays, self._measure) for _, arrays in scores.items())
         means = (totals / len(scores.metrics)).tolist()
         return [None if row is None else mean for row, mean in zip(references, means, strict=True)]
 
