@@ -113,14 +113,14 @@ def test_odd_texts_are_scored_and_explained_alike(name, sentences):
 
 
 @pytest.mark.parametrize("name", SEGMENTERS)
-@pytest.mark.parametrize("sentences", ["newline"])
+@pytest.mark.parametrize("sentences", ["newline", "punctuation", "sentencex"])
 def test_each_distinct_text_of_a_batch_is_segmented_once(name, sentences):
     scorer, seen = Scorer(tokenizer=name, sentences=sentences), []
     rules, segmenter = scorer._engine.rules, scorer._engine.rules.segmenter
     rules.segmenter = segmenter._replace(cut=lambda text: seen.append(text) or segmenter.cut(text))
     texts = ["猫喝水。狗跑了。\n天黑了。", "鸟飞了", ""]
     scorer.score_batch(predictions=texts * 5, references=[texts[::-1]] * 15, workers=2)
-    assert sorted("".join(seen).replace("\n", "")) == sorted("".join(texts).replace("\n", ""))
+    assert sorted(seen) == sorted(texts)
 
 
 def test_words_are_dealt_out_unless_one_lies_across_two_sentences():

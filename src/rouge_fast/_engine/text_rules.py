@@ -204,7 +204,12 @@ class TextRules:
             dealt = deal_out(whole, map(normal_form, sentences))
             if dealt is not None:
                 return dealt
-        return [self.cut(sentence)[0] for sentence in sentences]
+        cuts, n_tokens = [], 0
+        for sentence in sentences:
+            cuts.append(self.cut(sentence)[0])
+            n_tokens += len(cuts[-1])
+            self.check_length(n_tokens)
+        return cuts
 
     def describe(self) -> str:
         """These options' part of the signature."""
