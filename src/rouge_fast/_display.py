@@ -220,8 +220,9 @@ def as_html(sections: list[Section]) -> str:
         for heading, prediction, reference, note in comparisons:
             parts.append(f"<div {faint}>{heading}</div>" * bool(heading))
             parts += [
-                f'<div style="display:flex;margin:.2em 0"><div style="opacity:.7;flex:0 0 6.5em">{each.label}'
-                f'</div><div dir="{direction(each.text)}" style="flex:1;white-space:pre-wrap;'
+                f'<div style="display:flex;margin:.2em 0">'
+                f'<div style="opacity:.7;flex:0 0 6.5em">{each.label}</div>'
+                f'<div dir="{direction(each.text)}" style="flex:1;white-space:pre-wrap;'
                 f'overflow-wrap:anywhere;max-height:20em;overflow:auto">{marked_html(each, _MARK)}'
                 "</div></div>"
                 for each in (prediction, reference)

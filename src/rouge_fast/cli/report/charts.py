@@ -140,7 +140,8 @@ def against_length(series: Mapping[int, Floats], lengths: Mapping[int, Floats], 
     for system, values in series.items():
         xs, ys = lengths[system], 100 * values
         rows = np.linspace(0, len(xs) - 1, min(len(xs), MOST_DOTS)).round().astype(int)
-        dots = "".join(f"M{chart.point(xs[i], ys[i])}h0" for i in rows if xs[i] <= across.high)
+        points = zip(xs[rows].tolist(), ys[rows].tolist(), strict=True)
+        dots = "".join(f"M{chart.point(x, y)}h0" for x, y in points if x <= across.high)
         few = " few" * (len(xs) < 100)
         chart.parts.append(f'<path class="s{system} dots{few}" d="{dots}"/>')
         if len(groups := length_groups(xs, ys)) > 1:

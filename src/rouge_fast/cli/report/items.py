@@ -28,7 +28,9 @@ class Lists:
         self._rows: dict[tuple[int, int], str] = {}  # an item may stand in several lists
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", RougeWarning)  # the survey has given them
-            self._scorer = Scorer(**survey.scorer._options | {"metrics": [metric]})
+            options = survey.scorer._options.copy()
+            options["metrics"] = [metric]
+            self._scorer = Scorer(**options)
 
     def render(self, view: View) -> str:
         items = self._survey.items(self._metric, view)
