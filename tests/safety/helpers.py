@@ -10,7 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rouge_fast import Scorer
+from rouge_fast import Index, Scorer, deduplicate, stats
+from rouge_fast.compat.rouge import Rouge
+from rouge_fast.compat.rouge_score.rouge_scorer import RougeScorer
 
 ROOT = Path(__file__).parents[2]
 EVERY_FAMILY = ["rouge1", "rouge2", "rouge3", "rougeL", "rougeLsum", "rougeW", "rougeS", "rougeSU4"]
@@ -59,6 +61,7 @@ def calls():
     array = np.arange(40).reshape(4, 10) % 7
     pair = {"prediction": SHORT, "references": [LONG, SHORT[4:]]}
     batch = {"predictions": [SHORT, LONG, ""], "references": [LONG, LONG, [SHORT, "a"]]}
+    texts = [SHORT, LONG, SHORT[4:], "cats ran", "the cats were"]
     return {
         "build": lambda: Scorer(EVERY_FAMILY, **options).score(**pair),
         "tokenize": partial(native.tokenize, SHORT),
@@ -70,4 +73,9 @@ def calls():
         "matrix": partial(native.score_matrix, **batch),
         "oracle": partial(native.select_sentences, sentences=SHORT.split(), references=[SHORT]),
         "explain": partial(native.explain, prediction=SHORT, reference=SHORT[4:]),
+        "index": partial(Index(texts, stemmer="porter").search, SHORT, 0.1, limit=None),
+        "deduplicate": lambda: deduplicate(texts, 0.5).duplicate_of.tolist(),
+        "interval": partial(stats.confidence_interval, [0.1, 0.5, 0.7], n_resamples=20),
+        "rouge-score": partial(RougeScorer(["rouge2", "rougeLsum"], True).score, LONG, SHORT),
+        "rouge": partial(Rouge().get_scores, [SHORT], [LONG]),
     }

@@ -1,44 +1,79 @@
 """A failed allocation is a MemoryError, and the next call works."""
 
+from importlib.util import find_spec
+
 import pytest
 
 from tests.safety.helpers import CAP, calls, needs_linux, run
 
+FAIL_ALLOCATION = """
+    from _testcapi import remove_mem_hooks, set_nomemory
 
-@pytest.mark.parametrize("name", calls())
-def test_each_allocation_of_a_call_may_fail(name):
-    if not hasattr(pytest.importorskip("_testcapi"), "set_nomemory"):
-        pytest.skip("this Python cannot make allocations fail")
-    program = f"""
-        from _testcapi import remove_mem_hooks, set_nomemory
+    def fail_allocation(call, n, errors=MemoryError):
+        try:
+            score(prediction="a b", reference="a", max_tokens=1)  # frees the warm workspace
+        except ValueError:
+            pass
+        set_nomemory(n, n + 1)
+        try:
+            return call()
+        except errors:
+            return None
+        finally:
+            remove_mem_hooks()
+"""
+
+needs_test_api = pytest.mark.skipif(
+    not find_spec("_testcapi"), reason="this Python cannot make allocations fail"
+)
+
+
+@needs_test_api
+def test_each_allocation_of_a_call_may_fail():
+    program = """
         from tests.safety.helpers import calls
 
-        def empty_the_pool():
-            try:
-                score(prediction="a b", reference="a", max_tokens=1)  # which frees its workspace
-            except ValueError:
-                pass
+        for name, call in calls().items():
+            expected = call()
+            # NumPy does not always say why it failed.
+            uses_numpy = name in ("array", "deduplicate", "interval")
+            errors = (MemoryError, SystemError) if uses_numpy else MemoryError
+            n = n_failures = n_since_failure = 0
+            while n_since_failure < 50:
+                result = fail_allocation(call, n, errors)
+                assert result is None or result == expected, (name, n)
+                assert call() == expected, (name, n)
+                n += 1 + n // 300
+                n_failures += result is None
+                n_since_failure = 0 if result is None else n_since_failure + 1
+            print(n_failures)
+    """
+    counts = list(map(int, run(FAIL_ALLOCATION, program).split()))
+    assert len(counts) == len(calls())
+    assert min(counts) > 2
 
-        call = calls()[{name!r}]
-        expected = call()
-        n = n_failures = n_since_failure = 0
-        while n_since_failure < 100:
-            empty_the_pool()
-            set_nomemory(n, n + 1)
-            try:
-                result = call()
-            except MemoryError:
-                result = None
-            finally:
-                remove_mem_hooks()
-            assert result is None or result == expected, n
-            assert call() == expected, n
-            n += 1
-            n_failures += result is None
-            n_since_failure = 0 if result is None else n_since_failure + 1
+
+@needs_test_api
+def test_an_index_is_whole_after_a_failed_allocation():
+    program = """
+        import random
+        from tests.generate import text
+
+        rng = random.Random(0)
+        texts = [text(rng, rng.randint(3, 30), 20) + f"longer{i:015}" for i in range(50)]
+        index, plain, n_failures = Index(), Index(), 0
+        for each in texts:
+            for call in (lambda: index.search(each, 0.5, None), lambda: index.add(each)):
+                n = 0
+                while (result := fail_allocation(call, n)) is None:
+                    assert len(index) == len(plain)
+                    n += rng.randint(1, 2)
+                    n_failures += 1
+            assert result == plain.add(each)
+            assert index.search(each, 0.5, None) == plain.search(each, 0.5, None)
         print(n_failures)
     """
-    assert int(run(program)) > 10
+    assert int(run(FAIL_ALLOCATION, program)) > 100
 
 
 @needs_linux

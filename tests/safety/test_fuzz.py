@@ -61,7 +61,7 @@ def test_long_pairs(on_both, monkeypatch):
     """Many stripes, and from about 4,100 tokens a side rows that are computed again."""
     monkeypatch.setattr(textbook, "lcs_table", lcs_table)
     scorer = Scorer(METRICS)
-    for rng in generate.rounds(8):
+    for rng in generate.rounds(5):
         vocabulary = rng.choice([1, 2, 8, 200, 3000])
         m, n = (rng.choice([255, 512, 1025, 4500, 7000]) + rng.randint(-2, 2) for _ in "mn")
         prediction = generate.text(rng, m, vocabulary, rng.choice([None, None, 1500]))

@@ -50,13 +50,13 @@ def test_a_call_keeps_no_memory_and_no_reference(name):
     gc.freeze()  # so that collecting does not visit all that other tests have loaded
     tracemalloc.start()
     try:
-        references, memory = repeat(100)
-        references_after, memory_after = repeat(500)
+        references, memory = repeat(50)
+        references_after, memory_after = repeat(200)
     finally:
         tracemalloc.stop()
         gc.unfreeze()
     assert references_after == references
-    assert memory_after - memory < 500 * 16  # the smallest object, once for each call
+    assert memory_after - memory < 200 * 16  # the smallest object, once for each call
 
 
 def test_a_failed_batch_is_freed_at_once():

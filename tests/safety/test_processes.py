@@ -74,8 +74,9 @@ def test_batches_work_after_fork_while_another_thread_scores():
         "scorer.score_matrix(predictions=[a, b], references=[b], workers=2)",
         "scorer.select_sentences(sentences=[a, b], references=[b])",
         "scorer.explain(prediction=a, reference=b)",
+        "deduplicate([a, b], threshold=0.1, workers=2)",
     ],
-    ids=["pair", "batch", "matrix", "oracle", "explain"],
+    ids=["pair", "batch", "matrix", "oracle", "explain", "deduplicate"],
 )
 def test_ctrl_c_stops_work_that_would_take_minutes(call):
     program = f"""

@@ -11,12 +11,12 @@
 
 from libc.math cimport isinf
 from libc.stdint cimport UINT16_MAX, UINT32_MAX, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp, memset
 
 from rouge_fast._native.machine cimport folded_product, hash_seeds, prefetch
 from rouge_fast._native.memory cimport (
-    Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros, out_of_memory,
+    Buffer, PyMem_RawFree, PyMem_RawRealloc, buffer_free, buffer_reserve, buffer_reserve_zeros,
+    out_of_memory,
 )
 from rouge_fast._native.meter cimport Meter, meter_add
 from rouge_fast._native.sketch cimport Frequencies, Sketch, count_elements, sketch_text
@@ -145,7 +145,7 @@ cdef inline int node_append(Node* node, Posting posting) except -1 nogil:
         capacity = <size_t>node.count + node.count // 2 + (3 if node.count else 1)
         postings = NULL
         if capacity <= UINT32_MAX:
-            postings = realloc(node.postings, capacity * sizeof(Posting))
+            postings = PyMem_RawRealloc(node.postings, capacity * sizeof(Posting))
         if postings == NULL:
             out_of_memory()
         node.postings = <Posting*>postings
@@ -207,7 +207,7 @@ cdef inline int tree_post(
         for i in range(before.count):
             tree_post(tree, place, depth, before.postings[i])
     finally:
-        free(before.postings)
+        PyMem_RawFree(before.postings)
     return 0
 
 
@@ -271,7 +271,7 @@ cdef inline int tree_add(
 cdef inline void tree_free(PrefixTree* tree) noexcept nogil:
     cdef size_t place
     for place in range(tree.n_nodes):
-        free((<Node*>tree.nodes.data)[place].postings)
+        PyMem_RawFree((<Node*>tree.nodes.data)[place].postings)
     tree.n_nodes = 0
     buffer_free(&tree.nodes)
     buffer_free(&tree.frequencies.counts)
