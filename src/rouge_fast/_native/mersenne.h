@@ -4,17 +4,15 @@
 #ifndef ROUGE_FAST_MERSENNE_H
 #define ROUGE_FAST_MERSENNE_H
 
-#include <stdint.h>
+#include "dispatch.h"
 
 #define MT_WORDS 624
 #define MT_LAG 397
 /* Vector stores run past the last accepted index. */
 #define MT_INDICES_CAPACITY (MT_WORDS + 8)
 
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32) && !defined(ROUGE_FAST_NO_SIMD)
-#define MT_AVX2 1
+#ifdef FOR_AVX2
 #define MT_INLINE static inline __attribute__((always_inline))
-#include <immintrin.h>
 #else
 #define MT_INLINE static inline
 #endif
@@ -55,7 +53,7 @@ static inline int mt_indices(
     return count;
 }
 
-#ifdef MT_AVX2
+#ifdef FOR_AVX2
 /* For each set of four lanes, the byte shuffle that moves them to the front. */
 #define MT_LANE(i) (0x03020100u + 0x04040404u * (i))
 #define MT_ROW(a, b, c, d) {MT_LANE(a), MT_LANE(b), MT_LANE(c), MT_LANE(d)}
@@ -67,7 +65,7 @@ static const uint32_t mt_gather[16][4] = {
 };
 
 /* The comparison is signed, so `mask` must be below 2**31. */
-__attribute__((target("avx2,popcnt"))) static int mt_next_indices_avx2(
+static FOR_AVX2 int mt_next_indices_avx2(
     uint32_t *key, uint32_t mask, uint32_t largest, uint32_t *indices
 ) {
     uint32_t drawn[MT_WORDS];
@@ -91,8 +89,8 @@ __attribute__((target("avx2,popcnt"))) static int mt_next_indices_avx2(
 static inline int mt_next_indices(
     uint32_t *key, uint32_t mask, uint32_t largest, uint32_t *indices
 ) {
-#ifdef MT_AVX2
-    if (mask < 0x7fffffffu && __builtin_cpu_supports("avx2"))
+#ifdef FOR_AVX2
+    if (mask < 0x7fffffffu && use_avx2)
         return mt_next_indices_avx2(key, mask, largest, indices);
 #endif
     mt_twist(key);
