@@ -23,11 +23,13 @@ from typing import NamedTuple
 from _workbench import CheckError, Command, Variables, Workbench, require
 
 OLDEST, NEWEST, FREE_THREADED = "3.10", "3.15", "3.14"
-FOREIGN = "3.12"  # the Python of the emulated and cross-compiled builds
+FOREIGN = "3.12"  # the Python of the builds for ARM and macOS
+WINDOWS = "3.11"  # later versions, and NumPy 2, call functions that Wine 8 lacks
 KERNEL_TESTS = "tests/scoring/test_kernels.py", "tests/scoring/test_tokenizers.py"
 CORE_TESTS = [
-    *("tests/platforms", "tests/scoring", "tests/matrix", "tests/explain", "tests/stats"),
-    *("tests/compat/test_rouge.py", "tests/compat/test_aggregator.py"),
+    *("tests/platforms", "tests/scoring", "tests/matrix", "tests/search", "tests/explain"),
+    *("tests/safety", "tests/stats"),
+    *("tests/compat/test_rouge_kernels.py", "tests/compat/test_aggregator.py"),
     *("tests/rouge155/test_lists.py", "tests/cli/test_line_files.py"),
 ]
 SANITIZERS = "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-wrapv"
@@ -238,9 +240,11 @@ def cross_compile(
     return built
 
 
-def foreign_packages(bench: Workbench, target: Path, platform: str, *packages: str) -> None:
-    options = "--python-platform", platform, "--python-version", FOREIGN, "--target", target
-    bench.pip(sys.executable, *options, "pytest", "hypothesis", "rich", *packages)
+def foreign_packages(
+    bench: Workbench, target: Path, platform: str, version: str, *packages: str
+) -> None:
+    options = "--python-platform", platform, "--python-version", version, "--target", target
+    bench.pip(sys.executable, *options, "rich", *packages)
 
 
 def neon(bench: Workbench) -> str:
@@ -248,7 +252,7 @@ def neon(bench: Workbench) -> str:
     prefix = bench.conda(f"python={FOREIGN}", platform="linux-aarch64")
     include = prefix / f"include/python{FOREIGN}"
     built = cross_compile(bench, "aarch64", ["aarch64-linux-gnu-gcc"], include)
-    foreign_packages(bench, built, "aarch64-manylinux_2_28", "numpy")
+    foreign_packages(bench, built, "aarch64-manylinux_2_28", FOREIGN, "numpy")
     python = "qemu-aarch64", "-cpu", "cortex-a72", "-L", "/usr/aarch64-linux-gnu"
     digests = bench.fingerprint(*python, prefix / "bin/python", env={"PYTHONPATH": built})
     return same_results(digests, "neon")
@@ -260,19 +264,18 @@ def zig(bench: Workbench, target: str) -> Command:
 
 def windows(bench: Workbench) -> str:
     """Build the code meant for MSVC with Clang, and run it on Windows' Python under Wine."""
-    prefix = bench.conda(f"python={FOREIGN}", platform="win-64")
+    prefix = bench.conda(f"python={WINDOWS}", platform="win-64")
     as_msvc = "-fms-extensions", "-include", Path(__file__).resolve().with_name("as_msvc.h")
     compiler = *zig(bench, "x86_64-windows-gnu"), *as_msvc
-    link = "-shared", prefix / f"libs/python{FOREIGN.replace('.', '')}.lib"
+    link = "-shared", prefix / f"libs/python{WINDOWS.replace('.', '')}.lib"
     built = cross_compile(bench, "windows", compiler, prefix / "include", link)
     packages = prefix / "Lib/site-packages"
     shutil.copytree(built, packages, dirs_exist_ok=True)
-    # Later versions of NumPy call functions that Wine 8 lacks.
-    foreign_packages(bench, packages, "x86_64-pc-windows-msvc", "numpy<2")
+    foreign_packages(bench, packages, "x86_64-pc-windows-msvc", WINDOWS, "numpy<2")
     variables = {
         "WINEPREFIX": bench.folder / "wine",
         "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "mscoree,mshtml=",  # or Wine offers to download them
+        "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=",  # which would wait at a dialog
     }
     python = "wine", prefix / "python.exe"
     return same_results(bench.fingerprint(*python, env=variables), "sse2")

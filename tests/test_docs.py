@@ -76,7 +76,10 @@ def test_page(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     program = f"import runpy; runpy.run_path({__file__!r})['run_page']({str(page)!r})"
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode(errors="replace")
+    errors = done.stderr.decode(errors="replace")
+    if done.returncode and (missing := re.search(r"No module named \W+(\w+)", errors)):
+        raise ModuleNotFoundError(errors, name=missing[1])  # a skip, if the package is optional
+    assert done.returncode == 0, errors
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

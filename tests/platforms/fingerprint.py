@@ -104,6 +104,15 @@ def explanations():
     ]
 
 
+def searches():
+    found = []
+    for metric in "rouge1", "rouge2", "rougeL":
+        result = rouge_fast.deduplicate(PREDICTIONS, threshold=0.4, metric=metric, workers=2)
+        index = rouge_fast.Index(REFERENCES, metric=metric)
+        found += result.duplicate_of.tolist(), [index.search(p, limit=3) for p in PREDICTIONS[::4]]
+    return found
+
+
 def statistics():
     a, b = batch(["rouge1", "rougeL"])[2::3]
     tests = [
@@ -132,7 +141,7 @@ def perl():
 
 AREAS = [
     *(tokenizers, code_points, single_pairs, batches, several_references, weighted, token_ids),
-    *(matrices, selections, explanations, statistics, rouge_score, pltrdy, perl),
+    *(matrices, selections, explanations, searches, statistics, rouge_score, pltrdy, perl),
 ]
 
 
