@@ -11,6 +11,7 @@ import pytest
 import regex
 
 from rouge_fast import Scorer
+from rouge_fast._engine.text_rules import split_at_punctuation
 from tests.languages.texts import TEXTS
 
 SCRIPT = Path(__file__).parents[2] / "scripts" / "check_languages.py"
@@ -43,6 +44,22 @@ def test_marks_stay_with_their_letters(tokenizer):
 @every_tokenizer
 def test_a_mark_without_a_letter_is_dropped(tokenizer):
     assert Scorer(tokenizer=tokenizer).tokenize("\u0301a \u0e31ก,\u0301 b") == ["a", "ก", "b"]
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Er hält.| Sie löst.| Gut",
+        "Von É. Zola.| Gut",
+        "Т.е. и.о. й.й. да",
+        "...네.| 좋아",
+        "がDr. Li",
+    ],
+)
+def test_sentences_end_at_the_same_places_in_any_normal_form(marked, form):
+    sentences = unicodedata.normalize(form, marked).split("|")
+    assert split_at_punctuation("".join(sentences)) == sentences
 
 
 @pytest.fixture

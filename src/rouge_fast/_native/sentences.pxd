@@ -8,21 +8,31 @@ from libc.string cimport strstr
 from rouge_fast._native.text cimport Source, source_character
 from rouge_fast._native.transcode cimport is_ascii_digit, is_ascii_letter
 from rouge_fast._native.unicode cimport (
-    CLOSING, JOINING, LETTER, SOLITARY, SPACE, TERMINAL, Character, character,
+    CLOSING, JOINING, LETTER, MARK, SOLITARY, SPACE, TERMINAL, Character, character,
 )
 
 
 cdef inline bint is_abbreviation(Source source, Py_ssize_t stop) noexcept nogil:
-    """Is the word that ends before `stop` a title, an initial or the end of "e.g"?"""
-    cdef Py_ssize_t i, start = stop
-    while start and stop - start < 6:
-        if character(source_character(source, start - 1)).role != JOINING:
+    """Is the word that ends before `stop` a title, an initial or the end of "e.g"?
+
+    Marks belong to their letters, so that NFC and NFD agree: "hält" does not end in "Lt".
+    """
+    cdef Py_ssize_t i = stop, start = stop, n_bases = 0
+    while i and n_bases < 6:
+        i -= 1
+        if character(source_character(source, i)).role == JOINING:
+            start = i
+            n_bases += 1
+        elif character(source_character(source, i)).role != MARK:
             break
-        start -= 1
-    cdef const Character* first = character(source_character(source, start))
+    cdef uint32_t code = source_character(source, start)
+    cdef const Character* first = character(code)
     cdef uint32_t before = source_character(source, start - 1) if start else c" "
-    if stop - start == 1 and first.flags & LETTER:
+    cdef bint is_hangul_syllable = 0xAC00 <= code <= 0xD7A3  # several letters in NFD
+    if n_bases == 1 and first.flags & LETTER and not is_hangul_syllable:
         return before == c"." or (first.folding != 0 and character(before).flags & SPACE)
+    if n_bases != stop - start:
+        return False
     cdef char word[9]
     word[0] = word[stop - start + 1] = c" "
     word[stop - start + 2] = 0
