@@ -70,6 +70,11 @@ def test_a_warning_is_on_the_page_and_on_the_terminal_once(run):
     assert outcome.out.endswith("</html>\n")
 
 
+def test_a_forgotten_sentence_marker_is_pointed_out(report):
+    write("a.jsonl", jsonl([{"prediction": "a<n>b", "reference": "a b"}]))
+    assert "&lt;n&gt;&#x27; was scored as text" in report("a.jsonl")
+
+
 def test_scores_and_lengths_share_one_segmentation(report, monkeypatch):
     seen = []
     segmenter = _extras.Cutter(lambda text: seen.append(text) or text.split(), "spaces")

@@ -12,6 +12,7 @@ from rouge_fast._engine.explain import segmenting_once, token_counts
 from rouge_fast.cli._evaluation import Locator, Tally
 from rouge_fast.cli._input.fields import as_list
 from rouge_fast.cli._input.pairs import PairReader, Pairs
+from rouge_fast.cli._oddities import Oddities
 from rouge_fast.cli._progress import Progress
 from rouge_fast.cli._rules import ScorerRules, _batch
 
@@ -80,7 +81,7 @@ class Survey:
 
     def read(self, reader: PairReader, workers: int) -> None:
         rules, locator = ScorerRules(self.scorer, workers), Locator()
-        engine = self.scorer._engine
+        engine, oddities = self.scorer._engine, Oddities(self.systems)
         with Progress("Scoring") as progress:
             for pairs in reader:
                 columns: list[Sequence[Any]] = [*pairs.predictions, pairs.references]
@@ -94,7 +95,9 @@ class Survey:
                     values = [np.asarray(each.columns[metric, "fmeasure"]) for each in results]
                     for view in self.views:
                         self._admit(self._lists[metric, view], view.ranks(values), pairs)
+                oddities.add(pairs)
                 progress.update(pairs.start + pairs.size, reader.fraction_read())
+        oddities.warn()
 
     def _admit(self, kept: list[tuple[float, Item]], ranks: Floats, pairs: Pairs) -> None:
         """Both sorts are stable, so the earlier item wins a tie however the input was cut up."""
