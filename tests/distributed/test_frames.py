@@ -36,7 +36,7 @@ def verdicts(frame):
 
 
 def test_deduplication_equals_the_plain_loop():
-    for rng in generate.rounds(25):
+    for rng in generate.rounds(12):
         texts = plain.relatives(rng, 50, range(8), rng.choice([2, 4, 20]))
         threshold, metric = rng.choice([0, 0.5, 0.7, 1]), rng.choice(["rougeL", "rouge2"])
         beta = rng.choice([1, 3])

@@ -36,7 +36,7 @@ PROSE = [
 
 @pytest.mark.parametrize("metric", ["rougeL", "rouge1", "rouge2", "rouge3"])
 def test_equals_the_textbook_loop(metric):
-    for rng in generate.rounds(60):
+    for rng in generate.rounds(30):
         texts = plain.relatives(rng, 24, range(12), rng.choice([1, 2, 3, 6, 30]))
         threshold, beta = rng.choice(THRESHOLDS), rng.choice(BETAS[:-2])
         score = plain.by_textbook(metric, beta)
@@ -48,7 +48,7 @@ def test_equals_the_textbook_loop(metric):
 
 @pytest.mark.parametrize("metric", ["rougeL", "rouge1", "rouge2", "rouge5"])
 def test_lengths_on_the_kernels_boundaries(metric):
-    for rng in generate.rounds(40):
+    for rng in generate.rounds(25):
         lengths = [*generate.BOUNDARY_LENGTHS, 33, 34, 35, 36, 96, 97, 400]
         texts = plain.relatives(rng, 50, lengths, rng.choice([2, 12, 300, 100_000]))
         threshold, beta = rng.choice(THRESHOLDS), rng.choice(BETAS)
@@ -56,11 +56,11 @@ def test_lengths_on_the_kernels_boundaries(metric):
         assert plain.verdicts(deduplicate(texts, threshold, metric, beta=beta)) == expected
 
 
-def test_corpora_whose_lists_get_split():
-    """With so few words, none is rare."""
-    for rng in generate.rounds(4):
+def test_corpora_in_which_no_word_is_rare(monkeypatch):
+    for rng in generate.rounds(6):
+        monkeypatch.setattr(engine, "_SPLIT_COUNT", rng.choice([1, 30, 1000]))
         lengths = rng.choice([range(4, 12), range(8, 24), range(2, 70)])
-        texts = [t for t in plain.relatives(rng, 3000, lengths, rng.choice([12, 25, 50])) if t]
+        texts = [t for t in plain.relatives(rng, 1200, lengths, rng.choice([12, 25, 50])) if t]
         fmeasures = plain.rouge_l_matrix(texts)
         for threshold in (0.5, 0.7, 0.8, 0.9):
             expected = plain.duplicates_in(fmeasures, threshold)

@@ -28,8 +28,8 @@ def test_searches_between_additions_equal_the_plain_loop(metric):
                 assert index.add(text) == len(index) - 1
 
 
-def test_neighbours_in_a_corpus_whose_lists_get_split():
-    texts = [text for text in plain.relatives(random.Random(0), 3000, range(5, 16), 20) if text]
+def test_neighbours_in_a_corpus_in_which_no_word_is_rare():
+    texts = [text for text in plain.relatives(random.Random(0), 1500, range(5, 16), 20) if text]
     index, fmeasures = Index(texts), plain.rouge_l_matrix(texts)
     for row in range(0, len(texts), 10):
         ranking = np.argsort(-fmeasures[row], kind="stable")

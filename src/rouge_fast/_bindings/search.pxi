@@ -6,7 +6,7 @@
 cimport cython
 from cpython.bytearray cimport PyByteArray_AS_STRING
 from cpython.object cimport PyObject
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memset
 
 from rouge_fast._native.meter cimport meter_add
@@ -169,7 +169,7 @@ cdef class Sieve:
 
     def __cinit__(
         self, SearchCorpus corpus not None, double threshold, Py_ssize_t start, Py_ssize_t stop,
-        bint expects_copies,
+        bint expects_copies, uint32_t split_count,
     ):
         corpus.check_range(start, stop)
         if not 0 <= threshold <= 1:
@@ -181,6 +181,7 @@ cdef class Sieve:
         self.tree.beta = corpus.plan.options.beta
         self.tree.threshold = threshold
         self.tree.expects_copies = expects_copies
+        self.tree.split_count = split_count
         cdef Searcher searcher = corpus.borrow_searcher()
         with nogil:
             tree_prepare(&self.tree, stop, &searcher.query.sketch, &searcher.query.pair.meter)

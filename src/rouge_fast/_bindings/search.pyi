@@ -27,7 +27,13 @@ class Verdicts:
 @final
 class Sieve:
     def __init__(
-        self, corpus: SearchCorpus, threshold: float, start: int, stop: int, expects_copies: bool
+        self,
+        corpus: SearchCorpus,
+        threshold: float,
+        start: int,
+        stop: int,
+        expects_copies: bool,
+        split_count: int,
     ) -> None: ...
     @property
     def stop(self) -> int: ...

@@ -21,6 +21,7 @@ _NANOSECONDS_PER_TOKEN = 150
 _N_BLOCKS = 64
 _MIN_BLOCK_TEXTS = 2048
 _THRESHOLD_STEPS = 10
+_SPLIT_COUNT = 1024  # a shorter list is quicker to read than its children are to find
 
 
 class Collection:
@@ -133,7 +134,7 @@ class Collection:
         sieve, n_tokens = self._sieves.pop(threshold, (None, 0))
         if sieve is None or self._corpus.n_tokens > 2 * n_tokens:
             del sieve
-            sieve = Sieve(self._corpus, threshold, 0, len(self), True)
+            sieve = Sieve(self._corpus, threshold, 0, len(self), True, _SPLIT_COUNT)
             n_tokens = self._corpus.n_tokens
         if sieve.stop < len(self):
             sieve.add(len(self))
@@ -154,7 +155,7 @@ class Collection:
         """
         corpus, count = self._corpus, len(self)
         keeps_copies = threshold >= 1
-        kept = Sieve(corpus, threshold, 0, count, keeps_copies)
+        kept = Sieve(corpus, threshold, 0, count, keeps_copies, _SPLIT_COUNT)
         size = max(_MIN_BLOCK_TEXTS, -(-count // _N_BLOCKS))
         for start in range(0, count, size):
             stop = min(start + size, count)
@@ -164,7 +165,8 @@ class Collection:
                 # The earlier blocks are settled, so threads can share the search among them.
                 work = corpus.n_tokens * _NANOSECONDS_PER_TOKEN * (stop - start) / count
                 run_chunks(partial(kept.match_stored, verdicts, start), stop - start, workers, work)
-                Sieve(corpus, threshold, start, stop, keeps_copies).sift(stop, verdicts)
+                block = Sieve(corpus, threshold, start, stop, keeps_copies, _SPLIT_COUNT)
+                block.sift(stop, verdicts)
                 kept.add(stop, verdicts)
             if report:
                 report(stop)

@@ -6,7 +6,7 @@
 from libc.stdint cimport UINT32_MAX, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from rouge_fast._native.machine cimport popcount, prefetch
+from rouge_fast._native.machine cimport popcount, prefetch, rarely
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
 from rouge_fast._native.meter cimport meter_add
 from rouge_fast._native.metrics cimport (
@@ -16,7 +16,7 @@ from rouge_fast._native.numbering cimport number_prediction, number_reference, t
 from rouge_fast._native.pair cimport Counts, Pair, Side
 from rouge_fast._native.prefix_tree cimport (
     HUGE_SIZE, MAX_MEETINGS, MAX_MOVABLE_SIZE, N_BRANCHES, Node, Posting, PrefixTree, Weights,
-    branch_of, fewest_hits, meetings_for, next_copy, weights_for,
+    branch_of, fewest_hits, meetings_for, next_copy, tier_of, weights_for,
 )
 from rouge_fast._native.short cimport MAX_SHORT_TOKENS, ShortHits
 from rouge_fast._native.sketch cimport Sketch, sketch_free, sketch_sort, sketch_text
@@ -26,6 +26,7 @@ from rouge_fast._native.store cimport StoredText, store_text
 cdef enum:
     SCAN_BATCH = 128
     CANDIDATE_BATCH = 32
+    VISITS_AHEAD = 3
     FRACTION_BITS = 30
     SCORED = MAX_MEETINGS + 1
 
@@ -58,10 +59,12 @@ cdef struct Query:
 
     double threshold
     Py_ssize_t limit
+    Py_ssize_t spare  # how many hits may come before a meeting that is still needed
     Neighbour* found  # a heap with the worst on top
     Py_ssize_t n_found
 
     # These rise with the worst match, once there are `limit`.
+    Weights weights
     Py_ssize_t least_hits
     int64_t base_hits  # fixed-point numbers: see `hits_needed`
     int64_t hits_per_element
@@ -78,6 +81,17 @@ cdef struct Query:
     Buffer other_keys
 
 
+cdef extern from "dispatch.h" nogil:
+    """
+    DISPATCH(int, scan_postings,
+             (void *state, const void *listed, Py_ssize_t count, int64_t depth, int64_t own_rest),
+             (state, listed, count, depth, own_rest))
+    """
+    int scan_postings(
+        void* state, const void* listed, Py_ssize_t count, int64_t depth, int64_t own_rest
+    )
+
+
 cdef inline int query_set(Query* query, const PrefixTree* tree, StoredText text) except -1 nogil:
     query.tree = tree
     query.text = text
@@ -90,6 +104,7 @@ cdef inline int query_set(Query* query, const PrefixTree* tree, StoredText text)
 cdef inline void aim_at(Query* query, double fmeasure) noexcept nogil:
     """Let the bounds rule out what is surely below `fmeasure`. Ties get through."""
     cdef Weights weights = weights_for(fmeasure, query.tree.beta)
+    query.weights = weights
     query.least_hits = fewest_hits(query.sketch.size, weights.query, weights.stored)
     query.base_hits = <int64_t>(weights.query * query.sketch.size * (1 << FRACTION_BITS))
     query.hits_per_element = <int64_t>(weights.stored * (1 << FRACTION_BITS))
@@ -198,6 +213,9 @@ cdef inline int settle_candidates(Query* query) except -1 nogil:
     cdef Candidate candidate
     cdef Py_ssize_t i, n_ripe = 0
     for i in range(query.n_candidates):
+        prefetch(marks + query.candidates[i].number)
+        prefetch(<size_t*>tree.store.ends.data + query.candidates[i].number)
+    for i in range(query.n_candidates):
         candidate = query.candidates[i]
         meetings = max(marks[candidate.number], epoch) - epoch
         if meetings == SCORED or meetings + candidate.reach < hits_needed(query, candidate.size):
@@ -216,48 +234,48 @@ cdef inline int settle_candidates(Query* query) except -1 nogil:
     return 0
 
 
-cdef inline void scan_postings(
-    Query* query, const Posting* postings, Py_ssize_t count, Visit visit, Py_ssize_t spare
+cdef inline int scan_postings_body "scan_postings_body"(
+    bint _avx2, void* state, const void* listed, Py_ssize_t count, int64_t depth, int64_t own_rest
 ) noexcept nogil:
-    """Make candidates of those that have room for enough hits, and a signature near enough.
-
-    `spare` hits may have come before this meeting.
-    """
-    cdef uint8_t passed[SCAN_BATCH]
-    cdef const Posting* posting
-    cdef int64_t size, rest, lead = visit.depth + spare
-    cdef Py_ssize_t i, n_passed = 0
-    for i in range(count):
-        size = postings[i].size
-        rest = min(<int64_t>postings[i].rest, visit.rest)
-        passed[n_passed] = <uint8_t>i
-        n_passed += (lead + rest >= hits_needed(query, size)) | (size == HUGE_SIZE)
-    for i in range(n_passed):
-        posting = postings + passed[i]
+    """Make candidates of those that have room for enough hits, and a signature near enough."""
+    cdef Query* query = <Query*>state
+    cdef const Posting* posting = <const Posting*>listed
+    cdef int64_t size, needed, rest, own_size = query.sketch.size
+    cdef Py_ssize_t _
+    for _ in range(count):
         size = posting.size
+        needed = hits_needed(query, size)
         # Each bit in which signatures differ stands for an element that only one text has.
-        if size == HUGE_SIZE:
-            rest = visit.rest
-        elif (
+        if rarely(
             popcount(posting.signature ^ query.sketch.signature)
-            <= query.sketch.size + size - 2 * hits_needed(query, size)
+            <= own_size + size - 2 * needed or size == HUGE_SIZE
         ):
-            rest = min(<int64_t>posting.rest, visit.rest)
-        else:
-            continue
-        query.candidates[query.n_candidates] = Candidate(
-            posting.number, <uint32_t>size, visit.depth + rest
-        )
-        query.n_candidates += 1
-        prefetch(<uint32_t*>query.marks.data + posting.number)
+            rest = own_rest if size == HUGE_SIZE else min(<int64_t>posting.rest, own_rest)
+            query.candidates[query.n_candidates] = Candidate(
+                posting.number, <uint32_t>size, depth + rest
+            )
+            query.n_candidates += depth + query.spare + rest >= needed
+        posting += 1
+    return 0
 
 
-cdef inline Py_ssize_t plan_visits(Query* query, Py_ssize_t spare) except -1 nogil:
+cdef inline uint32_t count_in_reach(const Query* query, Visit visit) noexcept nogil:
+    """How many postings of a node could match. What is left of the query limits their size."""
+    cdef Weights weights = query.weights
+    cdef Py_ssize_t reach = visit.depth + query.spare + visit.rest
+    cdef double room = <double>reach / query.sketch.size - weights.query
+    if reach < query.least_hits or room <= 0:
+        return 0
+    cdef int tier = tier_of(query.tree, weights.stored * (1 + weights.query / room))
+    return (<Node*>query.tree.nodes.data)[visit.place].ends[tier]
+
+
+cdef inline Py_ssize_t plan_visits(Query* query) except -1 nogil:
     """List the nodes that a match could be at: the roots in order, and then level by level."""
     cdef const Node* nodes = <Node*>query.tree.nodes.data
     cdef const uint64_t* elements = query.sketch.elements
     cdef Py_ssize_t i, rest, size = query.sketch.size
-    cdef Py_ssize_t count = min(size - query.least_hits + 1 + spare, size)
+    cdef Py_ssize_t count = min(size - query.least_hits + 1 + query.spare, size)
     cdef Visit* visits = <Visit*>buffer_reserve(&query.visits, count * sizeof(Visit))
     for i in range(count):
         visits[i] = Visit(elements[i] & query.tree.frequencies.mask, 1, size - 1 - i)
@@ -273,6 +291,7 @@ cdef inline Py_ssize_t plan_visits(Query* query, Py_ssize_t spare) except -1 nog
         node = nodes + visit.place
         i += 1
         prefetch(node.postings)
+        prefetch(&node.capacity)
         if node.children == 0 or query.least_hits > MAX_MOVABLE_SIZE:
             continue
         visits = <Visit*>buffer_reserve(&query.visits, (count + N_BRANCHES) * sizeof(Visit))
@@ -310,21 +329,25 @@ cdef inline int query_run(Query* query, double threshold, Py_ssize_t limit) exce
         return 0
     start_epoch(query)
     aim_at(query, threshold)
-    cdef Py_ssize_t i, start, spare = meetings_for(query.tree, query.sketch.size) - 1
-    cdef const Node* node
-    cdef Visit visit
-    for i in range(plan_visits(query, spare)):
-        visit = (<Visit*>query.visits.data)[i]
-        node = <Node*>query.tree.nodes.data + visit.place
+    query.spare = meetings_for(query.tree, query.sketch.size) - 1
+    cdef Py_ssize_t i, start, count, n_visits = plan_visits(query)
+    cdef const Visit* visits = <Visit*>query.visits.data
+    cdef const Node* nodes = <Node*>query.tree.nodes.data
+    for i in range(n_visits):
+        if i + VISITS_AHEAD < n_visits:
+            for start in range(4, min(count_in_reach(query, visits[i + VISITS_AHEAD]), 48), 4):
+                prefetch(nodes[visits[i + VISITS_AHEAD].place].postings + start)
+        count = count_in_reach(query, visits[i])
         start = 0
-        while start < node.count and visit.depth + spare + visit.rest >= query.least_hits:
+        while start < count:
             scan_postings(
-                query, node.postings + start, min(node.count - start, SCAN_BATCH), visit, spare
+                query, nodes[visits[i].place].postings + start, min(count - start, SCAN_BATCH),
+                visits[i].depth, visits[i].rest,
             )
             start += SCAN_BATCH
             if query.n_candidates >= CANDIDATE_BATCH:
                 settle_candidates(query)
-        meter_add(&query.pair.meter, 3 * <int64_t>node.count + 30)
+        meter_add(&query.pair.meter, 2 * count + 30)
     return settle_candidates(query)
 
 

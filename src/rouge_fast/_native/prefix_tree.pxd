@@ -8,6 +8,9 @@
 # short texts move down to one child for each element that could be the next shared one. Long
 # texts would have too many such paths. They stay at the roots, under a few more elements, and
 # must be met under several before they are scored.
+#
+# An element late in one text can start a match only if the other text is much shorter, and has
+# it early. So a list is ordered in tiers from early to late, and most visits read just its start.
 
 from libc.math cimport isinf
 from libc.stdint cimport UINT16_MAX, UINT32_MAX, uint8_t, uint16_t, uint32_t, uint64_t
@@ -27,7 +30,7 @@ from rouge_fast._native.word cimport Word
 
 cdef enum:
     N_BRANCHES = 128
-    SPLIT_COUNT = 256  # so many texts that could move down make a list split
+    N_TIERS = 7
     MAX_DEPTH = 5
     MAX_PATHS = 128  # the most lists that one text may be in
     MAX_MOVABLE_SIZE = 63
@@ -51,10 +54,10 @@ cdef struct Posting:
 
 cdef struct Node:
     Posting* postings
-    uint32_t count
-    uint32_t capacity
     uint32_t children  # the first of N_BRANCHES nodes, or 0
     uint32_t n_movable
+    uint32_t ends[N_TIERS]
+    uint32_t capacity
 
 
 cdef struct PrefixTree:
@@ -63,6 +66,8 @@ cdef struct PrefixTree:
     Py_ssize_t n  # of the n-grams
     double beta
     double threshold
+    double tier_scale
+    uint32_t split_count  # so many texts that could move down make a list split
     Frequencies frequencies  # which has a count for each root
     Buffer nodes
     size_t n_nodes
@@ -94,13 +99,23 @@ cdef inline Py_ssize_t meetings_for(const PrefixTree* tree, Py_ssize_t size) noe
     return max(1, min(<Py_ssize_t>(size * tree.threshold * (1.0 / 12)), MAX_MEETINGS))
 
 
+cdef inline int tier_of(const PrefixTree* tree, double share) noexcept nogil:
+    """By the share of a text that can be hits, if a match starts where it is listed."""
+    return <int>max(0.0, min((1 - share) * tree.tier_scale, N_TIERS - 1.0))
+
+
+cdef inline uint32_t node_count(const Node* node) noexcept nogil:
+    return node.ends[N_TIERS - 1]
+
+
 cdef inline uint8_t branch_of(uint64_t element) noexcept nogil:
     return element >> 19 & (N_BRANCHES - 1)
 
 
-cdef inline void choose_depths(PrefixTree* tree) noexcept nogil:
+cdef inline void choose_shape(PrefixTree* tree) noexcept nogil:
     cdef Weights weights = weights_for(tree.threshold, tree.beta)
     cdef Py_ssize_t size, least, depth, paths
+    tree.tier_scale = N_TIERS / (1 - weights.stored / (1 - weights.query))
     for size in range(1, MAX_MOVABLE_SIZE + 1):
         least = fewest_hits(size, weights.stored, weights.query)
         depth = 1
@@ -129,7 +144,7 @@ cdef inline int tree_prepare(
     buffer_reserve_zeros(&tree.nodes, n_roots * sizeof(Node))
     tree.frequencies.mask = <uint32_t>(n_roots - 1)
     tree.n_nodes = n_roots
-    choose_depths(tree)
+    choose_shape(tree)
     cdef Py_ssize_t number
     for number in range(tree.first, stop):
         sketch_text(sketch, store_text(tree.store, number), tree.n)
@@ -138,11 +153,11 @@ cdef inline int tree_prepare(
     return 0
 
 
-cdef inline int node_append(Node* node, Posting posting) except -1 nogil:
-    cdef size_t capacity
+cdef inline int node_insert(Node* node, Posting posting, int tier) except -1 nogil:
+    cdef size_t capacity, count = node_count(node)
     cdef void* postings
-    if node.count == node.capacity:
-        capacity = <size_t>node.count + node.count // 2 + (3 if node.count else 1)
+    if count == node.capacity:
+        capacity = count + count // 2 + (3 if count else 1)
         postings = NULL
         if capacity <= UINT32_MAX:
             postings = PyMem_RawRealloc(node.postings, capacity * sizeof(Posting))
@@ -150,8 +165,13 @@ cdef inline int node_append(Node* node, Posting posting) except -1 nogil:
             out_of_memory()
         node.postings = <Posting*>postings
         node.capacity = <uint32_t>capacity
-    node.postings[node.count] = posting
-    node.count += 1
+    cdef int later
+    for later in range(N_TIERS - 1, tier, -1):  # each moves its first to its end
+        if node.ends[later] > node.ends[later - 1]:
+            node.postings[node.ends[later]] = node.postings[node.ends[later - 1]]
+        node.ends[later] += 1
+    node.postings[node.ends[tier]] = posting
+    node.ends[tier] += 1
     return 0
 
 
@@ -170,7 +190,8 @@ cdef inline int node_detach(PrefixTree* tree, size_t place, Node* before) except
     )
     before[0] = nodes[place]
     memset(nodes + tree.n_nodes, 0, N_BRANCHES * sizeof(Node))
-    nodes[place] = Node(NULL, 0, 0, <uint32_t>tree.n_nodes, 0)
+    memset(nodes + place, 0, sizeof(Node))
+    nodes[place].children = <uint32_t>tree.n_nodes
     tree.n_nodes += N_BRANCHES
     return 0
 
@@ -180,31 +201,35 @@ cdef inline int tree_post(
 ) except -1 nogil:
     """List a text at a node, to which `depth` of its elements lead, or below it."""
     cdef Node* node = <Node*>tree.nodes.data + place  # until the next split
+    cdef double reach = depth + meetings_for(tree, posting.size) - 1 + posting.rest
+    cdef int tier = 0 if posting.size == HUGE_SIZE else tier_of(tree, reach / posting.size)
     if posting.size > MAX_MOVABLE_SIZE or depth >= tree.depths[posting.size]:
-        return node_append(node, posting)
+        return node_insert(node, posting, tier)
 
     cdef size_t children = node.children
+    cdef Py_ssize_t i, least = tree.least_hits[posting.size]
     cdef const uint8_t* branches
     if children:
         branches = text_branches(tree, posting.number)
-        while depth + posting.rest >= tree.least_hits[posting.size]:
+        for i in range(posting.size - posting.rest, posting.size - least + depth + 1):
+            prefetch(<Node*>tree.nodes.data + children + branches[i])
+        while depth + posting.rest >= least:
             posting.rest -= 1
             tree_post(
                 tree, children + branches[posting.size - 1 - posting.rest], depth + 1, posting
             )
         return 0
 
-    node_append(node, posting)
+    node_insert(node, posting, tier)
     node.n_movable += 1
-    if node.n_movable < SPLIT_COUNT:
+    if node.n_movable < tree.split_count:
         return 0
     cdef Node before
-    cdef size_t i
     node_detach(tree, place, &before)
     try:
-        for i in range(before.count):
+        for i in range(node_count(&before)):
             prefetch(text_branches(tree, before.postings[i].number))
-        for i in range(before.count):
+        for i in range(node_count(&before)):
             tree_post(tree, place, depth, before.postings[i])
     finally:
         PyMem_RawFree(before.postings)
