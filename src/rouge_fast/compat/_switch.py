@@ -49,10 +49,10 @@ def install(names: Iterable[str] | None = None, *, force: bool = False) -> None:
 
     Examples
     --------
-    >>> install()
-    >>> from rouge_score import rouge_scorer
-    >>> rouge_scorer.__name__
-    'rouge_fast.compat.rouge_score.rouge_scorer'
+    >>> install(["rouge_chinese"])
+    >>> import rouge_chinese
+    >>> rouge_chinese.__name__
+    'rouge_fast.compat.rouge_chinese'
     >>> uninstall()
     """
     chosen = checked_names(names)
@@ -75,9 +75,9 @@ def uninstall() -> None:
 
     Examples
     --------
-    >>> install()
+    >>> install(["rouge_chinese"])
     >>> uninstall()
-    >>> status()["rouge_score"]
+    >>> status()["rouge_chinese"]
     Status(dropin=None, reason='the switch is off')
     """
     if switch := _active():
@@ -91,9 +91,9 @@ def status() -> dict[str, Status]:
 
     Examples
     --------
-    >>> install()
-    >>> status()["rouge_score"].dropin
-    'rouge_fast.compat.rouge_score'
+    >>> install(["rouge_chinese"])
+    >>> status()["rouge_chinese"].dropin
+    'rouge_fast.compat.rouge_chinese'
     >>> uninstall()
     """
     switch = _active()
