@@ -56,6 +56,17 @@ def test_redirected_input_is_not_overwritten():
     assert (done.returncode, b"also an input" in done.stderr) == (2, True)
 
 
+@posix
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_file_that_a_standard_stream_goes_to_is_not_replaced(stream):
+    with open(write("log", "earlier\n"), "ab") as log:
+        streams = {"stdout": subprocess.DEVNULL, stream: log}
+        subprocess.run([*COMMAND, "score", *FILES, "--per-item", f"/dev/{stream}"], **streams)
+    text = Path("log").read_text(encoding="utf-8")
+    assert text.startswith('earlier\n{"item": 1,')
+    assert ("12 pairs" in text) == (stream == "stdout")
+
+
 def test_scoring_imports_neither_numpy_nor_rich():
     program = (
         "import sys; from rouge_fast.cli import main; main(sys.argv[1:]);"

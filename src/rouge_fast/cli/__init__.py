@@ -58,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _PIPE_CLOSED
     except OSError as error:
         if error.filename is not None:
-            return _fail(f"{error.filename}: {error.strerror}")
+            return _fail(f"{error.filename or 'an empty file name'}: {error.strerror}")
         _discard_output()
         return _fail(error.strerror or str(error))
     except MemoryError:

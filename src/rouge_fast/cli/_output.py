@@ -50,6 +50,8 @@ def _binary_output(path: str, inputs: Iterable[str]) -> Iterator[IO[bytes]]:
         sys.stdout.flush()
         yield sys.stdout.buffer
         return
+    if not os.path.basename(path):
+        raise InputError(f"cannot write {path!r}; give the name of a file")
     existing = _status(path)
     if existing and not stat.S_ISREG(existing.st_mode):  # a pipe or a device has no name to take
         with open(path, "wb") as file:
@@ -58,6 +60,12 @@ def _binary_output(path: str, inputs: Iterable[str]) -> Iterator[IO[bytes]]:
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
     _refuse_inputs(path, existing, _status(folder), inputs)
+    # After `> log`, /dev/stdout is that file, and a new one would lose all else that goes there.
+    for descriptor in (1, 2):
+        if existing and (status := _status(descriptor)) and os.path.samestat(status, existing):
+            with open(descriptor, "wb", closefd=False) as file:
+                yield file
+            return
     if existing and not os.access(target, os.W_OK):
         raise InputError(f"{path} is read-only; choose another name")
     temporary = os.path.join(folder, f".{name[:50]}.{os.urandom(4).hex()}.tmp")

@@ -16,6 +16,8 @@ from rouge_fast.cli._rules import Columns
 # A spreadsheet runs a cell that starts with one of these signs. One that expects semicolons or
 # tabs ignores our quoting, so that for it a cell starts after those too, and after a line break.
 _FORMULA = re.compile(r'[;\t\r\n](?=[ \xa0\u3000\ufeff"]*[=+\-@＝＋－＠])')
+# Any other name gets JSONL, but the programs that open these would choke on it.
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".html", ".pkl", ".zip", ".bz2", ".xz", ".zst")
 _JSON = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -79,7 +81,7 @@ def _cell(value: object) -> str:
 @contextmanager
 def per_item_file(path: str, systems: Sequence[str], inputs: Sequence[str]) -> Iterator[PerItem]:
     format_name = format_by_name(path) or "jsonl"
-    if format_name not in ("jsonl", "csv", "tsv"):
+    if format_name not in ("jsonl", "csv", "tsv") or path.lower().endswith(_OTHER_FORMATS):
         raise InputError(f"--per-item cannot write {path}; end the name in .jsonl, .csv or .tsv")
     with output_file(path, inputs=inputs) as file:
         yield PerItem(file, format_name, systems)
