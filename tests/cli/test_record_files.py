@@ -158,6 +158,22 @@ def test_a_doubtful_field_is_named():
     assert "took 'output' as the reference" in read_with_warnings("pairs.jsonl")[1]
 
 
+def test_a_label_beside_a_summary_is_doubtful():
+    write("pairs.csv", "prediction,label,summary\np,1,a\n")
+    assert "took 'label' as the reference" in read_with_warnings("pairs.csv")[1]
+    assert read("pairs.csv", "--reference-field", "label") == [("p", ["1"])]
+
+
+@pytest.mark.parametrize("name", ["p.csv", "p.tsv"])
+def test_the_first_text_of_a_column_is_not_taken_for_a_header_in_silence(name):
+    files = ("-p", write(name, "The cat sat.\nb\n"), "-r", write("r.csv", "text\nc\n"))
+    items, warning = read_with_warnings(*files)
+    assert items == [("b", ["c"])]
+    assert warning.startswith(f"{name}: took line 1 as the header row")
+    assert "r.csv" not in warning
+    assert read(*files, "--prediction-field", "The cat sat.") == items
+
+
 def test_chosen_fields():
     write("pairs.jsonl", jsonl([{"resps": [["p"]], "doc": {"gold": "a"}, "x.y": "b", "ref": "no"}]))
     options = ("--prediction-field", "resps.0.0", "--reference-field", "DOC.gold")
@@ -184,6 +200,23 @@ def test_ids_out_of_order_are_refused():
     message = refusal("-p", "p.jsonl", "-r", write("r.csv", "id,ref\n1,a\n3,b\n"))
     assert "p.jsonl, line 2 and r.csv, line 3 have different ids ('2' and '3')" in message
     assert read("-p", "p.jsonl", "-r", "r.csv", "--id-field", "") == [("p", ["a"]), ("q", ["b"])]
+
+
+@pytest.mark.parametrize("suffix", ["", ".txt"])
+def test_ids_that_name_the_files_of_a_folder_must_be_in_its_order(suffix, block_size):
+    block_size(16)
+    for name in "abcde":
+        write(f"p/{name}.txt", name)
+
+    def files(ids):
+        records = jsonl({"id": name + suffix, "ref": name} for name in ids)
+        return "-p", "p", "-r", write("r.jsonl", records)
+
+    assert read(*files("abcde")) == [(name, [name]) for name in "abcde"]
+    assert len(read(*files("vwxyz"))) == len(read(*files("edcba"), "--id-field", "")) == 5
+    message = refusal(*files("abced"))
+    assert message.startswith("r.jsonl, line 4 and p")
+    assert "d.txt have different ids" in message
 
 
 def test_swapped_files_are_refused():
@@ -217,7 +250,8 @@ GOOD = '{"prediction": "p", "reference": "r"}\n'
         ('{"prediction": "p", "reference": "r"', "broken JSON"),
         ('{"prediction": "cut', "broken JSON"),
         ("{'prediction': 'p'}", "broken JSON"),
-        ("null", "expected one field 'prediction'"),
+        ("null", "a record is null, not an object"),
+        ('["p", "r"]', "a record is a list, not an object"),
         ('{"n": ' + "1" * 5000 + "}", "too many digits"),
     ],
     ids=lambda value: value[:50],
@@ -233,6 +267,8 @@ def test_bad_records_name_their_line(third_line, problem):
     [
         ("a.jsonl", '{"x": "1", "y": "2"}', "the fields are 'x', 'y'; choose with --prediction-f"),
         ("a.csv", "x;y\n1;2\n", "the fields are 'x', 'y'"),
+        ("a.csv", "A cat.,A dog.\nb,c\n", "line 1: if this row is the first item"),
+        ("a.json", '["p", "q"]', "a record is a text, not an object"),
         ("a.csv", "summary,output\n1,2\n", "the fields are 'summary', 'output'"),
         ("a.csv", "pred,label,gold\n1,2,3\n", "any of 'label', 'gold' could be the reference"),
         ("a.csv", "pred,ref,ref\n1,2,3\n", "two fields named 'ref'"),

@@ -118,6 +118,10 @@ def test_confidence(run):
         ((*FILES, "--beta", "-1"), "beta"),
         ((*FILES, "--workers", "0"), "--workers"),
         ((*FILES, "--confidence", "95"), "such as 0.95"),
+        ((*FILES, "--confidence", "-0.5"), "such as 0.95"),
+        (("examples/pairs.jsonl", "--metrics", "rouge1", "rougeL"), "without spaces"),
+        ((*FILES, "--metrics", "rouge1,", "rouge2,", "rougeL"), "without spaces"),
+        ((*FILES, "--encoding", "idna"), "unknown encoding"),
         ((*FILES, "--seed", "1"), "add --confidence"),
         ((*FILES, "--per-item", "items.parquet"), ".jsonl, .csv"),
         ((*FILES, "--per-item", "items.xlsx"), ".jsonl, .csv"),
@@ -180,13 +184,20 @@ def test_empty_texts_are_counted(run, block_size, size):
     assert warning.endswith("in 1 of 2 items; the first is at a.csv, line 3")
 
 
-@pytest.mark.parametrize("marker", ["<n>", "<q>", "\\n"])
+@pytest.mark.parametrize("marker", ["<n>", "<q>", "</t>", "\\n"])
 def test_a_forgotten_sentence_marker_is_pointed_out(run, marker):
     files = ("-p", write("p.txt", f"a{marker}b\n" * 3), "-r", write("r.txt", "a b\n" * 3))
     assert run("score", *files).err.endswith(f"give --sentence-marker '{marker}'\n")
     assert run("score", *files, "--sentence-marker", marker).err == ""
     write("p.txt", f"a{marker}b\na\nb\n")
     assert run("score", *files).err == ""
+
+
+def test_several_sentence_markers(run):
+    files = ("-p", write("p.txt", "<t> a </t> <t> b </t>"), "-r", write("r.txt", "<t> b a </t>"))
+    markers = ("--sentence-marker", "<t>", "--sentence-marker", "</t>")
+    scores = run("score", *files, *markers, "--json").json["scores"]
+    assert (scores["rougeL"]["fmeasure"], scores["rougeLsum"]["fmeasure"]) == (0.5, 1)
 
 
 def test_styles_are_for_a_terminal_that_wants_them(run, monkeypatch):

@@ -1,6 +1,7 @@
 """The resampling options, and confidence intervals for many columns at once."""
 
 import argparse
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -47,7 +48,7 @@ def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> arg
     """Parse so that in `--confidence pairs.jsonl` the file is not taken for the level."""
     words = list(argv)
     for i, word in enumerate(words[:-1]):
-        if word == "--confidence" and words[i + 1].strip("0123456789.%"):
+        if word == "--confidence" and not re.fullmatch(r"-?[\d.]+(e-?\d+)?%?", words[i + 1]):
             words[i] = f"--confidence={DEFAULT_LEVEL}"
     return parser.parse_intermixed_args(words)
 

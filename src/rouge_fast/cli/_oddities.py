@@ -10,8 +10,8 @@ from rouge_fast.cli._input.pairs import Pairs
 from rouge_fast.cli._input.sources import Lines
 from rouge_fast.cli._rules import References
 
-# Between sentences, as PEGASUS and PreSumm write them, and a line break that was escaped.
-_MARKERS = ("<n>", "<q>", "\\n")
+# Between sentences, as PEGASUS, PreSumm and OpenNMT write them, and a line break that was escaped.
+_MARKERS = ("<n>", "<q>", "<t>", "</t>", "\\n")
 _SAMPLE = 100
 
 

@@ -9,7 +9,17 @@ from itertools import chain, islice
 from typing import Any
 
 from rouge_fast.cli._errors import InputError, counted, warn
-from rouge_fast.cli._input.fields import Record, Role, fields_of, no_usual_field, plain
+from rouge_fast.cli._input.fields import (
+    PREDICTION,
+    REFERENCE,
+    TEXT,
+    Record,
+    Role,
+    beside_id,
+    fields_of,
+    no_usual_field,
+    plain,
+)
 from rouge_fast.cli._input.text_file import TextFile
 
 _TITLE_LINES = 20  # how far down the header row is looked for
@@ -32,16 +42,32 @@ class Table:
         top = list(islice(self._lines, _TITLE_LINES))
         delimiters = file.options.delimiter or ("\t,;|" if tabs else ",;\t|")
         self._line, self._delimiter, self._names = self._find_header(top, delimiters)
-        if guessed and top and not any(role.knows(n) for role in roles for n in self._names):
-            raise file.error(
-                self._line,
-                "if the file has one text a line, give it with -p or -r; if this is a header row, "
-                + no_usual_field(roles, self._names),
-            )
+        if top and not any(role.knows(name) for role in roles for name in self._names):
+            self._doubt_header(guessed)
         self.header = top[self._line - 1] if top else ""
         if any(_has_words(line) for line in top[: self._line - 1] if not line.startswith("sep=")):
             warn(f"{file.name}: took line {self._line} as the header row, and skipped the title")
         self._lines = chain(top[self._line :], self._lines)
+
+    def _doubt_header(self, guessed: bool) -> None:
+        """A first row without a wanted name may be no header, but the first item."""
+        file, roles = self._file, self._roles
+        names = beside_id([name for name in self._names if name])
+        if guessed:
+            cure = "if the file has one text a line, give it with -p or -r"
+        elif not names or any(role.given for role in roles):
+            return
+        elif len(roles) > 1 or len(names) > 1:
+            cure = "if this row is the first item, put a header row above it"
+        else:
+            if not any(role.knows(names[0]) for role in (PREDICTION, REFERENCE, TEXT)):
+                warn(
+                    f"{file.name}: took line {self._line} as the header row; if it is a text, "
+                    f"put a header row above it, or else confirm the name with {roles[0].option}"
+                )
+            return
+        problem = no_usual_field(roles, self._names)
+        raise file.error(self._line, f"{cure}; if this is a header row, {problem}")
 
     def _find_header(self, top: list[str], delimiters: str) -> tuple[int, str, list[str]]:
         """The first line with names for most roles, and else the first line with anything."""

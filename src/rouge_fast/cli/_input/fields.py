@@ -172,13 +172,10 @@ class Picker:
                             f"any of {_listed(matches)} could be the {role.noun}; "
                             f"choose with {role.option}"
                         )
-                    if pattern is _EITHER and len(_beside_id(free)) > len(matches):
-                        warn(
-                            f"{self._source}: took {_listed(matches)} as the {role.noun}; "
-                            f"{role.option} confirms or changes that"
-                        )
+                    if pattern is _EITHER and len(beside_id(free)) > len(matches):
+                        self._point_out(matches, role)
                     found[i] = [(name,) for name in matches]
-        if not found and len(self._roles) == 1 and len(only := _beside_id(names)) == 1:
+        if not found and len(self._roles) == 1 and len(only := beside_id(names)) == 1:
             # With the other side's name, the files were probably swapped, which F would hide.
             other = {"prediction": REFERENCE, "reference": PREDICTION}.get(self._roles[0].noun)
             if not (other and other.knows(only[0])):
@@ -186,7 +183,19 @@ class Picker:
         missing = [role for i, role in enumerate(self._roles) if i not in found]
         if missing:
             raise FieldError(no_usual_field(missing, names))
+        taken = {path[0] for paths in found.values() for path in paths}
+        for i, role in enumerate(self._roles):
+            # Beside a summary that nothing else wants, a label is more likely a class.
+            is_label = not role.given and plain(found[i][0][0]) in ("label", "labels")
+            if is_label and role.matching(set(names) - taken, _EITHER):
+                self._point_out([found[i][0][0]], role)
         return [found[i] for i in range(len(self._roles))]
+
+    def _point_out(self, names: Sequence[str], role: Role) -> None:
+        warn(
+            f"{self._source}: took {_listed(names)} as the {role.noun}; "
+            f"{role.option} confirms or changes that"
+        )
 
 
 def no_usual_field(roles: Sequence[Role], names: Sequence[str]) -> str:
@@ -202,7 +211,7 @@ def as_list(texts: str | list[str]) -> list[str]:
     return [texts] if isinstance(texts, str) else texts
 
 
-def _beside_id(names: Sequence[str]) -> list[str]:
+def beside_id(names: Sequence[str]) -> list[str]:
     return [name for name in names if plain(name) != "id"]
 
 
@@ -244,7 +253,7 @@ def _follow(fields: Mapping[str, object], path: _Path) -> object:
         elif isinstance(value, list) and step.isdecimal() and int(step) < len(value):
             value = value[int(step)]
         else:
-            inside = _listed(list(value)) if isinstance(value, dict) else _kind(value)
+            inside = _listed(list(value)) if isinstance(value, dict) else kind_of(value)
             raise FieldError(
                 f"{'.'.join(path)!r} leads nowhere: instead of {step!r} there is {inside}; "
                 "mend the name or the record"
@@ -274,12 +283,14 @@ def _texts(fields: Mapping[str, object], path: _Path, role: Role) -> str | list[
         cure = 'write "" for an empty text, or remove the record'
     else:
         cure = f"store it as a string, or choose another field with {role.option}"
-    raise FieldError(f"{name!r} {verb} {_kind(value)}, not a text; {cure}")
+    raise FieldError(f"{name!r} {verb} {kind_of(value)}, not a text; {cure}")
 
 
-def _kind(value: object) -> str:
+def kind_of(value: object) -> str:
     if value is None:
         return "null"
+    if isinstance(value, str):
+        return "a text"
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):

@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import starmap
 from typing import Any
 
 from rouge_fast._engine.lines import json_value_ends
 from rouge_fast.cli._errors import InputError
-from rouge_fast.cli._input.fields import Record, Repeated, Role, fields_of
+from rouge_fast.cli._input.fields import Record, Repeated, Role, fields_of, kind_of
 from rouge_fast.cli._input.text_file import TextFile
 
 # Files that were joined with `cat` have byte-order marks between their records.
@@ -17,6 +18,8 @@ _LONGEST_TOKEN = 12
 # Parsed, a value can take twenty times its size. One of more characters than this is parsed only
 # once its end has been seen, so that one past the limit is refused in little memory.
 _PARSED_UNSEEN = 1 << 21
+
+_Value = tuple[int, object, str | None]  # as a `Record`, but not always an object
 
 
 class _Cursor:
@@ -139,31 +142,40 @@ class _Cursor:
 def json_records(file: TextFile, roles: Sequence[Role], *, one_a_line: bool) -> Iterator[Record]:
     """`one_a_line` is what the file's name says, and settles what a lone value means."""
     cursor = _Cursor(file)
+    needs_names = len(roles) > 1 and not any(role.given for role in roles)
+
+    def as_record(line: int, value: object, raw: str | None) -> Record:
+        if isinstance(value, dict):
+            return Record(line, value, raw)
+        if needs_names:
+            raise file.error(
+                line,
+                f"a record is {kind_of(value)}, not an object; "
+                'write each as {"prediction": ..., "reference": ...}',
+            )
+        return Record(line, {"text": value}, raw)
+
     if cursor.peek() == "[" and not (one_a_line and re.match(r'\s*\[\s*"', file.opening())):
-        yield from _array(cursor)
+        yield from starmap(as_record, _array(cursor))
         return
     first = True
     while cursor.peek():
         line, value, raw = cursor.value()
         if first and isinstance(value, dict) and not one_a_line and not cursor.peek():
-            yield from _unwrap(file, Record(line, value, raw), roles)
+            yield from starmap(as_record, _unwrap(file, Record(line, value, raw), roles))
         else:
-            yield _record(line, value, raw)
+            yield as_record(line, value, raw)
         first = False
         if cursor.peek():
             yield from cursor.plain_lines()
 
 
-def _record(line: int, value: object, raw: str | None) -> Record:
-    return Record(line, value if isinstance(value, dict) else {"text": value}, raw)
-
-
-def _array(cursor: _Cursor) -> Iterator[Record]:
+def _array(cursor: _Cursor) -> Iterator[_Value]:
     cursor.skip()
     if cursor.peek() != "]":
         while True:
             cursor.peek()
-            yield _record(*cursor.value())
+            yield cursor.value()
             if cursor.peek() != ",":
                 break
             cursor.skip()
@@ -178,7 +190,7 @@ def _array(cursor: _Cursor) -> Iterator[Record]:
         )
 
 
-def _unwrap(file: TextFile, whole: Record, roles: Sequence[Role]) -> Iterator[Record]:
+def _unwrap(file: TextFile, whole: Record, roles: Sequence[Role]) -> Iterator[_Value]:
     """The records in a file of one object: its columns, its one list, its values, or itself."""
     line, fields = whole.number, whole.fields
     known = {name: v for name, v in fields.items() if any(role.knows(name) for role in roles)}
@@ -196,7 +208,7 @@ def _unwrap(file: TextFile, whole: Record, roles: Sequence[Role]) -> Iterator[Re
     else:
         yield whole
     for row in rows:
-        yield _record(line, row, None)
+        yield line, row, None
 
 
 def _with_id(file: TextFile, line: int, key: str, value: object) -> dict[str, object]:

@@ -66,7 +66,7 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
 
 def _encoding(name: str) -> str:
     try:
-        "a".encode(name)
+        "a".encode(name).decode(name, "replace")
     except (LookupError, ValueError):
         raise argparse.ArgumentTypeError(
             f"unknown encoding {name!r}; common ones are gbk, big5, shift_jis, euc_kr and cp1252"

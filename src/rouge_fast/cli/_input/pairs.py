@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain
@@ -52,8 +53,10 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--sentence-marker",
+        action="append",
+        default=[],
         metavar="TEXT",
-        help="stands for a line break between sentences, such as '<n>'",
+        help="stands for a line break between sentences, such as '<n>'; repeat it for several",
     )
     add_read_options(parser)
 
@@ -94,10 +97,11 @@ class PairReader:
         references = arguments.references
         self.paths: list[str] = [*inputs, *predictions, *references]
         _check_paths(inputs, predictions, references)
-        self._marker = arguments.sentence_marker
-        if self._marker == "":
+        self._markers: list[str] = sorted(arguments.sentence_marker, key=len, reverse=True)
+        if "" in self._markers:
             raise InputError("--sentence-marker is empty; put it in quotes, as in '<n>'")
         self._separate_references = bool(references)
+        self._file_ids: dict[int, list[str]] = {}  # by input, for folders whose names are ids
 
         fields = arguments.prediction_field
         predicting = [PREDICTION._replace(given=(name,)) for name in fields] or [PREDICTION]
@@ -158,31 +162,38 @@ class PairReader:
             lists = [list(map(as_list, column)) for column in references]
             _check_same("references", lists, reference_origins)
             del reference_origins[1:]
-        ids = self._ids(chunks)
+        ids = self._ids(start, chunks)
         return Pairs(start, predictions, references[0], ids, [*origins, reference_origins])
 
-    def _ids(self, chunks: list[Rows]) -> Sequence[str | int | None] | None:
+    def _ids(self, start: int, chunks: list[Rows]) -> Sequence[str | int | None] | None:
         """Items pair up by position, so ids that disagree mean that a file is out of order."""
-        columns, origins = [], []
-        for each, rows in zip(self._inputs, chunks, strict=True):
-            if rows.ids and each.records.format != "folder":
+        sides = [(each.records, rows) for each, rows in zip(self._inputs, chunks, strict=True)]
+        origins, columns = [], []
+        for records, rows in sides:
+            if rows.ids and records.format != "folder":
                 columns.append(rows.ids)
-                origins.append((each.records, rows.numbers))
+                origins.append((records, rows.numbers))
+        for i, (records, rows) in enumerate(sides):
+            if columns and records.file_names is not None:
+                if not start:
+                    self._file_ids[i] = _names_as_ids(records.file_names, str(columns[0][0]))
+                if ids := self._file_ids.get(i):
+                    columns.append(ids[start : start + len(rows.numbers)])
+                    origins.append((records, rows.numbers))
         if len(columns) > 1:
             spelled = [[None if id_ is None else str(id_) for id_ in ids] for ids in columns]
             _check_same("ids", spelled, origins)
         return next((rows.ids for rows in chunks if rows.ids), None)
 
     def _marked(self, column: Sequence[Any]) -> Sequence[Any]:
-        marker = self._marker
-        if marker is None:
-            return column
-        return [
-            item.replace(marker, "\n")
-            if isinstance(item, str)
-            else [text.replace(marker, "\n") for text in item]
-            for item in column
-        ]
+        for marker in self._markers:
+            column = [
+                item.replace(marker, "\n")
+                if isinstance(item, str)
+                else [text.replace(marker, "\n") for text in item]
+                for item in column
+            ]
+        return column
 
     def _unequal(self, short: _Input, ready: list[int]) -> InputError:
         long = next(each for each, n in zip(self._inputs, ready, strict=True) if n)
@@ -239,6 +250,9 @@ def _open(path: str, roles: list[Role], arguments: argparse.Namespace, stack: Ex
 
 
 def _check_paths(inputs: list[str], predictions: list[str], references: list[str]) -> None:
+    for word in inputs:
+        if re.fullmatch(r"(rouge(\d+|L|Lsum|W|SU?\d*),?)+", word) and not os.path.exists(word):
+            raise InputError(f"{word} is left over; write --metrics rouge1,rouge2 without spaces")
     if not inputs and not (predictions and references):
         raise InputError(
             "give predictions and references: -p predictions.txt -r references.txt, "
@@ -265,6 +279,12 @@ def _check_fields_are_used(
             f"{min(given)} was given, but that input is read as plain texts, which have no "
             "fields; leave it out, or give --input-format"
         )
+
+
+def _names_as_ids(names: list[str], first_id: str) -> list[str]:
+    """A folder's file names, spelled as the records' ids are. Empty if those name no files."""
+    stems = [os.path.splitext(name.removesuffix(".gz"))[0] for name in names]
+    return next((ids for ids in (names, stems) if first_id in ids), [])
 
 
 def _check_same(
