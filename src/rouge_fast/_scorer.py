@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import operator
 import sys
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping, Set
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from rouge_fast._arguments import as_float, as_integer
+from rouge_fast._engine.inputs import as_rows
 from rouge_fast._engine.matrix import score_matrix
 from rouge_fast._engine.oracle import select_sentences
 from rouge_fast._engine.scoring import Engine
@@ -48,7 +49,7 @@ class Scorer:
         ``rougeW-2`` (any weight), ``rougeS`` or ``rougeS4`` (any gap), ``rougeSU``, ``rougeSU4``.
     tokenizer
         ``"unicode"``, ``"ascii"`` (rouge-score's), ``"char"``, ``"whitespace"``, ``"jieba"``,
-        ``"icu"``, a function from a text to hashable tokens, or None for ready tokens.
+        ``"rjieba"``, ``"icu"``, a function from a text to hashable tokens, or None for ready ones.
     stemmer
         ``"porter"`` (rouge-score's), a Snowball language, or a function from token to token.
     stopwords
@@ -95,10 +96,9 @@ class Scorer:
         stopwords = _check_stopwords(stopwords)
         beta = _check_beta(beta)
         max_tokens = _check_max_tokens(max_tokens)
-        ignored = None if ignore_id is None else _check_ignore_id(ignore_id, tokenizer)
-        skipped = (*ignored, *(stopwords or ())) if ignored else stopwords
-        rules = TextRules(tokenizer, stemmer, skipped, sentences, max_tokens)
-        self._engine = Engine(parsed, rules, multi_reference, beta, max_tokens, Score)
+        ignored = () if ignore_id is None else _check_ignore_id(ignore_id, tokenizer)
+        rules = TextRules(tokenizer, stemmer, stopwords, sentences, max_tokens, ignored)
+        self._engine = Engine(parsed, rules, multi_reference, beta, Score)
         self._score_strings = self._engine.plan.score if self._engine.is_native else None
         self._signature: str | None = None
         self._options: dict[str, Any] = {
@@ -123,13 +123,9 @@ class Scorer:
         """The version and every option that can change a number. Report it with your scores."""
         if self._signature is None:
             engine = self._engine
-            text_rules = engine.rules.describe()
-            if ignored := self._options["ignore_id"]:  # which the engine holds as stop words
-                text_rules = TextRules(None, None, self._options["stopwords"], "newline").describe()
-                text_rules += f"|ignore_id:{','.join(map(str, ignored))}"
             self._signature = (
                 f"rouge-fast:{__version__}|metrics:{','.join(self.metrics)}"
-                f"|{text_rules}|multi_reference:{engine.multi_reference}"
+                f"|{engine.rules.describe()}|multi_reference:{engine.multi_reference}"
                 f"|beta:{repr(engine.beta).removesuffix('.0')}"
             )
         return self._signature
@@ -277,36 +273,45 @@ class Scorer:
         return f"Scorer({', '.join([repr(list(self.metrics)), *changed])})"
 
 
+def _is_collection(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, (str, bytes))
+
+
 def _check_stopwords(stopwords: Iterable[Hashable] | None) -> frozenset[Hashable] | None:
-    if isinstance(stopwords, (str, bytes)) or not isinstance(stopwords, (Iterable, type(None))):
-        raise TypeError(f"stopwords must be a collection of words, not {stopwords!r}")
-    return None if stopwords is None else frozenset(stopwords)
+    if stopwords is None or type(stopwords) is frozenset:
+        return stopwords
+    if type(stopwords) not in (list, set, tuple):
+        if not _is_collection(stopwords):
+            raise TypeError(f"stopwords must be a collection of words, not {stopwords!r}")
+        if not isinstance(stopwords, (Mapping, Set)):
+            stopwords = as_rows(stopwords, "stopwords")  # an array's scalars would equal no token
+    try:
+        return frozenset(stopwords)
+    except TypeError as error:
+        raise TypeError(f"stopwords must be a flat collection of words; {error}") from None
 
 
 def _check_beta(beta: float) -> float:
-    if isinstance(beta, bool) or not hasattr(beta, "__float__"):
-        raise TypeError(f"beta must be a number, not {beta!r}")
+    beta = as_float(beta, "beta")
     if not beta >= 0:
         raise ValueError(f"beta must be from 0 (precision) to math.inf (recall), not {beta!r}")
-    return abs(float(beta))
+    return beta
 
 
 def _check_max_tokens(max_tokens: int) -> int:
-    if isinstance(max_tokens, bool) or not hasattr(max_tokens, "__index__"):
-        raise TypeError(f"max_tokens must be an integer, not {max_tokens!r}")
+    max_tokens = as_integer(max_tokens, "max_tokens")
     if not 1 <= max_tokens <= _HIGHEST_MAX_TOKENS:
         raise ValueError(f"max_tokens must be from 1 to {_HIGHEST_MAX_TOKENS:,}, not {max_tokens}")
-    return operator.index(max_tokens)
+    return max_tokens
 
 
 def _check_limit(limit: int) -> int:
     if type(limit) is int and 0 <= limit <= sys.maxsize:
         return limit
-    if isinstance(limit, bool) or not hasattr(limit, "__index__"):
-        raise TypeError(f"limit must be an integer, not {limit!r}")
+    limit = as_integer(limit, "limit")
     if limit < 0:
         raise ValueError(f"limit is the most sentences to choose, so it cannot be {limit}")
-    return min(operator.index(limit), sys.maxsize)
+    return min(limit, sys.maxsize)
 
 
 def _check_ignore_id(ignore_id: Any, tokenizer: Tokenizer) -> tuple[int, ...]:
@@ -315,10 +320,9 @@ def _check_ignore_id(ignore_id: Any, tokenizer: Tokenizer) -> tuple[int, ...]:
             "ignore_id is for token ids, so it needs tokenizer=None; use stopwords for words"
         )
     given = ignore_id.tolist() if hasattr(ignore_id, "tolist") else ignore_id
-    ids = list(given) if isinstance(given, Iterable) and not isinstance(given, bytes) else [given]
-    if any(isinstance(each, bool) or not hasattr(each, "__index__") for each in ids):
-        raise TypeError(f"ignore_id must be an integer or a list of integers, not {ignore_id!r}")
-    return tuple(sorted(set(map(operator.index, ids))))
+    ids = list(given) if _is_collection(given) else [given]
+    wanted = "an integer or a list of integers"
+    return tuple(sorted({as_integer(each, "ignore_id", wanted) for each in ids}))
 
 
 _cached_scorer = lru_cache(maxsize=32, typed=True)(Scorer)

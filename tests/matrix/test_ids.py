@@ -128,6 +128,44 @@ def test_ignore_id_is_in_the_signature_the_repr_and_the_pickle():
     assert pickle.loads(pickle.dumps(SCORER)).signature == SCORER.signature
 
 
+class Item:
+    """Like an item of PyTorch's tensors, it is an integer that hashes by its identity."""
+
+    def __init__(self, value):
+        self.value = value
+
+    def __index__(self):
+        return self.value
+
+
+@pytest.mark.parametrize("option", [{"ignore_id": 0}, {"stopwords": [Item(0)]}])
+@pytest.mark.parametrize("kind", [Item, np.array, np.int32])
+def test_integers_of_any_kind_are_skipped(kind, option):
+    scorer = Scorer(["rouge1"], tokenizer=None, **option)
+    ids = [kind(1), kind(0)]
+    assert scorer.tokenize(ids) == [1]
+    assert scorer.score(prediction=ids, reference=[1])["rouge1"] == (1, 1, 1)
+    assert scorer.explain(prediction=ids, reference=[1])["rouge1"].score == (1, 1, 1)
+
+
+@pytest.mark.parametrize("ignore_id", [None, 0])
+def test_a_float_is_no_token_even_if_it_equals_the_padding(ignore_id):
+    scorer = Scorer(tokenizer=None, ignore_id=ignore_id)
+    with pytest.raises(TypeError, match="a token must be a str or an int, not float"):
+        scorer.tokenize([1, 0.0])
+    for method in (scorer.score, scorer.explain):
+        with pytest.raises(TypeError, match="prediction: a token must be a str or an int"):
+            method(prediction=[1, 0.0], reference=[1])
+
+
+@pytest.mark.parametrize("tokenizer", ["unicode", str.split, None])
+def test_stop_words_may_be_a_column_but_not_a_table(tokenizer):
+    text = "a b" if tokenizer else ["a", "b"]
+    assert Scorer(tokenizer=tokenizer, stopwords=pa.array(["a"])).tokenize(text) == ["b"]
+    with pytest.raises(TypeError, match="not a table"):
+        Scorer(tokenizer=tokenizer, stopwords=pa.table({"word": ["a"]}).to_pandas())
+
+
 def test_bad_ignore_id():
     with pytest.raises(ValueError, match="needs tokenizer=None"):
         Scorer(ignore_id=0)

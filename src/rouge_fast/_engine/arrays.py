@@ -16,8 +16,7 @@ def is_table(batch: object) -> bool:
 
 def ids_among(tokens: Iterable[Any]) -> list[int]:
     """The tokens that a borrowed array could hold."""
-    integers = (int(token) for token in tokens if hasattr(token, "__index__"))
-    return [number for number in integers if -(2**63) <= number < 2**63]
+    return [token for token in tokens if isinstance(token, int) and -(2**63) <= token < 2**63]
 
 
 def borrow_column(batch: Any, name: str, *, ids: bool, grouped: bool) -> Column | None:

@@ -99,10 +99,10 @@ class Explainer:
 
     def _read(self, text: Any, place: str) -> _Text:
         rules, encode = self._engine.rules, self._encoder.encode
-        tokens, dropped_letters = rules.cut(text)
-        self._dropped_letters |= dropped_letters
-        located = Located(tokens, locate_tokens(rules, text, tokens))
         try:
+            tokens, dropped_letters = rules.cut(text)
+            self._dropped_letters |= dropped_letters
+            located = Located(tokens, locate_tokens(rules, text, tokens))
             kept = self._refine(located)
             whole = split = _View(Side(encode(kept.tokens)), kept.spans)
         except TypeError as error:
@@ -121,10 +121,10 @@ class Explainer:
         return _Text(text, text if self._engine.is_native else split.side.ready, whole, split)
 
     def _refine(self, located: Located) -> Located:
-        stop_words = self._engine.rules.stop_words
+        skipped = self._engine.rules.skipped
         spans = located.spans
-        if stop_words:
-            spans = [span for token, span in zip(*located, strict=True) if token not in stop_words]
+        if skipped:
+            spans = [span for token, span in zip(*located, strict=True) if token not in skipped]
         return Located(self._preparer.refine(located.tokens), spans)
 
 

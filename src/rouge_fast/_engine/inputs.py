@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from itertools import filterfalse
 from typing import Any
 
 from rouge_fast import _core
@@ -92,10 +93,10 @@ class Preparer:
             raise TypeError(f"{place} is {describe(text)}, not a str; {cure}")
 
     def refine(self, tokens: list[Any]) -> list[Any]:
-        """Remove the stop words, and stem the rest."""
-        stop_words, stem, stems = self.rules.stop_words, self.rules.stem, self._stems
-        if stop_words:
-            tokens = [token for token in tokens if token not in stop_words]
+        """Remove the stop words and the ignored ids, and stem the rest."""
+        skipped, stem, stems = self.rules.skipped, self.rules.stem, self._stems
+        if skipped:
+            tokens = list(filterfalse(skipped.__contains__, tokens))
         if stem is None:
             return tokens
         if len(stems) > _MAX_CACHED_STEMS:

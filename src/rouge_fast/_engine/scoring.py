@@ -10,7 +10,7 @@ from rouge_fast import _core
 from rouge_fast._core import Column, Plan, Table
 from rouge_fast._engine.arrays import ids_among
 from rouge_fast._engine.inputs import Preparer, as_rows
-from rouge_fast._engine.text_rules import TextRules, split_at_punctuation
+from rouge_fast._engine.text_rules import TextRules, plain_tokens, split_at_punctuation
 from rouge_fast._errors import warn, warn_of_dropped_letters
 from rouge_fast._metrics import LSUM, REFERENCE_RULES, Metric
 from rouge_fast._parallel import count_workers, run_chunks
@@ -28,14 +28,12 @@ class Engine:
         rules: TextRules,
         multi_reference: str,
         beta: float,
-        max_tokens: int,
         score_type: type[tuple[Any, ...]],
     ) -> None:
         self.metrics = metrics
         self.rules = rules
         self.multi_reference = multi_reference
         self.beta = beta
-        self.max_tokens = max_tokens
         self.by_sentence = any(metric.family == LSUM for metric in metrics)
         self.is_native = rules.is_native(self.by_sentence)
         self.plan = Plan(
@@ -47,9 +45,9 @@ class Engine:
             punctuation=rules.sentences == "punctuation",
             rule=REFERENCE_RULES.index(multi_reference),
             beta=beta,
-            max_tokens=max_tokens,
+            max_tokens=rules.max_tokens,
             on_dropped_letters=warn_of_dropped_letters,
-            ignored_ids=ids_among(rules.stop_words) if rules.tokenizer is None else (),
+            ignored_ids=ids_among(rules.skipped) if rules.tokenizer is None else (),
         )
 
     def preparer(self) -> Preparer:
@@ -58,7 +56,10 @@ class Engine:
     def tokenize(self, text: Any) -> list[Any]:
         preparer = self.preparer()
         preparer.check(text, "text")
-        return self.plan.tokenize(text) if self.is_native else preparer.tokens(text)
+        if self.is_native:
+            return self.plan.tokenize(text)
+        tokens = preparer.tokens(text)
+        return plain_tokens(tokens) if self.rules.tokenizer is None else tokens
 
     def score_pair(self, prediction: Any, reference: Any, *, several: bool) -> dict[str, Any]:
         preparer = self.preparer()

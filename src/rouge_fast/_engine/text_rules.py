@@ -5,6 +5,7 @@ The core applies the built-in rules by itself. This is the way for all the other
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from itertools import islice, pairwise
 from typing import Any
@@ -62,6 +63,16 @@ def _first(items: Any, count: int) -> list[Any]:
     return list(islice(items, count))
 
 
+def plain_tokens(tokens: list[Any], noun: str = "a token") -> list[Any]:
+    """Make each ready token a str or an int. A tensor's items, for one, do not hash as ints."""
+    if set(map(type, tokens)) <= {str, int}:
+        return tokens
+    for token in tokens:
+        if not isinstance(token, str) and not hasattr(token, "__index__"):
+            raise TypeError(f"{noun} must be a str or an int, not {type(token).__name__}")
+    return [token if isinstance(token, str) else operator.index(token) for token in tokens]
+
+
 def _listed(result: Any, source: str, items: str, count: int = _NO_LIMIT) -> list[Any]:
     """Check what a user's function returned. A str or a dict would iterate, and mislead."""
     if type(result) is list:
@@ -72,7 +83,7 @@ def _listed(result: Any, source: str, items: str, count: int = _NO_LIMIT) -> lis
 
 
 class TextRules:
-    """The `tokenizer`, `stemmer`, `stopwords` and `sentences` of a scorer."""
+    """The options of a scorer that say how it reads a text."""
 
     def __init__(
         self,
@@ -80,7 +91,8 @@ class TextRules:
         stemmer: Stemmer,
         stopwords: Iterable[Hashable] | None,
         sentences: Splitter,
-        max_tokens: int = _NO_LIMIT,
+        max_tokens: int,
+        ignored_ids: tuple[int, ...],
     ) -> None:
         if tokenizer is None and (stemmer is not None or sentences != "newline"):
             raise ValueError(
@@ -95,10 +107,13 @@ class TextRules:
         self._tokenizer_label = self._choose_tokenizer(tokenizer)
         self.stem, self._stemmer_label = self._choose_stemmer(stemmer)
         self.split, self._splitter_label = self._choose_splitter(sentences)
-        self._max_tokens = _NO_LIMIT  # a stop word may have any number
+        self.max_tokens = max_tokens
+        self._ignored_ids = ignored_ids
+        self._cut_limit = _NO_LIMIT  # a stop word may have any number of tokens
         self.stop_words = self._normalise_stop_words(stopwords)
-        if tokenizer is not None or not self.stop_words:  # padding does not count
-            self._max_tokens = max_tokens
+        self.skipped = self.stop_words.union(ignored_ids) if ignored_ids else self.stop_words
+        if tokenizer is not None or not self.skipped:  # padding does not count
+            self._cut_limit = max_tokens
 
     def _choose_tokenizer(self, tokenizer: Tokenizer) -> str:
         if tokenizer is None:
@@ -143,7 +158,7 @@ class TextRules:
         if words is None:
             return frozenset()
         if self.tokenizer is None:
-            return frozenset(words)
+            return frozenset(plain_tokens(list(words), "a stop word"))
         found: set[Hashable] = set()
         for word in words:
             if isinstance(word, str):
@@ -168,10 +183,10 @@ class TextRules:
         """Return the tokenizer's own tokens, and whether it dropped most letters."""
         if self.built_in is not None:
             try:
-                return _core.split_tokens(text, self.built_in, self._max_tokens)
+                return _core.split_tokens(text, self.built_in, self._cut_limit)
             except ValueError as error:
                 raise TooLongError(error) from None
-        too_many = self._max_tokens + 1
+        too_many = self._cut_limit + 1
         if self.segmenter:
             tokens = []
             for stretch in stretches(text):
@@ -182,12 +197,14 @@ class TextRules:
             tokens = _listed(self.tokenizer(text), "the tokenizer", "tokens", too_many)
         else:
             tokens = _first(text, too_many)
+            if self.skipped:  # otherwise the encoder sees to this, and faster
+                tokens = plain_tokens(tokens)
         self.check_length(len(tokens))
         return tokens, False
 
     def check_length(self, n_tokens: int) -> None:
         try:
-            _core.check_length(n_tokens, self._max_tokens)
+            _core.check_length(n_tokens, self._cut_limit)
         except ValueError as error:
             raise TooLongError(error) from None
 
@@ -220,9 +237,10 @@ class TextRules:
             listing = "\n".join(sorted(map(_spell, self.stop_words)))
             digest = sha256(listing.encode("utf-8", "surrogatepass")).hexdigest()
             stop_words = f"{len(self.stop_words)}-{digest[:12]}"
+        ignored = f"|ignore_id:{','.join(map(str, self._ignored_ids))}" if self._ignored_ids else ""
         return (
             f"tokenizer:{self._tokenizer_label}|stemmer:{self._stemmer_label}"
-            f"|stopwords:{stop_words}|sentences:{self._splitter_label}"
+            f"|stopwords:{stop_words}|sentences:{self._splitter_label}{ignored}"
         )
 
 
