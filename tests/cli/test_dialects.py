@@ -78,6 +78,21 @@ def test_rouge155_with_and_without_irregular_forms(run, table, expected):
     assert f"|exceptions:{table}|" in result["signature"]
 
 
+def test_rouge155_takes_resamples_for_its_mean(run):
+    ours = scores(run, PAIRS, "--dialect", "rouge155", "--resamples", 7)
+    expected = rouge155.files2rouge(
+        predictions=PREDICTIONS, references=REFERENCES, options="-n 2 -m -r 7"
+    )
+    assert ours["rouge1"]["fmeasure"] == expected["ROUGE-1"].fmeasure.average
+
+
+def test_rouge155_names_the_line_where_the_script_dies(run):
+    files = ("-p", write("p.txt", "a\n" * 12), "-r", write("r.txt", "a\na\n!\n" + "a\n" * 9))
+    message = run("score", *files, "--dialect", "rouge155", "--metrics", "rougeW").error
+    assert "a reference at r.txt, line 3 has no tokens" in message
+    assert message.endswith("leave out that item, or rougeW")
+
+
 def test_an_empty_text_counts_as_zero_where_the_original_raises(run):
     write("a.jsonl", jsonl([{"pred": "a b", "ref": "a b"}, *[{"pred": "", "ref": "a"}] * 3]))
     outcome = run("score", "a.jsonl", "--dialect", "rouge", "--json")
@@ -95,6 +110,10 @@ def test_an_empty_text_counts_as_zero_where_the_original_raises(run):
         ("--dialect rouge --stemmer porter", "--stemmer can only be none"),
         ("--dialect rouge", "pairs.jsonl, line 1: rouge takes one reference"),
         ("--dialect rouge-metric --confidence", "its F is not a mean"),
+        ("--dialect rouge-metric --confidence --per-item -", "its F is not a mean"),
+        ("--dialect rouge155 --confidence --seed 1", "leave out --seed"),
+        ("--dialect rouge155 --eos=", "--eos is empty"),
+        ("--dialect rouge155 --metrics rougeW-0.0", "has no metric 'rougeW-0.0'"),
         ("--exceptions empty", "--dialect rouge155"),
         ("--eos !", "--dialect rouge155"),
     ],

@@ -220,3 +220,9 @@ def test_as_a_subcommand_without_numpy(command, tmp_path):
         [sys.executable, "-c", program, "rouge155", *arguments], cwd=tmp_path, capture_output=True
     )
     assert (done.returncode, done.stdout) == (0, command(arguments).stdout)
+
+
+def test_an_option_after_a_file_list_is_pointed_out(command):
+    done = command("-z SPL config -m")
+    assert b"-m ROUGE-L Average_R" in done.stdout
+    assert "put them before it" in done.stderr

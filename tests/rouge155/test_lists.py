@@ -127,7 +127,7 @@ def test_workers_and_containers_change_nothing():
         (
             {"references": ["a", ["b", "."]], "options": "-w 1.2"},
             rouge155.Rouge155Error,
-            "reference 2 of evaluation 2",
+            r"reference 2 of evaluation 2 \(references\[1\]\)",
         ),
     ],
 )
@@ -139,6 +139,13 @@ def test_bad_input(arguments, error, message):
 def test_an_unknown_flag_warns():
     with pytest.warns(RougeWarning, match="-q"):
         rouge155.score(predictions=["a"], references=["a"], options="-q")
+
+
+def test_a_run_without_metrics_or_texts_warns():
+    with pytest.warns(RougeWarning, match="no metric"):
+        rouge155.score(predictions=["a"], references=["a"], options="-x")
+    with pytest.warns(RougeWarning, match="no texts"):
+        rouge155.score(predictions=[], references=[])
 
 
 def test_text_that_the_script_cannot_read_warns():

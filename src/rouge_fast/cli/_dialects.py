@@ -91,7 +91,7 @@ class Rouge155(Dialect):
         "with a sentence ending at each ' .' too. Reads only a-z and 0-9, also stems "
         "irregular forms, pools references and reports a bootstrap mean."
     )
-    valid_metrics = r"rouge([1-9]|L|W(-\d+(\.\d+)?)?|SU?\d*)"
+    valid_metrics = r"rouge([1-9]|L|W(-(?=.*[1-9])\d+(\.\d+)?)?|SU?\d*)"
     valid_in_words = "rouge1 to rouge9, rougeL, rougeW, rougeS, rougeSU4 and the like"
     stemming = (True, False)
     streams = False

@@ -72,6 +72,8 @@ def add_evaluation_options(parser: argparse.ArgumentParser) -> None:
 def build_rules(arguments: argparse.Namespace) -> Rules:
     if arguments.eos is not None and arguments.dialect != "rouge155":
         raise InputError("--eos is for --dialect rouge155; otherwise give --sentence-marker")
+    if arguments.eos == "":
+        raise InputError("--eos is empty; put it in quotes, as in '</t>'")
     if arguments.exceptions is not None and arguments.dialect != "rouge155":
         raise InputError("--exceptions is for --dialect rouge155; leave it out")
     if arguments.dialect in (None, "rouge-fast"):

@@ -30,6 +30,8 @@ _ADVICE = (
     (r"(?:Scorer\()?max_tokens(?:=\.*\)?)?(?: \(--max-tokens\))?", "--max-tokens"),
     ("multi_reference", "--multi-reference"),
     (r"math\.inf", "inf"),
+    (r"reference \d+ of evaluation \d+ \((references\[\d+\])\)", r"a reference at \1"),
+    ("that evaluation, or -w$", "that item, or rougeW"),
     (", (?:a callable or None|or a callable)", ""),
 )
 

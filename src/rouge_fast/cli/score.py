@@ -35,8 +35,7 @@ def main(argv: list[str] | None = None) -> int:
     add_resampling_options(parser, always=False)
     add_output_options(parser, per_item=True)
     arguments = parse_arguments(parser, sys.argv[1:] if argv is None else argv)
-    if arguments.confidence is None and (arguments.resamples or arguments.seed):
-        raise InputError("--resamples and --seed are for intervals; add --confidence")
+    _check_resampling(arguments)
 
     rules = build_rules(arguments)
     with PairReader(arguments) as reader:
@@ -66,14 +65,22 @@ def main(argv: list[str] | None = None) -> int:
     return 0
 
 
+def _check_resampling(arguments: argparse.Namespace) -> None:
+    if arguments.dialect == "rouge155":  # even its mean is one of resamples
+        if arguments.seed:
+            raise InputError("rouge155 draws the Perl script's own resamples; leave out --seed")
+    elif arguments.confidence is None and (arguments.resamples or arguments.seed):
+        raise InputError("--resamples and --seed are for intervals; add --confidence")
+    elif arguments.confidence and arguments.dialect == "rouge-metric":
+        raise InputError(
+            "rouge-metric has no intervals, and its F is not a mean over the items; "
+            "leave out --confidence or --dialect"
+        )
+
+
 def _bounds(tally: Tally, arguments: argparse.Namespace) -> Mapping[Key, tuple[float, float]]:
     if not arguments.confidence:
         return {}
-    if tally.reported.figures and not tally.reported.intervals:
-        raise InputError(
-            f"{arguments.dialect} has no intervals, and its F is not a mean over the items; "
-            "leave out --confidence or --dialect"
-        )
     return tally.reported.intervals or dict(
         zip(tally.items, intervals(list(tally.items.values()), arguments), strict=True)
     )

@@ -6,7 +6,7 @@ from itertools import islice
 
 from rouge_fast.compat.rouge155._configuration import Entry, read_file, read_list, show
 from rouge_fast.compat.rouge155._errors import Rouge155Error, Warn
-from rouge_fast.compat.rouge155._options import Options, as_perl_reads, read_options
+from rouge_fast.compat.rouge155._options import NO_MEASURES, Options, as_perl_reads, read_options
 from rouge_fast.compat.rouge155._report import Report
 from rouge_fast.compat.rouge155._scoring import Evaluation, Run, doubts
 from rouge_fast.compat.rouge155._tables import has_empty_exceptions
@@ -29,7 +29,7 @@ def run(flags: dict[str, str], arguments: list[str], warn: Warn) -> Iterator[byt
         )
     entries, systems = _configuration(options, arguments, warn)
     if not options.measures:
-        warn("no metric is left to compute; give -n, -w or -2, or leave out -x")
+        warn(NO_MEASURES)
         return
     if not entries or not systems:
         warn(f"{arguments[0]!r} lists no summary to score")
@@ -50,16 +50,16 @@ def _configuration(
         raise Rouge155Error("give a configuration file after the options; -h lists them")
     path = os.fsencode(arguments[0])
     systems = [as_perl_reads(argument) for argument in arguments[1:2]]
+    if options.list_format is not None and len(arguments) > 2:
+        raise Rouge155Error(f"unexpected {arguments[2]!r}; options go before the file list")
+    if any(argument.startswith("-") for argument in arguments[1:]):
+        warn("options after the configuration file have no effect; put them before it")
     if options.list_format is not None:
-        if len(arguments) > 2:
-            raise Rouge155Error(f"unexpected {arguments[2]!r}; options go before the file list")
         systems = systems or ["X"]
         return read_list(path, options.list_format, systems[0], warn), systems
 
     if not options.all_systems and not systems:
         raise Rouge155Error("name a system after the configuration file, or give -a for all")
-    if any(argument.startswith("-") for argument in arguments[1:]):
-        warn("options after the configuration file have no effect; put them before it")
     from rouge_fast.compat.rouge155._xml import read_xml  # a file list need not wait for expat
 
     entries, all_systems = read_xml(path)

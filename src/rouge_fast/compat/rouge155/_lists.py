@@ -9,7 +9,7 @@ from rouge_fast._engine.inputs import as_rows, describe
 from rouge_fast._errors import warn
 from rouge_fast._parallel import count_workers
 from rouge_fast.compat.rouge155._errors import Rouge155Error
-from rouge_fast.compat.rouge155._options import Options, read_options, split_arguments
+from rouge_fast.compat.rouge155._options import NO_MEASURES, Options, read_options, split_arguments
 from rouge_fast.compat.rouge155._report import Report
 from rouge_fast.compat.rouge155._results import Result
 from rouge_fast.compat.rouge155._scoring import Evaluation, Run, doubts
@@ -142,9 +142,13 @@ def _rows(predictions: object, references: object) -> list[list[str]]:
 def _score(rows: list[list[str]], ids: list[str], system: str, options: Options) -> Result:
     summary_format = str(options.list_format).upper()
     evaluations = [
-        Evaluation(name, summary_format, [text.encode(errors="surrogatepass") for text in row])
-        for name, row in zip(ids, rows, strict=True)
+        Evaluation(name, summary_format, [t.encode(errors="surrogatepass") for t in texts], row=row)
+        for row, (name, texts) in enumerate(zip(ids, rows, strict=True))
     ]
+    if not options.measures:
+        warn(NO_MEASURES)
+    elif not evaluations:
+        warn("there are no texts to score; like the script, this gives zeros")
     for row, index, reason in islice(doubts(evaluations), 1):
         warn(f"{'references' if index else 'predictions'}[{row}] {reason}")
     metrics = dict(Run(options).metrics(system, evaluations))

@@ -18,6 +18,8 @@ _MOST_NGRAM_ORDERS = 10**4
 _MOST_RESAMPLES = 10**8
 _LONGEST_GAP = 2**30
 
+NO_MEASURES = "no metric is left to compute; give -n, -w or -2, or leave out -x"
+
 
 class Measure(NamedTuple):
     """One block of the output."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rouge_fast._engine.rouge155 import Stemming, evaluate
 from rouge_fast.compat.rouge155 import _tables
 from rouge_fast.compat.rouge155._averages import sampling_order, summarize
+from rouge_fast.compat.rouge155._configuration import show
 from rouge_fast.compat.rouge155._elements import ElementNumbers
 from rouge_fast.compat.rouge155._errors import Rouge155Error
 from rouge_fast.compat.rouge155._options import Measure, Options
@@ -23,13 +24,15 @@ class Evaluation(NamedTuple):
     format: str
     texts: list[bytes]  # the peer first
     paths: list[bytes] | None = None
+    row: int | None = None  # of texts from lists, whose IDs need not be in order
 
     def describe(self, index: int) -> str:
         """Names one of the texts, for a message."""
-        role = f"reference {index}" if index else "the prediction"
         if self.paths is not None:
-            role = repr(self.paths[index].decode(errors="backslashreplace"))
-        return f"{role} of evaluation {self.id}"
+            return f"{show(self.paths[index])} of evaluation {self.id}"
+        if index:
+            return f"reference {index} of evaluation {self.id} (references[{self.row}])"
+        return f"the prediction of evaluation {self.id} (predictions[{self.row}])"
 
 
 def doubts(evaluations: list[Evaluation]) -> Iterator[tuple[int, int, str]]:
