@@ -156,3 +156,12 @@ def test_text_that_the_script_cannot_read_warns():
 def test_lone_surrogates_separate_tokens():
     result = rouge155.score(predictions=["ab\ud800cd"], references=["ab cd"])
     assert result["ROUGE-2"].fmeasure.average == 1
+
+
+@pytest.mark.parametrize("options", ["-n 1", "-n 1 -t 1"])
+def test_pickles_name_no_private_module(options):
+    result = rouge155.score(predictions=["a b"], references=["a"], options=options)
+    data = pickle.dumps([result, rouge155.Rouge155Error("")], 0)
+    assert b"rouge155._" not in data
+    copy, _ = pickle.loads(data)
+    assert (copy, copy.report) == (result, result.report)

@@ -14,3 +14,7 @@ __all__ = [
     "files2rouge",
     "score",
 ]
+
+# Pickles name the public place of a class, so that private modules are free to move.
+for _class in (Counts, Estimate, Metric, Result, Rouge155Error, Scores):
+    _class.__module__ = __name__
