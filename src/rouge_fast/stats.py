@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from rouge_fast._engine.resampling import Floats, bootstrap_bounds, bootstrap_sums, sign_flip_sums
+from rouge_fast._results import Score, ScoreArrays, Scores
 
 __all__ = ["Interval", "PairedTest", "confidence_interval", "holm", "paired_test"]
 
@@ -164,13 +165,17 @@ def holm(p_values: Iterable[float]) -> list[float]:
 
 def _column(values: Iterable[float], name: str, *, may_be_empty: bool = False) -> Floats:
     wanted = f"{name} must be one number for each item, such as scores['rouge1'].fmeasure"
-    # A set has no order to pair by, and iterating over a mapping would score its keys.
-    if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
+    # A set has no order to pair by, a mapping would give its keys, and a score its three parts.
+    unfit = str | bytes | Mapping | Set | Score | ScoreArrays | Scores
+    if isinstance(values, unfit) or not isinstance(values, Iterable):
         raise TypeError(f"{wanted}; got {type(values).__name__}")
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked values; drop those items")
     items = values if hasattr(values, "__array__") else list(values)
-    array = np.asarray(items)
+    try:
+        array = np.asarray(items)
+    except ValueError:
+        raise ValueError(f"{wanted}; got lists of unequal lengths") from None
     if array.ndim != 1:
         raise ValueError(f"{wanted}; got an array of shape {array.shape}")
     if array.dtype.kind not in "biuf":

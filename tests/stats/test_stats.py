@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 import scipy.stats
 
-from rouge_fast import stats
+from rouge_fast import Score, stats
 from rouge_fast._engine import resampling
 
 METHODS = ["permutation", "bootstrap"]
@@ -216,6 +216,8 @@ def test_containers(convert):
         (np.ma.array([0.1, 0.2], mask=[0, 1]), {}, ValueError, "masked"),
         ([[0.1, 0.2]], {}, ValueError, "shape"),
         (0.5, {}, TypeError, "one number for each item"),
+        ([[0.1, 0.2], [0.3]], {}, ValueError, "one number for each item"),
+        (Score(0.5, 1.0, 0.6), {}, TypeError, "fmeasure; got Score"),
         ({0: 0.5}, {}, TypeError, "one number for each item"),
         ([0.1], {"confidence": 95}, ValueError, "such as 0.95"),
         ([0.1], {"n_resamples": 0}, ValueError, "n_resamples"),
