@@ -70,6 +70,11 @@ def test_a_warning_is_on_the_page_and_on_the_terminal_once(run):
     assert outcome.out.endswith("</html>\n")
 
 
+def test_a_warning_from_opening_a_file_is_on_the_page(report):
+    write("a.txt", jsonl([{"prediction": "a"}]))
+    assert "a.txt looks like JSON" in report("-p", "a.txt", "-r", "a.txt")
+
+
 def test_a_forgotten_sentence_marker_is_pointed_out(report):
     write("a.jsonl", jsonl([{"prediction": "a<n>b", "reference": "a b"}]))
     assert "&lt;n&gt;&#x27; was scored as text" in report("a.jsonl")

@@ -8,7 +8,7 @@ import argparse
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from rouge_fast import RougeWarning
@@ -33,21 +33,20 @@ _EXAMPLES = """\
 
 def main(argv: list[str] | None = None) -> int:
     arguments = parse_arguments(_parser(), sys.argv[1:] if argv is None else argv)
-    with _noted_warnings() as notes:
+    with _noted_warnings() as notes, ExitStack() as stack:
         scorer = build_scorer(arguments)
-    with PairReader(arguments) as reader:
+        reader = stack.enter_context(PairReader(arguments))
         if len(reader.systems) > MOST_SYSTEMS:
             raise InputError(
                 f"a page tells {MOST_SYSTEMS} systems apart, but got {len(reader.systems)}; "
                 "write several reports, or use 'rouge-fast compare'"
             )
         inputs = [*reader.paths, *option_paths(arguments)]
-        with output_file(arguments.output, inputs=inputs) as file:
-            with _noted_warnings() as more_notes:
-                survey = Survey(scorer, reader.systems, arguments.items)
-                survey.read(reader, arguments.workers)
-                statistics = compared_systems(survey.systems, survey.tallies, arguments)
-            file.write(render(survey, statistics, notes + more_notes, arguments))
+        file = stack.enter_context(output_file(arguments.output, inputs=inputs))
+        survey = Survey(scorer, reader.systems, arguments.items)
+        survey.read(reader, arguments.workers)
+        statistics = compared_systems(survey.systems, survey.tallies, arguments)
+        file.write(render(survey, statistics, notes, arguments))
     if arguments.output != "-":
         show(f"wrote {arguments.output} ({counted(survey.count, 'item')})")
     return 0
