@@ -164,6 +164,16 @@ def test_notes_say_what_happened_to_this_input(run):
     assert rows["rouge-chinese+jieba"]["scores"]["rouge1"]["fmeasure"] > 0
 
 
+def test_rouge_chinese_after_jieba(run):
+    jieba = pytest.importorskip("jieba")
+    texts = ["今天天气很好，我们去 COVID-19 医院。", "今天天气不错。我们去医院"]
+    write("zh.jsonl", jsonl([dict(zip(("pred", "ref"), texts, strict=True))]))
+    result = run("score", "zh.jsonl", "--dialect", "rouge-chinese+jieba", "--json").json
+    [expected] = rouge_chinese.Rouge().get_scores(*(" ".join(jieba.cut(text)) for text in texts))
+    assert result["scores"]["rouge2"]["fmeasure"] == expected["rouge-2"]["f"]
+    assert result["signature"].endswith(f"|jieba:{jieba.__version__}")
+
+
 def test_compare_takes_a_dialect(run):
     arguments = (*FILES, "-p", "examples/baseline.txt", "--dialect", "rouge", "--json")
     first = run("compare", *arguments).json["systems"][0]

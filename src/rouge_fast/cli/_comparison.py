@@ -9,10 +9,10 @@ import numpy as np
 
 from rouge_fast import stats
 from rouge_fast.cli._errors import warn
-from rouge_fast.cli._evaluation import Tally
 from rouge_fast.cli._intervals import add_resampling_options, intervals
 from rouge_fast.cli._progress import Progress
 from rouge_fast.cli._rules import by_metric
+from rouge_fast.cli._tally import Tally
 
 TEST_RESAMPLES = 10_000
 _FEWEST_FOR_BOOTSTRAP = 50

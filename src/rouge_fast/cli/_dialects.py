@@ -3,13 +3,12 @@
 import argparse
 import math
 import re
-import warnings
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 import rouge_fast
-from rouge_fast._errors import import_extra
+from rouge_fast._extras import jieba_segmenter
 from rouge_fast._scorer import DEFAULT_MAX_TOKENS
 from rouge_fast.cli._errors import InputError, warn
 from rouge_fast.cli._input.fields import as_list
@@ -218,10 +217,10 @@ class RougeChineseAfterJieba(RougeChinese):
     why = "rouge-chinese on jieba's words and punctuation marks, as LLaMA-Factory scores."
 
     def _options(self) -> list[str]:
-        return [*super()._options(), f"jieba:{_jieba().__version__}"]
+        return [*super()._options(), jieba_segmenter().label.replace("-", ":", 1)]
 
     def _prepared(self, texts: Iterable[str]) -> Iterable[str]:
-        cut = _jieba().cut
+        cut = jieba_segmenter().cut
         return (" ".join(cut(text)) for text in texts)
 
 
@@ -312,11 +311,3 @@ def chosen_rules(arguments: argparse.Namespace) -> Dialect:
 
 def _column(values: Iterable[float]) -> "memoryview[Any]":
     return memoryview(array("d", values))
-
-
-def _jieba() -> Any:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        jieba = import_extra("jieba", "jieba", "this dialect")
-    jieba.setLogLevel("ERROR")
-    return jieba

@@ -1,52 +1,17 @@
 """Scoring an input chunk by chunk, keeping only what the result needs."""
 
 import argparse
-import re
-import warnings
-from array import array
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from contextlib import ExitStack
 
-from rouge_fast._engine import exact_sum
-from rouge_fast.cli._errors import InputError, warn
+from rouge_fast.cli._errors import InputError
 from rouge_fast.cli._input.pairs import PairReader, Pairs, joined
+from rouge_fast.cli._locator import Locator
 from rouge_fast.cli._oddities import Oddities
-from rouge_fast.cli._options import build_scorer, in_command_line_terms, option_paths
+from rouge_fast.cli._options import build_scorer, option_paths
 from rouge_fast.cli._progress import Progress
-from rouge_fast.cli._rules import Key, Rules, Scored, ScorerRules
-
-_ROW = re.compile(r"\b(predictions|references)\[(\d+)\](?:\[\d+\])?|\brow (\d+)")
-
-
-class Tally:
-    """One system's scores: exact sums, and the items' own scores for the parts to `keep`."""
-
-    def __init__(self, keep: Collection[str] = ()) -> None:
-        self._keep = keep
-        self._sums: dict[Key, int] = {}  # in units of the smallest float, 2**-1074
-        self.count = 0
-        self.items: dict[Key, array[float]] = {}
-        self.reported = Scored({})
-
-    def add(self, scored: Scored, count: int) -> None:
-        self.count += count
-        self.reported = scored._replace(columns={})
-        for key, values in scored.columns.items():
-            self._sums[key] = self._sums.get(key, 0) + exact_sum(values)
-            if key[1] in self._keep:
-                self.items.setdefault(key, array("d")).frombytes(values.cast("B"))
-
-    @property
-    def metrics(self) -> list[str]:
-        return list(dict.fromkeys(metric for metric, _ in self._sums))
-
-    def means(self) -> dict[Key, float]:
-        """The same floats as `Scores.mean()` of all the items, however they were cut up."""
-        return {key: total / (1 << 1074) / self.count for key, total in self._sums.items()}
-
-    def figures(self) -> Mapping[Key, float]:
-        """What the scorer reports for a whole corpus."""
-        return self.reported.figures or self.means()
+from rouge_fast.cli._rules import Rules, ScorerRules
+from rouge_fast.cli._tally import Tally
 
 
 def add_evaluation_options(parser: argparse.ArgumentParser) -> None:
@@ -110,39 +75,3 @@ def evaluate(
             progress.update(pairs.start + pairs.size, reader.fraction_read())
     oddities.warn()
     return tallies
-
-
-class Locator:
-    """Restates the library's errors and warnings in terms of files, lines and options."""
-
-    def __init__(self) -> None:
-        self._warned: set[str] = set()
-
-    def score(self, rules: Rules, pairs: Pairs, system: int) -> Scored:
-        with warnings.catch_warnings(record=True) as caught:
-            try:
-                scored = rules.score(pairs.predictions[system], pairs.references)
-            except (ValueError, ImportError) as error:
-                raise InputError(_restated(str(error), pairs, system)) from None
-        for warning in caught:
-            message = str(warning.message)
-            # This one judges from a sample, so among many chunks some would give it by chance.
-            if pairs.start and message.startswith("rougeLsum"):
-                continue
-            if not isinstance(rules, ScorerRules):  # the advice is of options that a dialect fixes
-                message = message.partition("; ")[0]
-            # Chunk after chunk gives the same warning, with other details at its end.
-            kind = _ROW.sub("", message)[:40]
-            if kind not in self._warned:
-                self._warned.add(kind)
-                warn(_restated(message, pairs, system))
-        return scored
-
-
-def _restated(message: str, pairs: Pairs, system: int) -> str:
-    def place(match: re.Match[str]) -> str:
-        if match[3]:
-            return f"item {pairs.start + int(match[3]) + 1}"
-        return pairs.place(int(match[2]), system if match[1] == "predictions" else -1)
-
-    return _ROW.sub(place, in_command_line_terms(message))

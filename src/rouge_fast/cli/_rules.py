@@ -38,7 +38,9 @@ class ScorerRules:
 
     def score(self, predictions: Sequence[str], references: References) -> Scored:
         scores = self._scorer.score_batch(
-            predictions=_batch(predictions), references=_batch(references), workers=self._workers
+            predictions=as_batch(predictions),
+            references=as_batch(references),
+            workers=self._workers,
         )
         return Scored(
             {
@@ -54,5 +56,6 @@ def by_metric(values: Mapping[Key, object]) -> dict[str, dict[str, object]]:
     return {metric: {part: values.get((metric, part)) for part in PARTS} for metric, _ in values}
 
 
-def _batch(texts: References) -> Any:
+def as_batch(texts: References) -> Any:
+    """What `score_batch` reads fastest."""
     return Column.from_lines(texts.data) if isinstance(texts, Lines) else texts

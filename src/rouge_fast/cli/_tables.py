@@ -127,7 +127,7 @@ def _latex_text(text: str) -> str:
 
 
 def _aligned(table: Table, rows: Sequence[Sequence[str]], least_width: int = 0) -> list[list[str]]:
-    rows = [[printable(cell) for cell in row] for row in rows]
+    rows = [[one_line(cell) for cell in row] for row in rows]
     widths = [max(least_width, *map(_width, column)) for column in zip(*rows, strict=True)]
 
     def padded(i: int, cell: str) -> str:
@@ -137,7 +137,7 @@ def _aligned(table: Table, rows: Sequence[Sequence[str]], least_width: int = 0) 
     return [[padded(i, cell) for i, cell in enumerate(row)] for row in rows]
 
 
-def printable(cell: str) -> str:
+def one_line(cell: str) -> str:
     """A file's name may hold a line break or a terminal's escape code."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], cell)
 

@@ -23,9 +23,9 @@ from rouge_fast.cli._tables import (
     Table,
     add_output_options,
     interval,
+    one_line,
     percent,
     print_result,
-    printable,
 )
 
 _DESCRIPTION = """\
@@ -96,7 +96,7 @@ def _table(document: dict[str, Any], arguments: argparse.Namespace) -> Table:
                 ]
                 row += [p_text(test["p_value"])] + [p_text(test["p_holm"])] * several
             rows.append(row + [""] * (len(header) - len(row)))
-    baseline = printable(document["baseline"])
+    baseline = one_line(document["baseline"])
     notes = [
         f"{counted(document['count'], 'item')}; differences are from {baseline}",
         f"two-sided paired {arguments.method} test, {document['test_resamples']:,} resamples; "

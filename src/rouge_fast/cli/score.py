@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 
 from rouge_fast.cli._errors import InputError, Parser, counted
-from rouge_fast.cli._evaluation import Tally, add_evaluation_options, build_rules, evaluate
+from rouge_fast.cli._evaluation import add_evaluation_options, build_rules, evaluate
 from rouge_fast.cli._input.pairs import PairReader, add_input_arguments
 from rouge_fast.cli._intervals import (
     DEFAULT_RESAMPLES,
@@ -17,6 +17,7 @@ from rouge_fast.cli._intervals import (
 from rouge_fast.cli._options import add_scorer_options
 from rouge_fast.cli._rules import PARTS, Key, by_metric
 from rouge_fast.cli._tables import Table, add_output_options, interval, percent, print_result
+from rouge_fast.cli._tally import Tally
 
 _EXAMPLES = """\
   rouge-fast score -p predictions.txt -r references.txt

@@ -48,8 +48,8 @@ class Records:
     """One pass over an input. Iterating gives each `Record` with one value for each role.
 
     `format` is one of `FORMATS`, or "folder". Once iteration has begun, `header` is the header row
-    of CSV or TSV as it is spelled, and `schema` is the Arrow schema of a Parquet file. With
-    `whole=False`, a Parquet record has only the fields that a role may want.
+    of CSV or TSV as it is spelled. With `whole=False`, a Parquet record has only the fields that a
+    role may want.
     """
 
     def __init__(
@@ -69,7 +69,6 @@ class Records:
         self._fraction: float | None = None
         self._count = 0
         self.header: str | None = None
-        self.schema: Any = None
         self.file: TextFile | None = None
         self.file_names: list[str] | None = None  # of a folder; may be set to choose their order
         if path != "-" and os.path.isdir(path):
@@ -212,7 +211,6 @@ class Records:
             parquet = pyarrow.parquet.ParquetFile(
                 self._seekable(file), buffer_size=1 << 20, pre_buffer=False
             )
-            self.schema = parquet.schema_arrow
             for batch in parquet.iter_batches(_PARQUET_ROWS, use_threads=False):
                 names = batch.schema.names
                 columns = [

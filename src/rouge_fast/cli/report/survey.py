@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from rouge_fast import Scorer
 from rouge_fast._engine.explain import segmenting_once, token_counts
-from rouge_fast.cli._evaluation import Locator, Tally
 from rouge_fast.cli._input.fields import as_list
 from rouge_fast.cli._input.pairs import PairReader, Pairs
+from rouge_fast.cli._locator import Locator
 from rouge_fast.cli._oddities import Oddities
 from rouge_fast.cli._progress import Progress
-from rouge_fast.cli._rules import ScorerRules, _batch
+from rouge_fast.cli._rules import ScorerRules, as_batch
+from rouge_fast.cli._tally import Tally
 
 Floats = NDArray[np.float64]
 
@@ -88,7 +89,7 @@ class Survey:
                 with segmenting_once(engine):
                     results = [locator.score(rules, pairs, i) for i in range(len(self.systems))]
                     for lengths, texts in zip(self._lengths, columns, strict=True):
-                        lengths.extend(token_counts(engine, _batch(texts)))
+                        lengths.extend(token_counts(engine, as_batch(texts)))
                 for tally, scored in zip(self.tallies, results, strict=True):
                     tally.add(scored, pairs.size)
                 for metric in self.scorer.metrics if self.n_items else ():
