@@ -73,6 +73,22 @@ def test_a_title_above_the_header(title, delimiter):
     assert f"line {title.count(chr(10)) + 1} as the header" in warning
 
 
+@pytest.mark.parametrize("title", ["Predictions\n", "Output\n\n", "Results\n"])
+def test_a_title_above_the_header_of_one_side(title):
+    write("p.csv", title + "id,prediction\n1,a\n")
+    items, warning = read_with_warnings("-p", "p.csv", "-r", write("r.txt", "b"))
+    assert (items, "skipped the title" in warning) == ([("a", ["b"])], True)
+
+
+def test_a_title_above_one_column():
+    files = ("-p", "p.csv", "-r", write("r.txt", "b\nc"))
+    write("p.csv", "Results\nprediction\na\noutput\n")
+    assert read_with_warnings(*files)[0] == [("a", ["b"]), ("output", ["c"])]
+    for header in ("text", "prediction"):
+        write("p.csv", f"{header}\noutput\na\n")
+        assert read(*files) == [("output", ["b"]), ("a", ["c"])]
+
+
 def test_skipped_rows_are_pointed_out():
     write("pairs.csv", "pred,ref\na,b\n,\npred,ref\nc,d\n")
     items, warning = read_with_warnings("pairs.csv")
@@ -275,6 +291,8 @@ def test_bad_records_name_their_line(third_line, problem):
         ("a.csv", 'pred,ref\n"a\nb",c\nd,e,f\n', "line 4: this row has 3 cells"),
         ("a.csv", "pred,ref\na\n", "line 2: this row has 1 cell,"),
         ("a.csv", 'pred,ref\na,b\n"open,c\nd,e\n', "line 3: broken quoting"),
+        ("a.csv", "pred,refs\na,\"['b', nan]\"\n", "line 2: 'refs' holds null"),
+        ("a.csv", "pred,refs\na,[None 'b']\n", "line 2: 'refs' holds null"),
         ("a.csv", "pred,ref\n", "no texts"),
         ("a.json", "[" + GOOD, "line 2: broken JSON"),
         ("a.json", "[" + GOOD + "][]", "more follows"),

@@ -25,7 +25,8 @@ from rouge_fast.cli._input.text_file import TextFile
 _TITLE_LINES = 20  # how far down the header row is looked for
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 # How JSON, Python and NumPy print a list of texts.
-_LIST = re.compile(rf"\[\s*{_STRING}(?:(?:\s*,\s*|\s+){_STRING})*\s*\]")
+_ITEM = rf"(?:{_STRING}|None|null|nan|NaN)"
+_LIST = re.compile(rf"\[(?=[^'\"]*['\"])\s*{_ITEM}(?:(?:\s*,\s*|\s+){_ITEM})*\s*\]")
 
 
 class Table:
@@ -52,10 +53,10 @@ class Table:
     def _doubt_header(self, guessed: bool) -> None:
         """A first row without a wanted name may be no header, but the first item."""
         file, roles = self._file, self._roles
-        names = beside_id([name for name in self._names if name])
+        names = beside_id(self._names[: self._width()])
         if guessed:
             cure = "if the file has one text a line, give it with -p or -r"
-        elif not names or any(role.given for role in roles):
+        elif not any(names) or any(role.given for role in roles):
             return
         elif len(roles) > 1 or len(names) > 1:
             cure = "if this row is the first item, put a header row above it"
@@ -71,10 +72,13 @@ class Table:
 
     def _find_header(self, top: list[str], delimiters: str) -> tuple[int, str, list[str]]:
         """The first line with names for most roles, and else the first line with anything."""
-        best, best_rank = (1, delimiters[0], [""]), (-1, 0, 0)
-        for number, line in enumerate(top, 1):
-            if not _has_words(line) or line.startswith("sep=") or "\r" in line or "\0" in line:
-                continue
+        best, best_rank = (1, delimiters[0], [""]), (-1, False, 0, 0)
+        lines = [
+            (number, line)
+            for number, line in enumerate(top, 1)
+            if _has_words(line) and not (line.startswith("sep=") or "\r" in line or "\0" in line)
+        ]
+        for i, (number, line) in enumerate(lines):
             for delimiter in delimiters:
                 names = next(
                     csv.reader([line], delimiter=delimiter, skipinitialspace=delimiter != " ")
@@ -82,19 +86,22 @@ class Table:
                 short = [name for name in names if len(name) < 200]
                 known = sum(any(map(role.knows, short)) for role in self._roles)
                 # A lone usual word lower down is a text of a one-column table, not its header.
-                if len(names) == 1 and best_rank[0] >= 0 and best[0] < number:
+                if len(names) == 1 and i and (i > 1 or TEXT.knows(best[2][0])):
                     known = 0
-                rank = (known, -number, len(names))
+                # A title such as "Predictions" yields to a wider header right below it.
+                rank = (known, known > 0 and len(names) > 1 and i < 2, -number, len(names))
                 if rank > best_rank:
                     best, best_rank = (number, delimiter, [name.strip() for name in names]), rank
-            if best_rank[0] == len(self._roles):
+            if best_rank[0] == len(self._roles) and (i or len(best[2]) > 1):
                 break
         return best
 
+    def _width(self) -> int:
+        """Without the unnamed columns at the right."""
+        return max((i for i, name in enumerate(self._names, 1) if name), default=1)
+
     def __iter__(self) -> Iterator[Record]:
-        names, width = self._names, len(self._names)
-        while width > 1 and not names[width - 1]:
-            width -= 1
+        names, width = self._names, self._width()
         named = names[:width]
         distinct = len(set(named)) == width
         headers = (self.header, "\ufeff" + self.header) if width > 1 else ()
@@ -198,7 +205,7 @@ class Table:
     def _may_hold_lists(self, name: str) -> bool:
         return bool(name) and any(role.many and role.knows(name) for role in self._roles)
 
-    def _list_or_text(self, name: str, cell: str) -> str | list[str]:
+    def _list_or_text(self, name: str, cell: str) -> str | list[str | None]:
         """A list that pandas printed into a cell, if the column's plural name bears that out."""
         if not _LIST.fullmatch(cell):
             return cell
@@ -209,7 +216,9 @@ class Table:
             )
             return cell
         try:
-            return [_unquote(string) for string in re.findall(_STRING, cell)]
+            return [
+                _unquote(item) if item[0] in "'\"" else None for item in re.findall(_ITEM, cell)
+            ]
         except (SyntaxError, ValueError):
             return cell
 
