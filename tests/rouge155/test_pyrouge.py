@@ -201,3 +201,21 @@ def test_the_public_names_are_there(original):
     public = {name for name in dir(original()) if not name.startswith("_")}
     assert public <= set(dir(Rouge155()))
     assert Rouge155().log is log.get_global_console_logger()
+
+
+def test_a_second_run_scores_the_files_as_they_are_now(tmp_path):
+    rouge = Rouge155(rouge_args="-n 1 -a")
+    for side in ("system", "model"):
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "1.txt").write_bytes(b"a b")
+        setattr(rouge, f"{side}_dir", tmp_path / side)
+    rouge.system_filename_pattern, rouge.model_filename_pattern = r"(\d+).txt", "#ID#.txt"
+
+    def recall():
+        return rouge.output_to_dict(rouge.convert_and_evaluate())["rouge_1_recall"]
+
+    assert recall() == 1
+    (tmp_path / "system" / "1.txt").write_bytes(b"a")
+    assert recall() == 0.5
+    (tmp_path / "model").rename(tmp_path / "gone")
+    assert recall() == 0.5

@@ -112,7 +112,7 @@ class Rouge155:
         self._data_dir = os.path.join(rouge_dir, "data") if rouge_dir else self._home_dir
         self._system_dir: StrPath | None = None
         self._model_dir: StrPath | None = None
-        self._converted: set[StrPath] = set()
+        self._sources: dict[StrPath, StrPath] = {}  # of each converted copy
 
     @property
     def bin_path(self) -> str:
@@ -206,12 +206,14 @@ class Rouge155:
         """Score plain texts with one sentence a line, and return the script's output.
 
         Afterwards `system_dir` and `model_dir` name converted copies, which last as long as
-        this object.
+        this object. A later call reads the original folders again.
         """
+        sources = [self._source(folder) for folder in self._folders()]
+        self._system_dir, self._model_dir = sources
         if split_sentences:
             self.split_sentences()
         self._rewrite(self.convert_text_to_rouge_format)
-        self._converted.update(self._folders())
+        self._sources.update(zip(self._folders(), sources, strict=True))
         return self.evaluate(system_id, rouge_args)
 
     def output_to_dict(self, output: str) -> dict[str, float]:
@@ -230,6 +232,11 @@ class Rouge155:
             raise ValueError("set system_dir and model_dir first")
         return self._system_dir, self._model_dir
 
+    def _source(self, folder: StrPath) -> StrPath:
+        """The folder that this is a converted copy of, if that is still there; else itself."""
+        source = self._sources.get(folder, folder)
+        return source if os.path.isdir(source) else folder
+
     def _scratch(self) -> str:
         folder = tempfile.mkdtemp(prefix="rouge155-")
         weakref.finalize(self, _remove, folder, os.getpid())
@@ -238,7 +245,7 @@ class Rouge155:
     def _rewrite(self, function: Callable[[str], str]) -> None:
         def copy(source: StrPath) -> StrPath:
             # On a second call pyrouge converts its own copies again, which empties them.
-            if source in self._converted:
+            if source in self._sources:
                 return source
             target = self._scratch()
             DirectoryProcessor.process(source, target, function)
