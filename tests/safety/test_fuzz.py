@@ -5,7 +5,7 @@ import pytest
 from nltk.stem.porter import PorterStemmer
 from rouge_score.rouge_scorer import RougeScorer
 
-from rouge_fast import Scorer, _core
+from rouge_fast import Index, Scorer, _core
 from rouge_fast._engine import Column
 from rouge_fast._engine.text_rules import BUILT_IN, split_at_punctuation
 from tests import generate, textbook
@@ -155,3 +155,15 @@ def test_any_options_on_any_text(on_both):
 
 def is_plain(token):
     return token.isalnum() and token == token.lower()
+
+
+def test_an_index_of_long_texts_misses_no_match():
+    scorer = Scorer(["rouge1"])
+    for rng in generate.rounds(4):
+        original = generate.text(rng, rng.choice([97, 300, 2000]), rng.choice([50, 5000]))
+        texts = [edited(rng, original) for _ in range(150)]
+        index = Index(texts, "rouge1")
+        matrix = scorer.score_matrix(predictions=texts[:20], references=texts)["rouge1"].fmeasure
+        for text, row in zip(texts, matrix, strict=False):
+            found = sorted(match.index for match in index.search(text, 0.9, limit=None))
+            assert found == np.flatnonzero(row > 0.9).tolist()

@@ -5,7 +5,7 @@
 # collide can only make texts seem to share more, so they cost time but never a match.
 
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
-from libc.stdlib cimport qsort
+from libc.string cimport memset
 
 from rouge_fast._native.machine cimport folded_product
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
@@ -80,8 +80,21 @@ cdef inline void count_elements(Frequencies* frequencies, const Sketch* sketch) 
         count[0] += count[0] < UINT32_MAX
 
 
-cdef inline int compare_elements(const void* a, const void* b) noexcept nogil:
-    return ((<uint64_t*>a)[0] > (<uint64_t*>b)[0]) - ((<uint64_t*>a)[0] < (<uint64_t*>b)[0])
+cdef inline void radix_sort(uint64_t* values, uint64_t* spare, Py_ssize_t n) noexcept nogil:
+    """A byte at a time. With qsort, Ctrl-C would wait too long on a huge text."""
+    cdef uint32_t places[257]
+    cdef Py_ssize_t i
+    cdef int shift
+    for shift in range(0, 64, 8):
+        memset(places, 0, sizeof(places))
+        for i in range(n):
+            places[(values[i] >> shift & 255) + 1] += 1
+        for i in range(256):
+            places[i + 1] += places[i]
+        for i in range(n):
+            spare[places[values[i] >> shift & 255]] = values[i]
+            places[values[i] >> shift & 255] += 1
+        values, spare = spare, values
 
 
 cdef inline int sketch_sort(Sketch* sketch, const Frequencies* frequencies) except -1 nogil:
@@ -91,10 +104,11 @@ cdef inline int sketch_sort(Sketch* sketch, const Frequencies* frequencies) exce
     cdef Py_ssize_t i, j, rank, size = sketch.size
     for i in range(size):
         elements[i] |= <uint64_t>counts[elements[i] & frequencies.mask] << 32
+    cdef uint64_t* spare = <uint64_t*>buffer_reserve(&sketch.sorted_memory, 8 * size)
     if size > MAX_RANKED_ELEMENTS:
-        qsort(elements, size, sizeof(uint64_t), compare_elements)
+        radix_sort(elements, spare, size)
         return 0
-    sketch.elements = <uint64_t*>buffer_reserve(&sketch.sorted_memory, 8 * size)
+    sketch.elements = spare
     for i in range(size):
         sketch.elements[i] = 0
     for i in range(size):
