@@ -9,6 +9,7 @@ import random
 import resource
 import signal
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -59,7 +60,10 @@ def traced_pair(metric: str, kind: str, size: int) -> tuple[float, float]:
     import tracemalloc
 
     # With one sentence on both sides, rougeLsum would be computed as rougeL.
-    pair = {"prediction": make_text(kind, size, 1, size // 2), "reference": make_text(kind, size, 2)}
+    pair = {
+        "prediction": make_text(kind, size, 1, size // 2),
+        "reference": make_text(kind, size, 2),
+    }
     call = partial(Scorer([metric], stemmer="porter").score, **pair)
     tracemalloc.start()
     call()
@@ -71,7 +75,7 @@ def traced_pair(metric: str, kind: str, size: int) -> tuple[float, float]:
 def growth() -> Iterator[Row]:
     """Time and memory of one stemmed pair, at a size and at ten times that"""
     yield ("Metric", "Tokens a side", *KINDS)
-    for metric, size in (dict.fromkeys(LINEAR, 30_000) | QUADRATIC).items():
+    for metric, size in (dict.fromkeys(LINEAR, 100_000) | QUADRATIC).items():
         cells = []
         for kind in KINDS:
             small, large = (apart(traced_pair, metric, kind, n) for n in (size, 10 * size))
@@ -142,6 +146,7 @@ def longest_wait(call: Callable[[], object], seconds: float) -> float:
         times.append(time.perf_counter())
         if times[-1] - times[0] > seconds:
             signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, signal.SIG_IGN)
             raise KeyboardInterrupt
 
     signal.signal(signal.SIGALRM, note)
@@ -154,6 +159,7 @@ def longest_wait(call: Callable[[], object], seconds: float) -> float:
 
 
 def waits() -> list[Row]:
+    warnings.simplefilter("ignore", rouge_fast.RougeWarning)
     a, b = (make_text("natural", 1_000_000, *each) for each in enumerate((500_000, None)))
     short = make_text("natural", 100_000, 2, 20).split("\n")
     mixed = "Élan e\u0301té 我们去公园。ﬁnal word.\n" * 100_000
@@ -173,8 +179,8 @@ def waits() -> list[Row]:
         "A batch of such pairs with 2 workers, each metric": {
             name: partial(scorer.score_batch, **huge, workers=2) for name, scorer in metrics.items()
         },
-        "A text of 1,000,000 tokens, each tokenizer, stemmer and splitter": {
-            name: partial(Scorer(["rougeLsum"], **options, max_tokens=2_000_000).score,
+        "A text of 1,000,000 words, each tokenizer, stemmer and splitter": {
+            name: partial(Scorer(["rougeLsum"], **options, max_tokens=3_000_000).score,
                           prediction=mixed, reference="word")
             for name, options in rules.items()
         },
