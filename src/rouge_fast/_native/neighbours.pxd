@@ -270,26 +270,32 @@ cdef inline uint32_t count_in_reach(const Query* query, Visit visit) noexcept no
     return (<Node*>query.tree.nodes.data)[visit.place].ends[tier]
 
 
-cdef inline Py_ssize_t plan_visits(Query* query) except -1 nogil:
-    """List the nodes that a match could be at: the roots in order, and then level by level."""
+cdef inline Py_ssize_t plan_roots(Query* query) except -1 nogil:
+    """List the roots that a match could be at, in order, and return their count."""
     cdef const Node* nodes = <Node*>query.tree.nodes.data
     cdef const uint64_t* elements = query.sketch.elements
-    cdef Py_ssize_t i, rest, size = query.sketch.size
+    cdef Py_ssize_t i, size = query.sketch.size
     cdef Py_ssize_t count = min(size - query.least_hits + 1 + query.spare, size)
     cdef Visit* visits = <Visit*>buffer_reserve(&query.visits, count * sizeof(Visit))
     for i in range(count):
         visits[i] = Visit(elements[i] & query.tree.frequencies.mask, 1, size - 1 - i)
         prefetch(nodes + visits[i].place)
+    return count
 
+
+cdef inline Py_ssize_t plan_level(Query* query, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
+    """List the level below the last visits after them, and return where it ends."""
+    cdef const Node* nodes = <Node*>query.tree.nodes.data
+    cdef const uint64_t* elements = query.sketch.elements
+    cdef Visit* visits = <Visit*>query.visits.data
+    cdef Py_ssize_t i, rest, size = query.sketch.size, count = stop
     cdef Visit visit
     cdef const Node* node
     cdef uint8_t branch
     cdef uint8_t taken[N_BRANCHES]  # an earlier element reaches all that a later one could
-    i = 0
-    while i < count:
+    for i in range(start, stop):
         visit = visits[i]
         node = nodes + visit.place
-        i += 1
         prefetch(node.postings)
         prefetch(&node.capacity)
         if node.children == 0 or query.least_hits > MAX_MOVABLE_SIZE:
@@ -307,6 +313,27 @@ cdef inline Py_ssize_t plan_visits(Query* query) except -1 nogil:
                 count += 1
         meter_add(&query.pair.meter, 2 * visit.rest)
     return count
+
+
+cdef inline int read_level(Query* query, const Visit* visits, Py_ssize_t n_visits) except -1 nogil:
+    cdef Py_ssize_t i, start, count
+    cdef const Node* nodes = <Node*>query.tree.nodes.data
+    for i in range(n_visits):
+        if i + VISITS_AHEAD < n_visits:
+            for start in range(4, min(count_in_reach(query, visits[i + VISITS_AHEAD]), 48), 4):
+                prefetch(nodes[visits[i + VISITS_AHEAD].place].postings + start)
+        count = count_in_reach(query, visits[i])
+        start = 0
+        while start < count:
+            scan_postings(
+                query, nodes[visits[i].place].postings + start, min(count - start, SCAN_BATCH),
+                visits[i].depth, visits[i].rest,
+            )
+            start += SCAN_BATCH
+            if query.n_candidates >= CANDIDATE_BATCH:
+                settle_candidates(query)
+        meter_add(&query.pair.meter, 2 * count + 30)
+    return settle_candidates(query)
 
 
 cdef inline int start_epoch(Query* query) except -1 nogil:
@@ -330,25 +357,13 @@ cdef inline int query_run(Query* query, double threshold, Py_ssize_t limit) exce
     start_epoch(query)
     aim_at(query, threshold)
     query.spare = meetings_for(query.tree, query.sketch.size) - 1
-    cdef Py_ssize_t i, start, count, n_visits = plan_visits(query)
-    cdef const Visit* visits = <Visit*>query.visits.data
-    cdef const Node* nodes = <Node*>query.tree.nodes.data
-    for i in range(n_visits):
-        if i + VISITS_AHEAD < n_visits:
-            for start in range(4, min(count_in_reach(query, visits[i + VISITS_AHEAD]), 48), 4):
-                prefetch(nodes[visits[i + VISITS_AHEAD].place].postings + start)
-        count = count_in_reach(query, visits[i])
-        start = 0
-        while start < count:
-            scan_postings(
-                query, nodes[visits[i].place].postings + start, min(count - start, SCAN_BATCH),
-                visits[i].depth, visits[i].rest,
-            )
-            start += SCAN_BATCH
-            if query.n_candidates >= CANDIDATE_BATCH:
-                settle_candidates(query)
-        meter_add(&query.pair.meter, 2 * count + 30)
-    return settle_candidates(query)
+    # A level's nodes are fetched while the one above is read, whose matches then narrow the search.
+    cdef Py_ssize_t end, start = 0, stop = plan_roots(query)
+    while start < stop:
+        end = plan_level(query, start, stop)
+        read_level(query, <Visit*>query.visits.data + start, stop - start)
+        start, stop = stop, end
+    return 0
 
 
 cdef inline Neighbour query_pop_worst(Query* query) noexcept nogil:

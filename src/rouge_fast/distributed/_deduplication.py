@@ -15,7 +15,7 @@ from rouge_fast._engine.search import Collection, Verdicts
 from rouge_fast._results import Score
 from rouge_fast._scorer import Scorer
 from rouge_fast._search import as_arrays, check_threshold, search_scorer
-from rouge_fast.distributed._frames import Data, check_columns, located, open_frame
+from rouge_fast.distributed._frames import Data, check_columns, dask_dataframe, located, open_frame
 
 if TYPE_CHECKING:
     import numpy as np
@@ -95,9 +95,8 @@ def deduplicate(
         results.append(task("verdicts", _with_verdicts, partition, best, offset))
         offset = task("offset", sum, [offset, task("count", len, partition)])
 
-    from dask.dataframe import from_graph
-
-    return from_graph(graph, meta, frame.divisions, results, "rouge-deduplicate")
+    # Unlike from_delayed, this is quick on many tasks and leaves columns of lists as they are.
+    return dask_dataframe().from_graph(graph, meta, frame.divisions, results, "rouge-deduplicate")
 
 
 class _Originals(NamedTuple):

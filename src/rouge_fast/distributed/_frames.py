@@ -13,8 +13,12 @@ from rouge_fast._errors import import_extra, unknown_name
 Data = Any
 
 
+def dask_dataframe() -> Any:
+    return import_extra("dask.dataframe", "dask", "rouge_fast.distributed")
+
+
 def open_frame(data: Data, name: str) -> Any:
-    dataframe = import_extra("dask.dataframe", "dask", "rouge_fast.distributed")
+    dataframe = dask_dataframe()
     if isinstance(data, (str, os.PathLike)):
         return dataframe.read_parquet(os.fspath(data), dtype_backend="pyarrow")
     if not isinstance(data, dataframe.DataFrame):
