@@ -166,7 +166,7 @@ def holm(p_values: Iterable[float]) -> list[float]:
 def _column(values: Iterable[float], name: str, *, may_be_empty: bool = False) -> Floats:
     wanted = f"{name} must be one number for each item, such as scores['rouge1'].fmeasure"
     # A set has no order to pair by, a mapping would give its keys, and a score its three parts.
-    unfit = str | bytes | Mapping | Set | Score | ScoreArrays | Scores
+    unfit = (str, bytes, Mapping, Set, Score, ScoreArrays, Scores)
     if isinstance(values, unfit) or not isinstance(values, Iterable):
         raise TypeError(f"{wanted}; got {type(values).__name__}")
     if np.ma.is_masked(values):
