@@ -38,11 +38,12 @@ cdef inline int number_ngrams(
         reference[0] = Side(reference_tokens, reference.length - step, NULL, 0)
         prediction[0] = Side(prediction_tokens, prediction.length - step, NULL, 0)
         number_reference(&pair.ngrams, reference_keys, reference.length, reference_tokens)
+        meter_add(&pair.meter, 5 * total)
         number_prediction(
             &pair.ngrams, reference_keys, prediction_keys, prediction.length, prediction_tokens
         )
         reached += step
-        meter_add(&pair.meter, 10 * total)
+        meter_add(&pair.meter, 5 * total)
     return 0
 
 

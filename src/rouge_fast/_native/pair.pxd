@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.meter cimport Meter
+from rouge_fast._native.meter cimport Meter, meter_add
 from rouge_fast._native.numbering cimport Numbering, number_prediction, number_reference, token_t
 from rouge_fast._native.text cimport Text
 from rouge_fast._native.word cimport Word
@@ -85,7 +85,7 @@ cdef inline int pair_set_reference(Pair* pair, const Text* text) except -1 nogil
     pair.reference = side_of(text, tokens)
     pair.reference_words = text.words
     pair.has_short_masks = False
-    return 0
+    return meter_add(&pair.meter, 5 * text.length)
 
 
 cdef inline int pair_set_prediction(Pair* pair, const Text* text) except -1 nogil:
@@ -96,7 +96,7 @@ cdef inline int pair_set_prediction(Pair* pair, const Text* text) except -1 nogi
         &pair.words, pair.reference_words, <const Word*>text.words, text.length, tokens
     )
     pair.prediction = side_of(text, tokens)
-    return 0
+    return meter_add(&pair.meter, 5 * text.length + 50)
 
 
 cdef inline uint64_t* pair_stripe_masks(Pair* pair) except NULL nogil:

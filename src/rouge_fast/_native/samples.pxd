@@ -3,7 +3,6 @@
 
 from libc.string cimport memcmp
 
-from rouge_fast._native.meter cimport meter_add
 from rouge_fast._native.metrics cimport count_metric, score_counts, tally_add, unknown_hits
 from rouge_fast._native.pair cimport pair_set_prediction
 from rouge_fast._native.reading cimport read_document
@@ -39,7 +38,6 @@ cdef inline int desk_next_sample(Desk* desk, const Options* options, Source sour
         count_documents(&desk.pair, options, desk.prediction, desk.reference, desk.counts)
     else:
         pair_set_prediction(&desk.pair, &desk.prediction.whole)
-        meter_add(&desk.pair.meter, 5 * desk.prediction.whole.length + 50)
         for k in range(options.n_metrics):
             count_metric(&desk.pair, options.metrics + k, &known, desk.counts + k)
     for k in range(options.n_metrics):

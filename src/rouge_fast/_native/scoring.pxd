@@ -1,7 +1,6 @@
 # One prediction against its references, under all of a scorer's options.
 
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.meter cimport meter_add
 from rouge_fast._native.metrics cimport (
     ROUGE_LSUM, Metric, ReferenceRule, Tally, Triple, count_metric, score_counts, tally_add,
     tally_score, unknown_hits,
@@ -47,7 +46,6 @@ cdef inline int count_documents(
     cdef Py_ssize_t k
     pair_set_reference(pair, &reference.whole)
     pair_set_prediction(pair, &prediction.whole)
-    meter_add(&pair.meter, 5 * (pair.prediction.length + pair.reference.length) + 50)
     for k in range(options.n_metrics):
         if not (is_split and options.metrics[k].family == ROUGE_LSUM):
             count_metric(pair, options.metrics + k, &known, counts + k)
