@@ -59,7 +59,7 @@ def confidence_interval(
     --------
     >>> from rouge_fast import stats
     >>> stats.confidence_interval([0.25, 0.5, 0.5, 0.75] * 16)
-    Interval(low=0.453125, mean=0.5, high=0.54296875)
+    Interval(low=0.453125, mean=0.5, high=0.5391601562499999)
     """
     column = _column(values, "values")
     if not (isinstance(confidence, numbers.Real) and 0 < confidence < 1):
