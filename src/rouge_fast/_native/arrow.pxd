@@ -3,10 +3,11 @@
 # The interface gives no sizes for most buffers, so those are the producer's promise. Everything
 # that it does give is checked: offsets, views and dictionary indices are never followed blindly.
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.stdlib cimport atoi
 from libc.string cimport memcpy, strchr, strcmp, strncmp
 
+from rouge_fast._native.ids cimport load_integer
 from rouge_fast._native.text cimport IDS32, IDS64, UTF8, Source
 
 
@@ -131,17 +132,6 @@ cdef inline bint arrow_fit_shape(
         return True
     shape.group = arrow_type(schema)
     return grouped and shape.group.layout >= LISTS and fit_text(schema.children[0], ids, shape)
-
-
-cdef inline int64_t load_integer(const void* buffer, int width, int64_t i) noexcept nogil:
-    """Of 4 or 8 bytes. Buffers need not be aligned."""
-    cdef int32_t narrow
-    cdef int64_t wide
-    if width == 4:
-        memcpy(&narrow, <const char*>buffer + 4 * i, 4)
-        return narrow
-    memcpy(&wide, <const char*>buffer + 8 * i, 8)
-    return wide
 
 
 cdef inline bint is_null(const ArrowArray* array, int64_t i) noexcept nogil:

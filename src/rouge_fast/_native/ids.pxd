@@ -18,14 +18,14 @@ cdef inline Word id_word(int64_t value) noexcept nogil:
     return tagged_word(INTEGER_WORD, <uint64_t>value)
 
 
-cdef inline int64_t load_id(Source source, Py_ssize_t i) noexcept nogil:
-    """The array need not be aligned."""
+cdef inline int64_t load_integer(const void* buffer, int width, int64_t i) noexcept nogil:
+    """Of 4 or 8 bytes. Buffers need not be aligned."""
     cdef int32_t narrow
     cdef int64_t wide
-    if source.encoding == IDS32:
-        memcpy(&narrow, <const char*>source.data + 4 * i, 4)
+    if width == 4:
+        memcpy(&narrow, <const char*>buffer + 4 * i, 4)
         return narrow
-    memcpy(&wide, <const char*>source.data + 8 * i, 8)
+    memcpy(&wide, <const char*>buffer + 8 * i, 8)
     return wide
 
 
@@ -34,14 +34,17 @@ cdef inline int read_ids(
 ) except -1 nogil:
     """Append the ids that are not `ignored` to `text`, as one sentence."""
     cdef Py_ssize_t i, n, stop, start = 0
+    cdef int width = 4 if source.encoding == IDS32 else 8
+    cdef Word word
     cdef Word* words
     while start < source.length:
         stop = min(start + IDS_PER_ROUND, source.length)
         words = text_reserve(text, stop - start)
         n = 0
         for i in range(start, stop):
-            words[n] = id_word(load_id(source, i))
-            n += vocabulary_find(ignored, id_word(load_id(source, i))) < 0
+            word = id_word(load_integer(source.data, width, i))
+            words[n] = word
+            n += vocabulary_find(ignored, word) < 0
         text.length += n
         if text.length > max_tokens:
             refuse_length(text.length, max_tokens)

@@ -1,7 +1,8 @@
 # Many predictions and many references, each read once and kept as numbers.
 #
 # All references end to end are numbered as one long reference is (numbering.pxd), and the
-# predictions are looked up in it. Any two of the texts then make a Pair without hashing.
+# predictions are looked up in it. Any two of the texts then make a Pair without hashing. The
+# price is that no text can be added later; store.pxd is for collections that grow.
 
 from libc.stdint cimport INT32_MAX, uint32_t
 from libc.string cimport memcpy

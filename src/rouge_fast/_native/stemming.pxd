@@ -74,7 +74,9 @@ cdef inline int stem_slowly(
     cdef Py_ssize_t length = cache.stemmer.function(letters, spelling.length, cache.stemmer.context)
     word_from_spelling(long_words, Spelling(letters, length), word)
     if not (word_is_long(original) or word_is_long(word[0])):  # those outlive no pair
-        line[line[0].word.low != 0] = CachedStem(original, word[0])
+        line += line[0].word.low != 0
+        line.word = original
+        line.stem = word[0]
     return 0
 
 
