@@ -99,6 +99,10 @@ class Scores:
         """Return the names of the metrics."""
         return self._metrics
 
+    def values(self) -> list[ScoreArrays]:
+        """Return each metric's arrays."""
+        return [self[metric] for metric in self._metrics]
+
     def items(self) -> list[tuple[str, ScoreArrays]]:
         """Return each metric's name with its arrays."""
         return [(metric, self[metric]) for metric in self._metrics]

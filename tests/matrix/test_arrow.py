@@ -165,6 +165,8 @@ def test_a_null_names_its_row(library):
         (pa.table({"text": ["a", "b"]}), TypeError, "one of its columns"),
         (pl.DataFrame({"text": ["a", "b"]}), TypeError, "one of its columns"),
         (datasets.Dataset.from_dict({"text": ["a", "b"]}), TypeError, "one of its columns"),
+        (list(pa.array(["a", "b"])), TypeError, "not its scalars"),
+        (pd.Series(["a", None], dtype="string[python]"), TypeError, 'is NA, not a str; use ""'),
         (pd.Series(["a", float("nan")], dtype=object), TypeError, r"references\[1\] is NaN"),
     ],
 )

@@ -190,6 +190,10 @@ def test_a_scorer_pickles_as_its_options():
         ({"tokenizer": None, "stemmer": "porter"}, ValueError, "ready tokens"),
         ({"tokenizer": None, "sentences": "punctuation"}, ValueError, "ready tokens"),
         ({"tokenizer": str.lower}, TypeError, "list of tokens, not str"),
+        ({"tokenizer": lambda text: [[1, 2]]}, TypeError, "flat list of tokens"),
+        ({"tokenizer": lambda text: np.array([[1, 2]])}, TypeError, "flat list of tokens"),
+        ({"stemmer": {"cats": "cat"}.get}, TypeError, "the stemmer returned None for 'a'"),
+        ({"stemmer": str.split}, TypeError, r"the stemmer returned \['a'\] for 'a'"),
         ({"sentences": lambda text: [1]}, TypeError, "strings"),
         ({"use_stemmer": True}, TypeError, "use_stemmer"),
     ],
@@ -205,6 +209,11 @@ def test_bad_options(options, error, message):
         ({"prediction": None, "reference": "a"}, TypeError, "prediction is None"),
         ({"prediction": "a", "reference": None}, TypeError, "reference is None"),
         ({"prediction": math.nan, "reference": "a"}, TypeError, "NaN"),
+        ({"prediction": np.float32("nan"), "reference": "a"}, TypeError, 'NaN, not a str; use ""'),
+        ({"prediction": 42, "reference": "42"}, TypeError, "int, not a str; convert it"),
+        ({"prediction": {"text": "a"}, "reference": "a"}, TypeError, "pass the field"),
+        ({"prediction": "a", "reference": {"a", "b"}}, TypeError, "set, not a str; .* as a list"),
+        ({"prediction": "a", "references": bytearray(b"a")}, TypeError, "not one bytearray"),
         ({"prediction": b"a", "reference": "a"}, TypeError, "decode"),
         ({"prediction": ["a"], "reference": "a"}, TypeError, "tokenizer=None"),
         ({"prediction": "a", "reference": ("a", "b")}, TypeError, "references="),
@@ -226,6 +235,20 @@ def test_bad_options(options, error, message):
 def test_bad_texts(arguments, error, message):
     with pytest.raises(error, match=message):
         rouge_fast.score(**arguments)
+
+
+def test_the_keys_of_a_dict_are_a_batch_but_a_set_is_not():
+    texts = dict.fromkeys(["b", "a"])
+    scores = Scorer(["rouge1"]).score_batch(predictions=texts.keys(), references=["b", "c"])
+    assert scores["rouge1"].recall.tolist() == [1, 0]
+    for unfit in (texts, set(texts)):
+        with pytest.raises(TypeError, match="texts in order"):
+            Scorer().score_batch(predictions=unfit, references=["b", "c"])
+
+
+def test_scores_list_their_arrays_as_a_dict_does():
+    scores = Scorer(["rouge2", "rouge1"]).score_batch(predictions=["a b"], references=["b a"])
+    assert [arrays.recall.tolist() for arrays in scores.values()] == [[0], [1]]
 
 
 def test_texts_go_by_keyword_only():

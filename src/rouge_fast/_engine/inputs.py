@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, KeysView, Mapping, Sequence, Set
 from itertools import filterfalse
 from typing import Any
 
@@ -18,7 +18,7 @@ def as_rows(batch: Any, name: str) -> tuple[Any, ...]:
     """Return the items of any ordered iterable, as plain Python objects where it can give them."""
     if type(batch) in (list, tuple):
         return tuple(batch)
-    if isinstance(batch, (str, bytes)):
+    if isinstance(batch, (str, bytes, bytearray)):
         raise TypeError(
             f"{name} must be a list of texts, not one {type(batch).__name__}; put it in a list"
         )
@@ -27,7 +27,7 @@ def as_rows(batch: Any, name: str) -> tuple[Any, ...]:
         return tuple(texts[0] if len(texts) == 1 else texts for texts in rows)
     if is_table(batch):
         raise TypeError(f"{name} must be a list of texts, not a table; pass one of its columns")
-    if isinstance(batch, (Mapping, Set)):
+    if isinstance(batch, (Mapping, Set)) and not isinstance(batch, KeysView):
         raise TypeError(
             f"{name} must be texts in order, not a {type(batch).__name__}; pass a list of them"
         )
@@ -42,9 +42,31 @@ def as_rows(batch: Any, name: str) -> tuple[Any, ...]:
 
 
 def describe(value: object) -> str:
-    if value is None or (isinstance(value, float) and value != value):
-        return "None" if value is None else "NaN"
-    return type(value).__name__
+    """Name what stands in place of a text."""
+    if value is None:
+        return "None"
+    name = type(value).__name__
+    if name in ("NAType", "NaTType"):  # of pandas
+        return name.removesuffix("Type")
+    return "NaN" if name.startswith("float") and value != value else name
+
+
+def _cure_for(value: object, place: str) -> str:
+    """What to do about a value that should have been a str."""
+    if describe(value) in ("None", "NaN", "NA", "NaT"):
+        return 'use "" for a missing text'
+    if isinstance(value, (bytes, bytearray)):
+        return "decode it first"
+    if isinstance(value, Mapping):
+        return "pass the field that holds the text"
+    if hasattr(value, "as_py"):
+        return "pass the Arrow array itself, not its scalars"
+    if _is_sequence(value):
+        several = "references= for several, or " if place == "reference" else ""
+        return f"use {several}tokenizer=None for ready tokens"
+    if isinstance(value, Iterable):
+        return "give several references, or ready tokens, as a list"
+    return "convert it to one"
 
 
 def _is_sequence(value: object) -> bool:
@@ -53,6 +75,18 @@ def _is_sequence(value: object) -> bool:
     return isinstance(value, Sequence) or (
         hasattr(value, "__len__") and hasattr(value, "__array__") and getattr(value, "ndim", 1) > 0
     )
+
+
+def _checked_stem(stem: Any, token: Hashable) -> Hashable:
+    """A look-up such as `dict.get` gives None for every unknown word, and those would all match."""
+    if type(stem) is str or stem is token:
+        return stem
+    if stem is None or not isinstance(stem, Hashable):
+        raise TypeError(
+            f"the stemmer returned {stem!r} for {token!r}; it must return one token, which may be"
+            " the one that it was given"
+        )
+    return stem
 
 
 class Preparer:
@@ -83,14 +117,7 @@ class Preparer:
                     " of tokens"
                 )
         elif not isinstance(text, str):
-            cure = 'use "" for a missing text'
-            if isinstance(text, (bytes, bytearray)):
-                cure = "decode it first"
-            elif _is_sequence(text):
-                cure = "use tokenizer=None for ready tokens"
-                if place == "reference":
-                    cure = f"use references= for several, or {cure[4:]}"
-            raise TypeError(f"{place} is {describe(text)}, not a str; {cure}")
+            raise TypeError(f"{place} is {describe(text)}, not a str; {_cure_for(text, place)}")
 
     def refine(self, tokens: list[Any]) -> list[Any]:
         """Remove the stop words and the ignored ids, and stem the rest."""
@@ -103,7 +130,7 @@ class Preparer:
             stems.clear()
         for token in tokens:
             if token not in stems:
-                stems[token] = stem(token)
+                stems[token] = _checked_stem(stem(token), token)
         return [stems[token] for token in tokens]
 
     def tokens(self, text: Any) -> list[Any]:

@@ -195,6 +195,8 @@ class TextRules:
                 self.check_length(len(tokens))
         elif callable(self.tokenizer):
             tokens = _listed(self.tokenizer(text), "the tokenizer", "tokens", too_many)
+            if tokens and isinstance(tokens[0], list):
+                raise TypeError("the tokenizer must return a flat list of tokens, not nested lists")
         else:
             tokens = _first(text, too_many)
             if self.skipped:  # otherwise the encoder sees to this, and faster
