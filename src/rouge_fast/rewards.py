@@ -16,6 +16,8 @@ from rouge_fast._scorer import Scorer
 
 __all__ = ["RougeReward"]
 
+_REASONING_PARTS = ("reasoning", "reasoning_text", "thinking")
+
 
 class RougeReward:
     """A reward function in the shape that TRL's ``GRPOTrainer`` calls. It can be pickled.
@@ -80,10 +82,10 @@ class RougeReward:
         if self._column not in columns:
             raise self._missing_column(columns)
         references = as_rows(columns[self._column], self._column)
-        predictions: Any = columns.get("completion_ids", completions)
-        filler: Any = []
-        if not self._scores_ids:
-            filler = ""
+        filler: Any = [] if self._scores_ids else ""
+        if self._scores_ids:
+            predictions = columns.get("completion_ids", completions)
+        else:
             rows = as_rows(completions, "completions")
             predictions = [_completion_text(row, i) for i, row in enumerate(rows)]
             references = tuple(
@@ -94,7 +96,7 @@ class RougeReward:
             references=[filler if row is None else row for row in references],
             workers=self._workers,
         )
-        totals: Any = sum(getattr(arrays, self._measure) for _, arrays in scores.items())
+        totals: Any = sum(getattr(arrays, self._measure) for arrays in scores.values())
         means = (totals / len(scores.metrics)).tolist()
         return [None if row is None else mean for row, mean in zip(references, means, strict=True)]
 
@@ -114,9 +116,10 @@ class RougeReward:
 
     def __repr__(self) -> str:
         scorer_arguments = repr(self._scorer).removeprefix("Scorer(")[:-1]
+        workers = "" if self._workers == 1 else f", workers={self._workers}"
         return (
             f"RougeReward({scorer_arguments}, reference_column={self._column!r},"
-            f" measure={self._measure!r})"
+            f" measure={self._measure!r}{workers})"
         )
 
 
@@ -162,4 +165,5 @@ def _last_answer(messages: Sequence[Mapping[str, Any]], place: str) -> str:
         raise TypeError(
             f"the content of {place} is {describe(content)}, not a str or a list of parts"
         )
-    return "\n".join(part["text"] for part in parts if isinstance(part.get("text"), str))
+    texts = (part.get("text") for part in parts if part.get("type") not in _REASONING_PARTS)
+    return "\n".join(text for text in texts if isinstance(text, str))

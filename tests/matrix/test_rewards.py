@@ -58,6 +58,7 @@ def test_rewards_are_those_of_rouge_score(wrap, measure):
         ([{"role": "assistant", "reasoning_content": "x y z", "content": "a b"}], 1),
         ([*chat("x"), {"role": "tool", "content": "y"}, *chat("a b")], 1),
         ([*chat("x"), {"role": "tool", "content": "a b"}], 0),
+        (chat([{"type": "reasoning", "text": "x y"}, {"type": "text", "text": "a b"}]), 1),
         (chat([{"type": "text", "text": "a"}, {"type": "image", "text": None}, {"text": "b"}]), 1),
     ],
 )
@@ -87,6 +88,11 @@ def test_chats_in_the_cells_of_a_data_frame():
 def test_a_column_that_trl_withholds_gets_its_own_advice():
     with pytest.raises(ValueError, match="TRL does not pass on a column of that name"):
         call_as_trl(RougeReward(reference_column="completion"), ["a"])
+
+
+def test_the_repr_rebuilds_it():
+    reward = RougeReward(["rouge1", "rougeL"], workers=2, beta=2)
+    assert eval(repr(reward)).__getstate__() == reward.__getstate__()
 
 
 def test_no_completions():
