@@ -63,10 +63,11 @@ def test_work_in_several_chunks(monkeypatch):
     assert_same(random_rows(21), n_samples=50)
 
 
-@pytest.mark.parametrize("confidence_interval", [0, 0.5, 0.9, 1])
-@pytest.mark.parametrize("n_samples", [1, 2, 30])
-def test_options(confidence_interval, n_samples):
-    assert_same(random_rows(9), confidence_interval=confidence_interval, n_samples=n_samples)
+@pytest.mark.parametrize("confidence_interval", [0, 0.5, 0.9, 1, np.float32(0.9), math.nan])
+@pytest.mark.parametrize("n_samples", [1, 2, 30, np.int64(7), 1e3])
+@pytest.mark.parametrize("count", [1, 9])
+def test_options(count, confidence_interval, n_samples):
+    assert_same(random_rows(count), confidence_interval=confidence_interval, n_samples=n_samples)
 
 
 @pytest.mark.parametrize("count", [1, 2, 200])
@@ -83,6 +84,8 @@ def test_scores_of_other_scorers(count, width, convert):
     "scores",
     [
         [(0, 0, 0)],
+        [(-0.0, 0.0, 1.0)],
+        [(-0.0, 0.0, 1.0), (-0.0, -0.0, 0.5)],
         [(0, 0, 0), (0.5, 0.25, 1 / 3)],
         [(math.inf, math.nan, 1.0)],
         [(math.inf, math.nan, 1.0), (0.1, 0.2, 0.3)],

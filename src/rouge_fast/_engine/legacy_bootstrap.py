@@ -31,7 +31,7 @@ def percentiles(
         for mean in means:
             mean[:] = matrix[draw(0, len(matrix), len(matrix))].mean(axis=0)
     tail = (1 - confidence) / 2
-    return np.percentile(means, [100 * tail, 50.0, 100 * (1 - tail)], axis=0)
+    return np.percentile(means, 100 * np.array([tail, 0.5, 1 - tail]), axis=0)
 
 
 def _suits_core(matrix: NDArray[Any], generator: np.random.BitGenerator) -> bool:

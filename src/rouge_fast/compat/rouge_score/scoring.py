@@ -69,13 +69,18 @@ class BootstrapAggregator:
         """The interval for each score type, in the order they were first added."""
         from numpy import float64
 
-        overridden = type(self)._bootstrap_resample is not _own_bootstrap_resample
+        ordinary = (
+            type(self)._bootstrap_resample is _own_bootstrap_resample
+            and type(self._n_samples) is int
+            and 0 <= self._confidence_interval <= 1
+        )
         result = {}
         for score_type, rows in self._scores.items():
             score_class = rows[0].__class__
-            if len(rows) == 1 and not overridden and _is_finite(rows[0]):
+            if len(rows) == 1 and ordinary and _is_finite(rows[0]):
                 # Every resample is that row, and NumPy draws nothing to choose among one.
-                only = score_class(*map(float64, rows[0]))
+                # Its sums start at zero, which takes the sign from -0.0.
+                only = score_class(*[float64(value + 0.0) for value in rows[0]])
                 result[score_type] = AggregateScore(only, only, only)
             else:
                 from rouge_fast._engine import legacy_bootstrap
