@@ -50,3 +50,8 @@ def test_compute_score(images):
 )
 def test_odd_arguments(gts, res):
     assert_same(lambda module: module.Rouge().compute_score(gts, res))
+
+
+def test_my_lcs_takes_tokens_that_cannot_be_hashed():
+    pair = [["a"], ["b"], ["c"]], [["a"], ["c"]]
+    assert pycocoevalcap.my_lcs(*pair) == load_pycocoevalcap().my_lcs(*pair) == 2

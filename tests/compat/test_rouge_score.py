@@ -173,6 +173,8 @@ def test_a_tokenizer_may_give_any_hashable_tokens(first, second, third):
         lambda text: iter(text.split()),
         lambda text: [[word] for word in text.split()],
         lambda text: None,
+        lambda text: set(text.split()),
+        lambda text: {"input_ids": [*map(ord, text)], "attention_mask": [1] * len(text)},
     ],
 )
 def test_what_a_tokenizer_may_return(function, rouge_types):

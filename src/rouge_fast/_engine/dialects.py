@@ -30,10 +30,10 @@ def ascii_tokens(text: str, use_stemmer: bool) -> list[str]:
     return _plan("rouge1", use_stemmer).tokenize(text)
 
 
-def score_tokens(metric: str, reference: _Tokens, prediction: _Tokens) -> Any:
+def score_lcs(reference: _Tokens, prediction: _Tokens) -> Any:
     """Precision, recall and F. Tokens are equal where a dict would take them for equal."""
     encode = _core.Encoder().encode
-    return _plan(metric).score(encode(prediction), encode(reference))[metric]
+    return _plan("rougeL").score(encode(prediction), encode(reference))["rougeL"]
 
 
 def score_ready(

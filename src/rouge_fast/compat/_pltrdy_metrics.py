@@ -8,6 +8,7 @@ from typing import Any
 
 from rouge_fast._engine.dialects import PltrdyDialect
 from rouge_fast._errors import warn
+from rouge_fast.compat._tables import lcs_table
 
 Metric = Callable[..., dict[str, Any]]
 
@@ -36,8 +37,10 @@ ROUGE_CHINESE = PltrdyDialect(True, _warn_of_overflow)
 def lcs_length(x: Sequence[Hashable], y: Sequence[Hashable]) -> int:
     if len(x) == 0 or len(y) == 0:
         return 0
-    _, _, length = ROUGE_CHINESE.count([x], [y], 0, False)  # its ROUGE-L is the plain one
-    return length
+    try:
+        return ROUGE_CHINESE.count([x], [y], 0, False)[2]  # its ROUGE-L is the plain one
+    except TypeError:  # the originals take tokens that cannot be hashed
+        return lcs_table(x, y)[-1][-1]
 
 
 def f_r_p_rouge_n(

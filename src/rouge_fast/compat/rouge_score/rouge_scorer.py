@@ -118,7 +118,8 @@ def _score_tokens(scorer: RougeScorer, *pair: Any) -> dict[str, scoring.Score]:
         elif name == "rougeLsum":
             scores[name] = _summary_level_lcs(*(_tokenize_sentences(scorer, x) for x in pair))
         else:
-            scores[name] = _score_order(_order(name), *tokens)
+            order = _order(name)
+            scores[name] = _score_ngrams(*(_create_ngrams(side, order) for side in tokens))
     return scores
 
 
@@ -170,26 +171,26 @@ def _order(name: str) -> int:
     return order
 
 
-def _score_order(n: int, target_tokens: _Tokens, prediction_tokens: _Tokens) -> scoring.Score:
-    if min(len(target_tokens), len(prediction_tokens)) < n:
-        return scoring.Score(0.0, 0.0, 0.0)
-    return scoring.Score(*dialects.score_tokens(f"rouge{n}", target_tokens, prediction_tokens))
+def _by_position(tokens: _Tokens) -> _Tokens:
+    """Fails, as rouge-score does, on a set or a mapping, such as a Hugging Face encoding."""
+    return tokens if type(tokens) in _LISTS else [tokens[i] for i in range(len(tokens))]
 
 
 def _score_lcs(target_tokens: _Tokens, prediction_tokens: _Tokens) -> scoring.Score:
     if not target_tokens or not prediction_tokens:
         return scoring.Score(0, 0, 0)
-    sizes = len(target_tokens), len(prediction_tokens)
+    pair = _by_position(target_tokens), _by_position(prediction_tokens)
     try:
-        return scoring.Score(*dialects.score_tokens("rougeL", target_tokens, prediction_tokens))
+        return scoring.Score(*dialects.score_lcs(*pair))
     except TypeError:  # for this one metric, rouge-score takes tokens that cannot be hashed
-        return _score_counts(_lcs_table(target_tokens, prediction_tokens)[-1][-1], *sizes)
+        return _score_counts(_lcs_table(*pair)[-1][-1], *map(len, pair))
 
 
 def _summary_level_lcs(ref_sent: Sequence[_Tokens], can_sent: Sequence[_Tokens]) -> scoring.Score:
     if not (ref_sent and can_sent and sum(map(len, ref_sent)) * sum(map(len, can_sent))):
         return scoring.Score(0, 0, 0)
-    return scoring.Score(*dialects.score_sentences(ref_sent, can_sent))
+    pair = ([*map(_by_position, sentences)] for sentences in (ref_sent, can_sent))
+    return scoring.Score(*dialects.score_sentences(*pair))
 
 
 def _score_counts(hits: int, target_size: int, prediction_size: int) -> scoring.Score:
