@@ -150,6 +150,41 @@ class TestVerify:
         done = programs.run(tmp_path, code, switch=["--verify"], path=path)
         assert "checked 1 call: 0 differed" in done.stderr
 
+    def test_overflows_alone_are_no_pass(self, tmp_path):
+        code = "import rouge; rouge.Rouge().get_scores('a ' * 2000, 'b')"
+        path = [oracles.folder("rouge")]
+        done = programs.run(tmp_path, code, switch=["--verify"], path=path, status=1)
+        assert "checked 0 calls: 0 differed; the original overflowed on 1 more" in done.stderr
+
+    def test_files_that_the_original_reads_differently_fail(self, tmp_path):
+        (tmp_path / "whole").write_bytes(b"calm sea\n")
+        (tmp_path / "unended").write_bytes(b"calm sea")
+        code = """
+            from rouge import FilesRouge
+
+            FilesRouge().get_scores("whole", "whole", avg=True)
+            FilesRouge().get_scores("unended", "whole")
+        """
+        path = [oracles.folder("rouge")]
+        done = programs.run(tmp_path, code, switch=["--verify"], path=path, status=1)
+        assert "FilesRouge.get_scores differs" in done.stderr
+        assert "checked 2 calls: 1 differed" in done.stderr
+
+    def test_subclasses_and_pickled_methods_are_no_difference(self, tmp_path):
+        code = """
+            import pickle
+            from rouge import Rouge
+
+            class Unwrapped(Rouge):
+                def _get_scores(self, hyps, refs):
+                    return super()._get_scores(hyps, refs)[0]
+
+            Unwrapped().get_scores("a b", "a")
+            pickle.loads(pickle.dumps(Rouge.get_scores))(Rouge(), "a b", "a")
+        """
+        done = programs.run(tmp_path, code, switch=["--verify"], path=[oracles.folder("rouge")])
+        assert "checked 1 call: 0 differed" in done.stderr
+
     def test_a_difference_in_the_last_digits_fails(self, tmp_path):
         shutil.copytree(oracles.folder("rouge") / "rouge", tmp_path / "rouge")
         source = tmp_path / "rouge" / "rouge_score.py"

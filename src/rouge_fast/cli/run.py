@@ -189,4 +189,4 @@ def _report(entries: Sequence[_ledger.Entry]) -> bool:
         speed_up = sum(entry.original_seconds for entry in equal) / seconds
         summary += f"; speed-up on those calls {speed_up:,.1f}x"
     say(summary)
-    return not different
+    return bool(equal) and not different

@@ -12,6 +12,8 @@ import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from rouge_fast.compat._pltrdy import BaseRouge
+
 _Load = Callable[[str], Any]
 _Call = Callable[[], Any] | None
 Replay = Callable[..., _Call]
@@ -86,11 +88,28 @@ def _aggregate(load: _Load, self: Any) -> _Call:
     return call
 
 
+def _is_customized(rouge: Any) -> bool:
+    """Whether the caller has changed what `get_scores` relies on, which a twin would miss."""
+    return not rouge._has_own_rules() or any(
+        getattr(getattr(rouge, name), "__func__", None) is not getattr(BaseRouge, name)
+        for name in ("_get_scores", "_get_avg_scores")
+    )
+
+
 def _get_scores(load: _Load, self: Any, hyps: Any, refs: Any, *args: Any, **kwargs: Any) -> _Call:
     rouge = _twin(load("rouge").Rouge, self)
-    if isinstance(hyps, Iterator) or isinstance(refs, Iterator) or not self._has_own_rules():
+    if isinstance(hyps, Iterator) or isinstance(refs, Iterator) or _is_customized(self):
         return None
     return lambda: rouge.get_scores(hyps, refs, *args, **kwargs)
+
+
+def _score_files(load: _Load, self: Any, *args: Any, **kwargs: Any) -> _Call:
+    module = load("rouge")
+    files = _twin(module.FilesRouge, self)
+    # Around a caller's own scorer, the two ways of reading the files are still compared.
+    if type(self.rouge) is getattr(self.rouge, "_TABLES", None) and not _is_customized(self.rouge):
+        files.rouge = _twin(module.Rouge, self.rouge)
+    return lambda: files.get_scores(*args, **kwargs)
 
 
 def _run_script(method: str, load: _Load, self: Any, *args: Any, **kwargs: Any) -> _Call:
@@ -122,6 +141,11 @@ def _run_script(method: str, load: _Load, self: Any, *args: Any, **kwargs: Any) 
     return call
 
 
+_PLTRDY: dict[str, Replay] = {
+    "rouge:Rouge.get_scores": _get_scores,
+    "rouge:FilesRouge.get_scores": _score_files,
+}
+
 #: By drop-in, and then by "submodule:function".
 REPLAYS: dict[str, dict[str, Replay]] = {
     "rouge_score": {
@@ -131,8 +155,8 @@ REPLAYS: dict[str, dict[str, Replay]] = {
         "tokenize:_tokens": _tokens,
         "scoring:BootstrapAggregator.aggregate": _aggregate,
     },
-    "rouge": {"rouge:Rouge.get_scores": _get_scores},
-    "rouge_chinese": {"rouge:Rouge.get_scores": _get_scores},
+    "rouge": _PLTRDY,
+    "rouge_chinese": _PLTRDY,
     "pyrouge": {
         f"Rouge155:Rouge155.{method}": functools.partial(_run_script, method)
         for method in ("evaluate", "convert_and_evaluate")

@@ -51,6 +51,8 @@ def watch(dialect: str, *, installed_as: str) -> None:
         owner = functools.reduce(getattr, classes, home)
         checker = _Checker(f"{dialect}.{module}.{attribute}", installed_as, replay)
         checked = checker.wrap(getattr(owner, function))
+        # Pickle looks a function up by these, which for an inherited one name the base class.
+        checked.__module__, checked.__qualname__ = home.__name__, attribute
         setattr(owner, function, checked)
         # Or the drop-in would take it for overridden, and its fast path would go unchecked.
         if hasattr(home, f"_own_{function}"):
