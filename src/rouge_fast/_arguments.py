@@ -20,7 +20,7 @@ def as_float(value: Any, name: str) -> float:
     if (
         isinstance(value, (bool, str, bytes))
         or not hasattr(value, "__float__")
-        or getattr(value, "ndim", 0)
+        or getattr(value, "ndim", 0) > 0
     ):
         raise TypeError(f"{name} must be a number, not {value!r}")
     return float(value) + 0.0

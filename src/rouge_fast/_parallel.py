@@ -6,11 +6,12 @@ forked child.
 
 from __future__ import annotations
 
-import operator
 import os
 import sys
 from collections.abc import Callable
 from typing import TypeVar
+
+from rouge_fast._arguments import as_integer
 
 Result = TypeVar("Result")
 Task = Callable[[int, int, list[BaseException]], Result]
@@ -21,9 +22,7 @@ _CHUNKS_PER_THREAD = 32
 
 def count_workers(workers: int) -> int:
     """Check a `workers` argument, and turn -1 into the number of usable CPUs."""
-    if isinstance(workers, bool) or not hasattr(workers, "__index__"):
-        raise TypeError(f"workers must be an integer, not {workers!r}")
-    workers = operator.index(workers)
+    workers = as_integer(workers, "workers")
     if workers == -1:
         if sys.platform == "linux":
             return len(os.sched_getaffinity(0))

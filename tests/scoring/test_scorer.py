@@ -251,6 +251,12 @@ def test_scores_list_their_arrays_as_a_dict_does():
     assert [arrays.recall.tolist() for arrays in scores.values()] == [[0], [1]]
 
 
+@pytest.mark.parametrize("workers", [None, True, 2.0, np.array([1, 2])])
+def test_workers_must_be_one_integer(workers):
+    with pytest.raises(TypeError, match="workers must be an integer"):
+        Scorer().score_batch(predictions=[], references=[], workers=workers)
+
+
 def test_texts_go_by_keyword_only():
     with pytest.raises(TypeError, match="positional"):
         Scorer().score("a", "b")
