@@ -195,7 +195,9 @@ cdef inline int score_candidate(Query* query, uint32_t number) except -1 nogil:
     if hits < hits_needed(query, size):
         return 0
     cdef Counts counts = Counts(<double>hits, <double>query.sketch.size, <double>size)
-    cdef Neighbour match = Neighbour(score_counts(counts, query.metric, query.tree.beta), number)
+    cdef Neighbour match  # its constructor would make Cython emit an unused converter
+    match.score = score_counts(counts, query.metric, query.tree.beta)
+    match.number = number
     if match.score.fmeasure > query.threshold:
         while offer(query, match):
             match.number = next_copy(query.tree, match.number)

@@ -88,7 +88,9 @@ cdef inline int stem_words(
     ):
         stem_cache_start(cache, stemmer)
     cdef CachedStem* entries = cache.entries
-    cdef CachedStem** lines = <CachedStem**>buffer_reserve(&cache.lines, text.length * sizeof(void*))
+    cdef CachedStem** lines = <CachedStem**>buffer_reserve(
+        &cache.lines, text.length * sizeof(void*)
+    )
     cdef Word* words = text.words
     cdef Py_ssize_t i, n = text.length
     for i in range(n):  # rare words are far from the processor, so ask for all of them first
