@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from rouge_fast._arguments import as_float, as_integer
 from rouge_fast._engine.inputs import as_rows
 from rouge_fast._engine.search import Collection, Verdicts
 from rouge_fast._metrics import L, N, parse_metric
@@ -137,7 +138,7 @@ class Index:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Deduplication:
-    """The result of `deduplicate`.
+    """The result of `deduplicate`. Its arrays are read-only.
 
     Attributes
     ----------
@@ -227,6 +228,8 @@ def deduplicate(
         verdicts, n_empty = collection.match(texts, threshold, workers)
     duplicate_of, scores = as_arrays(verdicts)
     kept = np.flatnonzero(duplicate_of < 0).astype(np.int64, copy=False)
+    for array in (kept, duplicate_of, scores):
+        array.flags.writeable = False
     signature = search_signature(scorer, threshold)
     return Deduplication(kept, duplicate_of, ScoreArrays(*scores), n_empty, signature)
 
@@ -259,21 +262,19 @@ def search_signature(scorer: Scorer, threshold: float) -> str:
 
 
 def check_threshold(threshold: float) -> float:
-    if isinstance(threshold, bool) or not hasattr(threshold, "__float__"):
-        raise TypeError(f"threshold must be a number, not {threshold!r}")
+    threshold = as_float(threshold, "threshold")
     if not 0 <= threshold <= 1:
         raise ValueError(f"threshold must be from 0 to 1, such as 0.7, not {threshold!r}")
-    return abs(float(threshold))
+    return threshold
 
 
 def _check_limit(limit: int | None) -> int:
     if limit is None:
         return sys.maxsize
-    if isinstance(limit, bool) or not hasattr(limit, "__index__"):
-        raise TypeError(f"limit must be an integer or None, not {limit!r}")
+    limit = as_integer(limit, "limit", "an integer or None")
     if limit < 1:
         raise ValueError(f"limit must be at least 1, or None for every match, not {limit}")
-    return min(operator.index(limit), sys.maxsize)
+    return min(limit, sys.maxsize)
 
 
 def _unchangeable(text: Any) -> Text:

@@ -197,6 +197,7 @@ def test_the_result_pickles_and_names_its_options():
         ({"threshold": 70}, ValueError, "from 0 to 1"),
         ({"threshold": math.nan}, ValueError, "from 0 to 1"),
         ({"threshold": "0.7"}, TypeError, "must be a number"),
+        ({"threshold": np.array([0.1, 0.2])}, TypeError, "must be a number"),
         ({"metric": "rougeLsum"}, ValueError, "choose from rougeL"),
         ({"metrics": ["rougeL"]}, TypeError, "one metric"),
         ({"workers": 0}, ValueError, "workers"),
@@ -211,6 +212,13 @@ def test_refusals(arguments, error, message):
 def test_warns_when_ascii_drops_the_letters(against):
     with pytest.warns(RougeWarning, match=r"texts\[1\]"):
         deduplicate(["a", "写一首诗", "写一首诗"], tokenizer="ascii", against=against)
+
+
+def test_the_result_is_read_only():
+    result = deduplicate(["a", "a"])
+    for array in (result.kept, result.duplicate_of, *result.scores):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 1
 
 
 def test_importing_the_package_does_not_load_the_search():
