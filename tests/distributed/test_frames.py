@@ -121,3 +121,16 @@ def test_arrow_scorer_pickles_and_keeps_the_other_columns():
     )
     added = {name: values.tolist() for name, values in expected.to_dict().items()}
     assert scored.to_pydict() == batch.to_pydict() | added
+
+
+def test_the_arrow_function_pickles_as_its_options():
+    data = pickle.dumps(distributed.ArrowScorer(predictions="p", references="r"))
+    assert b"_scorer" not in data
+    [scored] = pickle.loads(data)([pa.record_batch({"p": ["a b"], "r": ["a"]})])
+    assert scored["rouge1_precision"].to_pylist() == [0.5]
+
+
+@pytest.mark.parametrize("batches", [pa.record_batch(PAIRS), pa.table(PAIRS), [pa.table(PAIRS)]])
+def test_the_arrow_function_takes_only_record_batches(batches):
+    with pytest.raises(TypeError, match="to_batches"):
+        list(distributed.ArrowScorer()(batches))

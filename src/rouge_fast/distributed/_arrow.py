@@ -41,6 +41,11 @@ class ArrowScorer:
 
         added = self._added_columns()
         for batch in batches:
+            if not isinstance(batch, pa.RecordBatch):
+                raise TypeError(
+                    f"expected Arrow record batches, but one is a {type(batch).__name__};"
+                    " pass [batch] or table.to_batches()"
+                )
             check_columns(batch.schema.names, self._columns, added)
             predictions, references = map(batch.column, self._columns)
             scores = self._scorer.score_batch(predictions=predictions, references=references)
@@ -57,6 +62,13 @@ class ArrowScorer:
         added = self._added_columns()
         check_columns(schema.names, self._columns, added)
         return StructType([*schema.fields, *(StructField(name, DoubleType()) for name in added)])
+
+    def __getstate__(self) -> dict[str, Any]:
+        predictions, references = self._columns
+        return {**self._scorer.__getstate__(), "predictions": predictions, "references": references}
+
+    def __setstate__(self, options: dict[str, Any]) -> None:
+        ArrowScorer.__init__(self, **options)
 
     def _added_columns(self) -> list[str]:
         return list(self._scorer.score_batch(predictions=[], references=[]).to_dict())
