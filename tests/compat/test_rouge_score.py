@@ -153,6 +153,13 @@ def test_types_are_read_again_on_each_call():
     assert list(scorer.score("a", "a")) == ["rouge1", "rougeL"]
 
 
+def test_scorers_that_take_turns_keep_their_own_options():
+    options = [(["rouge1"], False), (["rouge1"], True), (["rougeL"], True), (("rouge1",), True)]
+    for rouge_types, use_stemmer in options * 2:
+        for _ in range(2):
+            assert_same("cats sat", "sat cat", rouge_types, use_stemmer=use_stemmer)
+
+
 @quick
 @given(tokens, tokens, tokens)
 def test_a_tokenizer_may_give_any_hashable_tokens(first, second, third):

@@ -21,6 +21,13 @@ def _known(names: Iterable[str], available: Iterable[str], kind: str) -> list[st
     return lowered
 
 
+def _check_paired(hyps: Any, refs: Any) -> None:
+    if not isinstance(hyps, type(refs)):
+        raise AssertionError(f"hyps is a {type(hyps).__name__} but refs is a {type(refs).__name__}")
+    if len(hyps) != len(refs):
+        raise AssertionError(f"got {len(hyps)} hyps but {len(refs)} refs")
+
+
 class BaseRouge:
     DEFAULT_METRICS: ClassVar[list[str]]
     DEFAULT_STATS: ClassVar[list[str]]
@@ -43,16 +50,17 @@ class BaseRouge:
         self.return_lengths = return_lengths
         self.raw_results = raw_results
         self.exclusive = exclusive
+        tables = self._TABLES
         if metrics is None:
-            self.metrics = self._TABLES.DEFAULT_METRICS
+            self.metrics = tables.DEFAULT_METRICS
         else:
-            self.metrics = _known(metrics, self._TABLES.AVAILABLE_METRICS, "metric")
+            self.metrics = _known(metrics, tables.AVAILABLE_METRICS, "metric")
         if raw_results:
             self.stats = ["hyp", "ref", "overlap"]
         elif stats is None:
-            self.stats = self._TABLES.DEFAULT_STATS
+            self.stats = tables.DEFAULT_STATS
         else:
-            self.stats = _known(stats, self._TABLES.AVAILABLE_STATS, "stat")
+            self.stats = _known(stats, tables.AVAILABLE_STATS, "stat")
 
     def get_scores(
         self, hyps: Any, refs: Any, avg: bool = False, ignore_empty: bool = False
@@ -75,17 +83,13 @@ class BaseRouge:
         """
         if isinstance(hyps, str):
             hyps, refs = [hyps], [refs]
+        elif not ignore_empty:
+            _check_paired(hyps, refs)
         if ignore_empty:
             pairs = [pair for pair in zip(hyps, refs, strict=False) if all(map(len, pair))]
             if not pairs:
                 raise ValueError("no pair is left once those with an empty text are ignored")
             hyps, refs = zip(*pairs, strict=True)
-        if not isinstance(hyps, type(refs)):
-            raise AssertionError(
-                f"hyps is a {type(hyps).__name__} but refs is a {type(refs).__name__}"
-            )
-        if len(hyps) != len(refs):
-            raise AssertionError(f"got {len(hyps)} hyps but {len(refs)} refs")
         return self._get_avg_scores(hyps, refs) if avg else self._get_scores(hyps, refs)
 
     def _get_scores(self, hyps: Sequence[str], refs: Sequence[str]) -> Any:

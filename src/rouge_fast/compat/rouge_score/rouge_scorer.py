@@ -25,6 +25,8 @@ _NO_HITS = (0, 0, 0)
 
 # By stemming and types. They are shared, as many harnesses build a scorer for each pair.
 _plans: dict[tuple[Any, ...], dialects.Plan] = {}
+# Comparing with the latest types is cheaper than a look-up, by a tenth of a short pair's time.
+_latest: tuple[list[str] | None, bool, dialects.Plan | None] = (None, False, None)
 
 
 class RougeScorer(scoring.BaseScorer):
@@ -67,9 +69,13 @@ class RougeScorer(scoring.BaseScorer):
             use_stemmer is not None
             and not self._split_summaries
             and (type(target) is str is type(prediction) or _are_plain(target, prediction))
-            and (plan := _plan(self.rouge_types, use_stemmer))
         ):
-            return plan.score(prediction, target)  # type: ignore[arg-type]
+            names = self.rouge_types
+            latest_names, stemming, plan = _latest
+            if not (type(names) is list and stemming is use_stemmer and names == latest_names):
+                plan = _plan(names, use_stemmer)
+            if plan is not None:
+                return plan.score(prediction, target)  # type: ignore[arg-type]
         return _score_tokens(self, target, prediction)
 
     def score_multi(
@@ -145,17 +151,19 @@ def _are_plain(*texts: object) -> bool:
 
 def _plan(names: Any, use_stemmer: bool) -> dialects.Plan | None:
     """None if the types are out of the ordinary, as are all for which rouge-score raises."""
+    global _latest
     if type(names) not in _LISTS:
         return None
     key = (use_stemmer, *names)
     try:
-        return _plans[key]
+        plan = _plans[key]
     except (KeyError, TypeError):
         if not all(isinstance(name, str) and name in _TYPES for name in names):
             return None
-    if len(_plans) >= _MAX_PLANS:
-        _plans.clear()
-    plan = _plans[key] = dialects.rouge_score_plan(map(str, names), scoring.Score, use_stemmer)
+        if len(_plans) >= _MAX_PLANS:
+            _plans.clear()
+        plan = _plans[key] = dialects.rouge_score_plan(map(str, names), scoring.Score, use_stemmer)
+    _latest = [*names], use_stemmer, plan
     return plan
 
 
