@@ -1,16 +1,13 @@
 """`rouge-fast run`: runs a command whose Python processes get the drop-ins."""
 
 import argparse
-import contextlib
 import os
-import shutil
-import signal
-import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from rouge_fast import compat
+from rouge_fast.cli import _child
 from rouge_fast.cli._errors import InputError, Parser, counted
 from rouge_fast.compat import _environment, _ledger
 from rouge_fast.compat._packages import PACKAGES
@@ -24,8 +21,6 @@ _EXAMPLES = """\
 
 _DEFAULT_EVERY = 100
 _DIFFERENCES_SHOWN = 3
-_FORWARDED = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGALRM", "SIGBREAK")
-_FROM_KEYBOARD = ("SIGINT", "SIGQUIT", "SIGBREAK")
 # What a shell reports for a command that it cannot start, or cannot find.
 _NOT_EXECUTABLE = 126
 _NOT_FOUND = 127
@@ -88,13 +83,13 @@ def main(argv: list[str] | None = None) -> int:
         if options.verify:
             status = _verify(command, environment, options.every or _DEFAULT_EVERY)
         elif os.name == "posix":
-            status = _become(command, environment)
+            status = _child.become(command, environment)
         else:
-            status = _wait_for(command, environment)
+            status = _child.wait_for(command, environment)
     except OSError as error:
         print(f"rouge-fast: error: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
         return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_EXECUTABLE
-    return _die_of(-status) if status < 0 else status
+    return _child.die_of(-status) if status < 0 else status
 
 
 def _print_status(names: list[str], force: bool) -> int:
@@ -107,58 +102,10 @@ def _print_status(names: list[str], force: bool) -> int:
     return 0
 
 
-def _become(command: list[str], environment: dict[str, str]) -> int:
-    for name in "SIGPIPE", "SIGXFSZ":  # Python ignores these, and the command would inherit that
-        signal.signal(getattr(signal, name), signal.SIG_DFL)
-    os.execvpe(command[0], command, environment)
-
-
-def _wait_for(command: list[str], environment: dict[str, str]) -> int:
-    program = shutil.which(command[0]) or command[0]  # Windows finds scripts only this way
-    child = subprocess.Popen([program, *command[1:]], env=environment, close_fds=False)
-    with _forwarding_signals(child):
-        return child.wait()
-
-
-@contextlib.contextmanager
-def _forwarding_signals(child: "subprocess.Popen[bytes]") -> Iterator[None]:
-    def forward(number: int, frame: object) -> None:
-        # A key press has reached the whole process group, and a second Ctrl-C would cut short
-        # the command's handling of the first.
-        if signal.Signals(number).name not in _FROM_KEYBOARD or not _owns_keyboard():
-            child.send_signal(number)
-
-    numbers = [getattr(signal, name) for name in _FORWARDED if hasattr(signal, name)]
-    previous = {number: signal.signal(number, forward) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-
-
-def _owns_keyboard() -> bool:
-    if sys.platform == "win32":
-        return True
-    try:
-        with open("/dev/tty", "rb", buffering=0) as terminal:
-            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
-    except OSError:
-        return False
-
-
-def _die_of(number: int) -> int:
-    """End as the command did, so that a shell or a scheduler sees the signal."""
-    with contextlib.suppress(OSError):  # SIGKILL has no handler to reset
-        signal.signal(number, signal.SIG_DFL)
-    signal.raise_signal(number)
-    return 128 + number
-
-
 def _verify(command: list[str], environment: dict[str, str], every: int) -> int:
     with tempfile.TemporaryDirectory(prefix="rouge-fast-", ignore_cleanup_errors=True) as folder:
         settings = {_environment.LEDGER: folder, _environment.EVERY: str(every)}
-        status = _wait_for(command, environment | settings)
+        status = _child.wait_for(command, environment | settings)
         entries = _ledger.read(folder)
     passed = _report(entries)
     return status or (0 if passed else 1)
