@@ -31,7 +31,8 @@ def percentiles(
         for mean in means:
             mean[:] = matrix[draw(0, len(matrix), len(matrix))].mean(axis=0)
     tail = (1 - confidence) / 2
-    return np.percentile(means, 100 * np.array([tail, 0.5, 1 - tail]), axis=0)
+    levels: NDArray[np.float64] = 100 * np.array([tail, 0.5, 1 - tail])
+    return np.percentile(means, levels, axis=0)
 
 
 def _suits_core(matrix: NDArray[Any], generator: np.random.BitGenerator) -> bool:
