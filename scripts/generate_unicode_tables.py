@@ -19,7 +19,7 @@ TARGET = Path(__file__).parents[1] / "src/rouge_fast/_native/unicode_tables.h"
 BLOCK_BITS = 7
 CHARACTERS = "".join(map(chr, range(sys.maxunicode + 1)))
 
-# These mirror _native/unicode.pxd.
+# These mirror _native/tokens/unicode.pxd.
 SEPARATOR, JOINING, SOLITARY, MARK = range(4)
 LETTER, SPACE, IGNORABLE, BOUNDARY, SIMPLE = 4, 8, 16, 32, 64
 TERMINAL, CLOSING = 1, 2

@@ -5,13 +5,13 @@ from cpython.buffer cimport PyBUF_STRIDES, PyObject_GetBuffer, PyBuffer_Release
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.stdint cimport int64_t
 
-from rouge_fast._native.arrow cimport (
+from rouge_fast._native.memory cimport buffer_reserve
+from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.tokens.arrow cimport (
     ARROW_EMPTY_GROUP, ARROW_NULL, ARROW_NULL_ID, ARROW_SOUND, ArrowArray, ArrowFault, ArrowRange,
     ArrowSchema, ArrowShape, ArrowStream, arrow_fit_shape, arrow_list, arrow_text,
 )
-from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.meter cimport Meter, meter_add
-from rouge_fast._native.text cimport IDS32, IDS64, Source
+from rouge_fast._native.tokens.text cimport IDS32, IDS64, Source
 
 
 @cython.final

@@ -8,8 +8,8 @@ from libc.string cimport memchr
 from rouge_fast._native.machine cimport prefetch
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.meter cimport Meter, meter_add
-from rouge_fast._native.text cimport ASCII, READY, UTF8, Source, source_has_ids
-from rouge_fast._native.utf8 cimport is_ascii
+from rouge_fast._native.tokens.text cimport ASCII, READY, UTF8, Source, source_has_ids
+from rouge_fast._native.tokens.utf8 cimport is_ascii
 
 
 @cython.final

@@ -5,7 +5,7 @@ from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.float cimport PyFloat_AS_DOUBLE
 from libc.stdint cimport uint32_t
 
-from rouge_fast._native.legacy_bootstrap cimport MT_WORDS, legacy_resample_means
+from rouge_fast._native.dialects.legacy_bootstrap cimport MT_WORDS, legacy_resample_means
 
 
 def pack_score_rows(list rows):

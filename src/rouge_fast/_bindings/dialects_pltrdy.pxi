@@ -4,13 +4,15 @@ cimport cython
 from cpython.object cimport PyObject
 from libc.string cimport memset
 
-from rouge_fast._native.pltrdy_counts cimport (
+from rouge_fast._native.dialects.pltrdy_counts cimport (
     Joined, Overlap, count_overlap, joined_start, longest_trace,
 )
-from rouge_fast._native.pltrdy_text cimport Cutter, cut_at_full_stops, cut_like_rouge_chinese
-from rouge_fast._native.scoring cimport Desk
-from rouge_fast._native.text cimport Source, Text, text_clear
-from rouge_fast._native.word cimport spellings_trim
+from rouge_fast._native.dialects.pltrdy_text cimport (
+    Cutter, cut_at_full_stops, cut_like_rouge_chinese,
+)
+from rouge_fast._native.pairs.scoring cimport Desk
+from rouge_fast._native.tokens.text cimport Source, Text, text_clear
+from rouge_fast._native.tokens.word cimport spellings_trim
 
 
 cdef extern from "Python.h":

@@ -6,16 +6,18 @@ from libc.stdint cimport INT32_MAX, uint8_t, uint32_t
 
 from rouge_fast._native.memory cimport buffer_reserve
 from rouge_fast._native.meter cimport meter_add
-from rouge_fast._native.ngram cimport number_ngrams
-from rouge_fast._native.pair cimport Pair, Side, pair_set_prediction, pair_set_reference
-from rouge_fast._native.scoring cimport Desk
-from rouge_fast._native.text cimport Source, Text, document_sentences, source_character, text_clear
-from rouge_fast._native.tokenize cimport tokenize
-from rouge_fast._native.traces cimport mark_skip_bigrams, mark_weighted_lcs
-from rouge_fast._native.transcode cimport TokenRule
-from rouge_fast._native.unicode cimport BOUNDARY, Normalizer, character, normalize
-from rouge_fast._native.union_lcs cimport Marks, union_lcs_marks
-from rouge_fast._native.word cimport spellings_trim
+from rouge_fast._native.pairs.ngram cimport number_ngrams
+from rouge_fast._native.pairs.pair cimport Pair, Side, pair_set_prediction, pair_set_reference
+from rouge_fast._native.pairs.scoring cimport Desk
+from rouge_fast._native.pairs.traces cimport mark_skip_bigrams, mark_weighted_lcs
+from rouge_fast._native.pairs.union_lcs cimport Marks, union_lcs_marks
+from rouge_fast._native.tokens.text cimport (
+    Source, Text, document_sentences, source_character, text_clear,
+)
+from rouge_fast._native.tokens.tokenize cimport tokenize
+from rouge_fast._native.tokens.transcode cimport TokenRule
+from rouge_fast._native.tokens.unicode cimport BOUNDARY, Normalizer, character, normalize
+from rouge_fast._native.tokens.word cimport spellings_trim
 
 
 def count_pair(Plan plan not None, prediction, reference):

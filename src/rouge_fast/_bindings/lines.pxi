@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint8_t
 
-from rouge_fast._native.lines cimport LineScan, lines_json_ends, lines_scan, lines_valid_utf8
+from rouge_fast._native.tokens.lines cimport LineScan, lines_json_ends, lines_scan, lines_valid_utf8
 
 
 def scan_lines(bytes data not None, Py_ssize_t start, Py_ssize_t limit):

@@ -3,18 +3,20 @@
 cimport cython
 from libc.string cimport memset
 
-from rouge_fast._native.bertsum cimport BertSum, bertsum_choose, bertsum_free, bertsum_start
-from rouge_fast._native.matrix cimport (
+from rouge_fast._native.dialects.bertsum cimport (
+    BertSum, bertsum_choose, bertsum_free, bertsum_start,
+)
+from rouge_fast._native.many.matrix cimport (
     MatrixJob, MatrixRow, matrix_job_free, matrix_prepare, matrix_row_free, matrix_score_row,
 )
-from rouge_fast._native.oracle cimport Oracle, oracle_choose, oracle_free, oracle_start
-from rouge_fast._native.reading cimport read_document
-from rouge_fast._native.scoring cimport Desk
-from rouge_fast._native.shelf cimport (
+from rouge_fast._native.many.oracle cimport Oracle, oracle_choose, oracle_free, oracle_start
+from rouge_fast._native.many.shelf cimport (
     Rack, Shelf, shelf_add, shelf_expect, shelf_free, shelf_number_references,
 )
-from rouge_fast._native.text cimport text_free
-from rouge_fast._native.word cimport spellings_trim
+from rouge_fast._native.pairs.scoring cimport Desk
+from rouge_fast._native.tokens.reading cimport read_document
+from rouge_fast._native.tokens.text cimport text_free
+from rouge_fast._native.tokens.word cimport spellings_trim
 
 
 @cython.final

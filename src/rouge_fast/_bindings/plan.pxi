@@ -8,20 +8,22 @@ from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport INT32_MAX, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from rouge_fast._native.ids cimport id_word
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, out_of_memory
-from rouge_fast._native.metrics cimport ROUGE_L, ROUGE_LSUM, Family, Metric, ReferenceRule, Triple
-from rouge_fast._native.porter cimport porter_stem
-from rouge_fast._native.reading cimport AT_NEWLINES, AT_PUNCTUATION
-from rouge_fast._native.samples cimport desk_holds_reference, desk_next_sample
-from rouge_fast._native.scoring cimport (
+from rouge_fast._native.pairs.metrics cimport (
+    ROUGE_L, ROUGE_LSUM, Family, Metric, ReferenceRule, Triple,
+)
+from rouge_fast._native.pairs.samples cimport desk_holds_reference, desk_next_sample
+from rouge_fast._native.pairs.scoring cimport (
     Desk, Options, desk_add_reference, desk_prepare, desk_score, desk_start_row,
 )
-from rouge_fast._native.stemming cimport StopWords, stop_words_add, stop_words_free
-from rouge_fast._native.text cimport READY, Source
-from rouge_fast._native.transcode cimport TokenRule
-from rouge_fast._native.vocabulary cimport vocabulary_add, vocabulary_free
-from rouge_fast._native.word cimport Spelling
+from rouge_fast._native.tokens.ids cimport id_word
+from rouge_fast._native.tokens.porter cimport porter_stem
+from rouge_fast._native.tokens.reading cimport AT_NEWLINES, AT_PUNCTUATION
+from rouge_fast._native.tokens.stemming cimport StopWords, stop_words_add, stop_words_free
+from rouge_fast._native.tokens.text cimport READY, Source
+from rouge_fast._native.tokens.transcode cimport TokenRule
+from rouge_fast._native.tokens.vocabulary cimport vocabulary_add, vocabulary_free
+from rouge_fast._native.tokens.word cimport Spelling
 
 
 cdef enum:

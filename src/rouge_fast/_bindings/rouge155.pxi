@@ -5,19 +5,21 @@ from cpython.object cimport PyObject
 from libc.stdint cimport INT32_MAX, uint8_t
 from libc.string cimport memcpy, memset
 
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.meter cimport Meter, meter_add
-from rouge_fast._native.metrics cimport Family, Metric
-from rouge_fast._native.rouge155_averages cimport round_5, scores_from_totals, sum_sample
-from rouge_fast._native.rouge155_scoring cimport (
+from rouge_fast._native.dialects.rouge155_averages cimport round_5, scores_from_totals, sum_sample
+from rouge_fast._native.dialects.rouge155_scoring cimport (
     ScriptDesk, ScriptRules, Summary, score_evaluation, script_desk_free,
 )
-from rouge_fast._native.rouge155_stemmer cimport (
+from rouge_fast._native.dialects.rouge155_stemmer cimport (
     N_FORM_SLOTS, IrregularForm, IrregularForms, find_form, script_stem, script_stem_token,
 )
-from rouge_fast._native.stemming cimport STEM_GROWTH, StopWords, stop_words_add, stop_words_free
-from rouge_fast._native.text cimport ASCII, Source
-from rouge_fast._native.word cimport Spelling
+from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
+from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.pairs.metrics cimport Family, Metric
+from rouge_fast._native.tokens.stemming cimport (
+    STEM_GROWTH, StopWords, stop_words_add, stop_words_free,
+)
+from rouge_fast._native.tokens.text cimport ASCII, Source
+from rouge_fast._native.tokens.word cimport Spelling
 
 # Pooled workspaces know a stemmer by its address, so none may ever be freed.
 cdef list script_stemmers = []

@@ -9,18 +9,18 @@ from cpython.object cimport PyObject
 from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memset
 
-from rouge_fast._native.meter cimport meter_add
-from rouge_fast._native.metrics cimport ROUGE_L, ROUGE_N
-from rouge_fast._native.neighbours cimport (
+from rouge_fast._native.many.neighbours cimport (
     Neighbour, Query, query_free, query_pop_worst, query_run, query_set,
 )
-from rouge_fast._native.prefix_tree cimport PrefixTree, tree_add, tree_free, tree_prepare
-from rouge_fast._native.scoring cimport Desk, desk_start_row
-from rouge_fast._native.store cimport (
+from rouge_fast._native.many.prefix_tree cimport PrefixTree, tree_add, tree_free, tree_prepare
+from rouge_fast._native.many.store cimport (
     Store, StoredText, store_add, store_free, store_offset, store_repeat, store_text,
     store_translate,
 )
-from rouge_fast._native.text cimport Source
+from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.pairs.metrics cimport ROUGE_L, ROUGE_N
+from rouge_fast._native.pairs.scoring cimport Desk, desk_start_row
+from rouge_fast._native.tokens.text cimport Source
 
 
 @cython.final

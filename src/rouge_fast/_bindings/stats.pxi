@@ -6,7 +6,7 @@ from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport uint32_t, uint64_t
 
 from rouge_fast._native.resampling cimport (
-    bootstrap_draw, bootstrap_sum, resample_stream, sign_flips_add
+    bootstrap_draw, bootstrap_sum, resample_stream, sign_flips_add,
 )
 
 cdef enum:

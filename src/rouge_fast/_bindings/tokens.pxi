@@ -10,22 +10,22 @@ from libc.string cimport memcpy
 
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.meter cimport Meter, meter_add
-from rouge_fast._native.porter cimport porter_stem
-from rouge_fast._native.reading cimport refuse_early
-from rouge_fast._native.sentences cimport sentence_end
-from rouge_fast._native.spans cimport Span, find_spans
-from rouge_fast._native.text cimport (
+from rouge_fast._native.tokens.porter cimport porter_stem
+from rouge_fast._native.tokens.reading cimport refuse_early
+from rouge_fast._native.tokens.sentences cimport sentence_end
+from rouge_fast._native.tokens.spans cimport Span, find_spans
+from rouge_fast._native.tokens.text cimport (
     ASCII, READY, UCS1, UCS2, UCS4, Document, Source, Text, document_free, source_character,
     text_clear, text_end_sentence, text_reserve,
 )
-from rouge_fast._native.tokenize cimport refuse_length, tokenize
-from rouge_fast._native.transcode cimport TokenRule
-from rouge_fast._native.unicode cimport (
+from rouge_fast._native.tokens.tokenize cimport refuse_length, tokenize
+from rouge_fast._native.tokens.transcode cimport TokenRule
+from rouge_fast._native.tokens.unicode cimport (
     BOUNDARY, JOINING, SOLITARY, Normalizer, character, normalize,
 )
-from rouge_fast._native.word cimport (
-    INTEGER_WORD, NUL_STAND_IN, OBJECT_WORD, Spelling, Spellings, Word, spellings_trim,
-    tagged_word, word_spelling,
+from rouge_fast._native.tokens.word cimport (
+    INTEGER_WORD, NUL_STAND_IN, OBJECT_WORD, Spelling, Spellings, Word, spellings_trim, tagged_word,
+    word_spelling,
 )
 
 

@@ -6,7 +6,7 @@
 cimport cython
 from cpython.object cimport PyObject
 
-from rouge_fast._native.scoring cimport Desk, desk_free, desk_size
+from rouge_fast._native.pairs.scoring cimport Desk, desk_free, desk_size
 
 
 cdef enum:

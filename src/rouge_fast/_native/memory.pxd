@@ -1,6 +1,6 @@
 # Memory that grows on demand and is reused, so that scoring a pair allocates nothing.
 #
-# Every struct in this folder is valid when all its bytes are zero. Buffers are separate
+# Every struct under _native/ is valid when all its bytes are zero. Buffers are separate
 # allocations, so that AddressSanitizer sees an overrun of any of them. They come from Python's
 # raw allocator, which needs no GIL, so that tracemalloc counts them and tests can make them fail.
 

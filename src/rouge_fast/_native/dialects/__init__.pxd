@@ -1,0 +1,1 @@
+# What other scorers do differently, on top of the shared kernels.

@@ -1,0 +1,208 @@
+# The counts of the packages `rouge` (by pltrdy) and `rouge_chinese`, from the shared kernels.
+#
+# By default they count distinct n-grams, also those that only one side has. So both texts are
+# numbered as one, the hypothesis first: a number below its length is then a shared one. The
+# hypothesis takes the Pair's reference side, which gives `rouge`'s opposite rule for ties.
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+from rouge_fast._native.memory cimport buffer_reserve
+from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.pairs.lcs cimport lcs_length
+from rouge_fast._native.pairs.metrics cimport plain_hits, unknown_hits
+from rouge_fast._native.pairs.ngram cimport join_tokens
+from rouge_fast._native.pairs.numbering cimport number_reference, token_t
+from rouge_fast._native.pairs.pair cimport (
+    Pair, Side, pair_set_reference, pair_stripe_masks, sentence_start,
+)
+from rouge_fast._native.pairs.short cimport ShortHits
+from rouge_fast._native.pairs.union_lcs cimport Marks, union_lcs_marks
+from rouge_fast._native.tokens.text cimport Text
+
+
+cdef struct Overlap:
+    Py_ssize_t hypothesis
+    Py_ssize_t reference
+    Py_ssize_t shared
+
+
+cdef struct Joined:
+    Pair* pair
+    ShortHits known
+    Overlap distinct_words  # `shared` is negative until they are counted
+
+
+cdef inline int joined_start(
+    Joined* joined, Pair* pair, const Text* text, Py_ssize_t n_hypothesis_sentences
+) except -1 nogil:
+    """`text` holds the hypothesis and then the reference, each of at least one sentence."""
+    pair_set_reference(pair, text)
+    cdef uint32_t boundary = text.sentence_ends[n_hypothesis_sentences - 1]
+    cdef Py_ssize_t i, n = text.length - boundary
+    cdef Py_ssize_t n_sentences = text.n_sentences - n_hypothesis_sentences
+    cdef const token_t* numbers = pair.reference.tokens + boundary
+    cdef token_t* tokens = <token_t*>buffer_reserve(
+        &pair.prediction_memory, (n + n_sentences) * sizeof(uint32_t)
+    )
+    cdef uint32_t* sentence_ends = tokens + n
+    for i in range(n):
+        tokens[i] = min(numbers[i], boundary)
+    for i in range(n_sentences):
+        sentence_ends[i] = text.sentence_ends[n_hypothesis_sentences + i] - boundary
+    pair.prediction = Side(tokens, n, sentence_ends, n_sentences)
+    pair.reference.length = boundary
+    pair.reference.n_sentences = n_hypothesis_sentences
+    joined.pair = pair
+    joined.known = unknown_hits()
+    joined.distinct_words.shared = -1
+    return meter_add(&pair.meter, 5 * text.length + 200)
+
+
+cdef inline uint8_t* clear_flags(Pair* pair, Py_ssize_t n) except NULL nogil:
+    return <uint8_t*>memset(buffer_reserve(&pair.tallies, n), 0, n)
+
+
+cdef inline Py_ssize_t count_flags(const uint8_t* flags, Py_ssize_t n) noexcept nogil:
+    cdef uint32_t count = 0
+    cdef Py_ssize_t i
+    for i in range(n):
+        count += flags[i]
+    return count
+
+
+cdef inline uint32_t count_firsts(
+    const token_t* tokens, uint32_t start, uint32_t stop
+) noexcept nogil:
+    cdef uint32_t i, count = 0
+    for i in range(start, stop):
+        count += tokens[i] == i
+    return count
+
+
+cdef inline int distinct_ngrams(Joined* joined, Py_ssize_t n, Overlap* overlap) except -1 nogil:
+    cdef Pair* pair = joined.pair
+    cdef const token_t* tokens = pair.reference.tokens
+    cdef Py_ssize_t first = pair.reference.length, second = pair.prediction.length
+    cdef Py_ssize_t i, step, reached = 1
+    cdef uint64_t* keys
+    cdef token_t* numbers
+    while reached < n and first + second:  # by doubling, as in ngram.pxd
+        keys = <uint64_t*>buffer_reserve(&pair.rows, (first + second) * sizeof(uint64_t))
+        step = min(reached, n - reached)
+        join_tokens(Side(tokens, first, NULL, 0), step, keys)
+        join_tokens(Side(tokens + first, second, NULL, 0), step, keys + max(first - step, 0))
+        first, second = max(first - step, 0), max(second - step, 0)
+        numbers = <token_t*>buffer_reserve(&pair.spare, (first + second) * sizeof(token_t))
+        number_reference(&pair.ngrams, keys, first + second, numbers)
+        tokens = numbers
+        reached += step
+        meter_add(&pair.meter, 10 * (first + second))
+    cdef uint8_t* in_reference = clear_flags(pair, first + second)
+    for i in range(first, first + second):
+        in_reference[tokens[i]] = 1
+    overlap.hypothesis = count_firsts(tokens, 0, <uint32_t>first)
+    overlap.shared = count_flags(in_reference, first)
+    overlap.reference = overlap.shared + count_flags(in_reference + first, second)
+    if n == 1:
+        joined.distinct_words = overlap[0]
+    return 0
+
+
+cdef inline int distinct_traced_words(Joined* joined, Overlap* overlap) except -1 nogil:
+    """The distinct words on the LCS of any two sentences."""
+    cdef Pair* pair = joined.pair
+    if joined.distinct_words.shared < 0:
+        distinct_ngrams(joined, 1, overlap)
+    overlap[0] = joined.distinct_words
+    cdef Marks marks
+    union_lcs_marks(pair, &marks)
+    cdef uint8_t* traced = clear_flags(pair, pair.reference.length)
+    cdef Py_ssize_t i
+    for i in range(marks.count):
+        traced[pair.reference.tokens[marks.positions[i]]] = 1
+    overlap.shared = count_flags(traced, pair.reference.length)
+    return 0
+
+
+cdef inline Side sentence_of(const Side* side, Py_ssize_t sentence) noexcept nogil:
+    cdef Py_ssize_t start = sentence_start(side, sentence)
+    return Side(side.tokens + start, side.sentence_ends[sentence] - start, NULL, 0)
+
+
+cdef inline Py_ssize_t sum_sentence_lcs(Pair* pair) except -1 nogil:
+    cdef Py_ssize_t i, j, total = 0
+    cdef Side hypothesis, reference
+    for i in range(pair.reference.n_sentences):
+        hypothesis = sentence_of(&pair.reference, i)
+        for j in range(pair.prediction.n_sentences):
+            reference = sentence_of(&pair.prediction, j)
+            total += lcs_length(
+                pair, reference.tokens, reference.length, hypothesis.tokens, hypothesis.length
+            )
+            meter_add(&pair.meter, 30)
+    return total
+
+
+cdef inline int count_overlap(
+    Joined* joined, Py_ssize_t n, bint exclusive, bint whole_texts, Overlap* overlap
+) except -1 nogil:
+    """ROUGE-N, or for n = 0 ROUGE-L, which rouge_chinese takes of the `whole_texts`."""
+    cdef Pair* pair = joined.pair
+    cdef Py_ssize_t lost = max(n - 1, 0)
+    if exclusive and n:
+        return distinct_ngrams(joined, n, overlap)
+    if exclusive and not whole_texts:
+        return distinct_traced_words(joined, overlap)
+    overlap.hypothesis = max(pair.reference.length - lost, 0)
+    overlap.reference = max(pair.prediction.length - lost, 0)
+    if n or whole_texts:
+        overlap.shared = plain_hits(pair, n, &joined.known)
+    else:
+        overlap.shared = sum_sentence_lcs(pair)
+    return 0
+
+
+cdef inline Py_ssize_t trace_steps(Pair* pair, Side hypothesis, Side reference) except -1 nogil:
+    """The steps of the trace-back for two sentences. It goes up the reference only to a match."""
+    cdef Side whole_hypothesis = pair.reference, whole_reference = pair.prediction
+    cdef uint32_t hypothesis_end = <uint32_t>hypothesis.length
+    cdef uint32_t reference_end = <uint32_t>reference.length
+    cdef Marks marks
+    pair_stripe_masks(pair)  # for the numbers of the whole texts
+    pair.reference = Side(hypothesis.tokens, hypothesis.length, &hypothesis_end, 1)
+    pair.prediction = Side(reference.tokens, reference.length, &reference_end, 1)
+    union_lcs_marks(pair, &marks)
+    pair.reference, pair.prediction = whole_hypothesis, whole_reference
+
+    cdef uint8_t* matched = clear_flags(pair, hypothesis.length)
+    cdef Py_ssize_t k, i = reference.length, j = hypothesis.length
+    for k in range(marks.count):
+        matched[marks.positions[k]] = 1
+    while i and j:
+        j -= 1
+        if matched[j]:
+            i -= 1
+            while i and reference.tokens[i] != hypothesis.tokens[j]:
+                i -= 1
+    return reference.length - i + hypothesis.length - j - marks.count
+
+
+cdef inline Py_ssize_t longest_trace(Pair* pair, Py_ssize_t limit) except -1 nogil:
+    """How deep `rouge` recurses, a frame for each step. Exact from half of `limit` up to it."""
+    cdef Py_ssize_t i, j, longest = 0
+    cdef Side hypothesis, reference
+    if pair.reference.length + pair.prediction.length < limit // 2:
+        return 0
+    for i in range(pair.reference.n_sentences):
+        hypothesis = sentence_of(&pair.reference, i)
+        meter_add(&pair.meter, pair.prediction.n_sentences)
+        for j in range(pair.prediction.n_sentences):
+            reference = sentence_of(&pair.prediction, j)
+            if min(hypothesis.length, reference.length) >= limit:  # a trace uses up one side
+                return limit
+            if hypothesis.length + reference.length > max(longest, limit // 2):
+                longest = max(longest, trace_steps(pair, hypothesis, reference))
+                if longest >= limit:
+                    return longest
+    return longest

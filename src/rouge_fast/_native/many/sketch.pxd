@@ -1,0 +1,129 @@
+# A text as a list of hashed elements, rarest first, for ruling pairs out.
+#
+# An element is an n-gram together with the count of its earlier occurrences, so two texts share
+# as many elements as ROUGE-N has hits. With n = 1 that also bounds the LCS from above. Hashes that
+# collide can only make texts seem to share more, so they cost time but never a match.
+
+from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
+from libc.string cimport memset
+
+from rouge_fast._native.machine cimport folded_product
+from rouge_fast._native.many.store cimport StoredText
+from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
+from rouge_fast._native.pairs.numbering cimport Numbering, number_reference, token_t
+
+
+cdef enum:
+    MAX_RANKED_ELEMENTS = 96  # up to here, comparing all with all beats a sort that branches
+
+
+cdef struct Sketch:
+    uint64_t* elements  # the hash in the low half; once sorted, its frequency in the high half
+    Py_ssize_t size
+    uint64_t signature  # each element flips one bit
+    Numbering numbering
+    Buffer element_memory
+    Buffer sorted_memory
+    Buffer firsts
+    Buffer repeats
+
+
+cdef struct Frequencies:
+    Buffer counts  # uint32, by the low bits of an element's hash
+    uint32_t mask
+
+
+cdef inline uint64_t scramble(uint64_t value) noexcept nogil:
+    value = folded_product(value ^ 0x243F6A8885A308D3ULL, 0x9E3779B97F4A7C15ULL)
+    return folded_product(value, 0xD1B54A32D192ED03ULL)
+
+
+cdef inline void hash_ngrams(StoredText text, Py_ssize_t n, uint64_t* hashes) noexcept nogil:
+    """A rolling hash, so the time does not depend on n."""
+    cdef uint64_t base = 0xA0761D6478BD642FULL, oldest = 1, code = 0
+    cdef Py_ssize_t i
+    for i in range(n - 1):
+        code = code * base + text.tokens[i]
+        oldest *= base
+    for i in range(text.length - n + 1):
+        hashes[i] = code * base + text.tokens[i + n - 1]
+        code = hashes[i] - oldest * text.tokens[i]
+
+
+cdef inline int sketch_text(Sketch* sketch, StoredText text, Py_ssize_t n) except -1 nogil:
+    """List the elements in the order of the text."""
+    cdef Py_ssize_t i, size = max(text.length - n + 1, 0)
+    sketch.size = size
+    if size == 0:
+        return 0
+    cdef uint64_t* elements = <uint64_t*>buffer_reserve(&sketch.element_memory, 8 * size)
+    cdef token_t* firsts = <token_t*>buffer_reserve(&sketch.firsts, size * sizeof(token_t))
+    cdef uint32_t* repeats = <uint32_t*>buffer_reserve(&sketch.repeats, size * sizeof(uint32_t))
+    cdef uint64_t signature = 0
+    hash_ngrams(text, n, elements)
+    number_reference(&sketch.numbering, <const uint64_t*>elements, size, firsts)
+    for i in range(size):
+        repeats[i] = 0
+        repeats[firsts[i]] += 1
+        elements[i] = scramble(elements[i] + (<uint64_t>repeats[firsts[i]] << 32)) >> 32
+        signature ^= <uint64_t>1 << (elements[i] >> 26)
+    sketch.elements = elements
+    sketch.signature = signature
+    return 0
+
+
+cdef inline void count_elements(Frequencies* frequencies, const Sketch* sketch) noexcept nogil:
+    cdef uint32_t* count
+    cdef Py_ssize_t i
+    for i in range(sketch.size):
+        count = <uint32_t*>frequencies.counts.data + (sketch.elements[i] & frequencies.mask)
+        count[0] += count[0] < UINT32_MAX
+
+
+cdef inline void radix_sort(uint64_t* values, uint64_t* spare, Py_ssize_t n) noexcept nogil:
+    """A byte at a time. With qsort, Ctrl-C would wait too long on a huge text."""
+    cdef uint32_t places[257]
+    cdef Py_ssize_t i
+    cdef int shift
+    for shift in range(0, 64, 8):
+        memset(places, 0, sizeof(places))
+        for i in range(n):
+            places[(values[i] >> shift & 255) + 1] += 1
+        for i in range(256):
+            places[i + 1] += places[i]
+        for i in range(n):
+            spare[places[values[i] >> shift & 255]] = values[i]
+            places[values[i] >> shift & 255] += 1
+        values, spare = spare, values
+
+
+cdef inline int sketch_sort(Sketch* sketch, const Frequencies* frequencies) except -1 nogil:
+    """Put the rarest first. Any frequencies will do, if all texts are sorted by the same."""
+    cdef const uint32_t* counts = <uint32_t*>frequencies.counts.data
+    cdef uint64_t* elements = sketch.elements
+    cdef Py_ssize_t i, j, rank, size = sketch.size
+    for i in range(size):
+        elements[i] |= <uint64_t>counts[elements[i] & frequencies.mask] << 32
+    cdef uint64_t* spare = <uint64_t*>buffer_reserve(&sketch.sorted_memory, 8 * size)
+    if size > MAX_RANKED_ELEMENTS:
+        radix_sort(elements, spare, size)
+        return 0
+    sketch.elements = spare
+    for i in range(size):
+        sketch.elements[i] = 0
+    for i in range(size):
+        rank = 0
+        for j in range(size):
+            rank += elements[j] < elements[i]
+        sketch.elements[rank] = elements[i]
+    for i in range(1, size):  # equal elements have one rank, and leave gaps after it
+        sketch.elements[i] = max(sketch.elements[i], sketch.elements[i - 1])
+    return 0
+
+
+cdef inline void sketch_free(Sketch* sketch) noexcept nogil:
+    buffer_free(&sketch.numbering.slots)
+    buffer_free(&sketch.element_memory)
+    buffer_free(&sketch.sorted_memory)
+    buffer_free(&sketch.firsts)
+    buffer_free(&sketch.repeats)

@@ -1,0 +1,1 @@
+# From the tokens of a pair to its counts and scores.

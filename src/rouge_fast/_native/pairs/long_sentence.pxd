@@ -1,0 +1,150 @@
+# The two passes of union_lcs.pxd for a reference sentence of over 64 tokens, in stripes as in
+# lcs.pxd. Rows that do not fit the cache are computed again, so memory is linear.
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from rouge_fast._native.machine cimport highest_bit, leading_zeros, lowest_bit
+from rouge_fast._native.memory cimport buffer_reserve
+from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.pairs.lcs cimport (
+    STRIPE_TOKENS, Row, clear_masks, first_row, next_row, row_without, set_masks,
+)
+from rouge_fast._native.pairs.numbering cimport token_t
+from rouge_fast._native.pairs.pair cimport STRIPE_WORDS, Pair, Side, sentence_start
+
+
+cdef enum:
+    MAX_STORED_ROWS = 1 << 16
+
+
+cdef struct Trace "Trace":
+    Pair* pair
+    const token_t* reference
+    Py_ssize_t start  # of the sentence
+    Py_ssize_t stop
+    uint64_t* masks
+    Row* passes  # for each prediction token in each stored stripe, where a trace does not stop
+    uint32_t* cursors  # for each prediction sentence, the end of the tokens not yet traced
+    uint32_t* marks  # where the next marked position goes
+
+
+cdef extern from "dispatch.h" nogil:
+    """
+    struct Trace;
+    DISPATCH(int, run_forward, (const struct Trace *trace, uint8_t *carries, void *passes),
+             (trace, carries, passes))
+    DISPATCH(uint64_t, run_backward, (const struct Trace *trace, const void *passes, int word),
+             (trace, passes, word))
+    """
+    int run_forward(const Trace* trace, uint8_t* carries, void* passes)
+    uint64_t run_backward(const Trace* trace, const void* passes, int word)
+
+
+cdef inline int run_forward_body "run_forward_body"(
+    bint _avx2, const Trace* trace, uint8_t* carries, void* passes
+) noexcept nogil:
+    """Cross the stripe with the tokens not yet traced."""
+    cdef Side prediction = trace.pair.prediction
+    cdef const uint64_t* masks = trace.masks
+    cdef const uint64_t* mask
+    cdef Row row
+    cdef Py_ssize_t sentence, i
+    for sentence in range(prediction.n_sentences):
+        row = first_row()
+        for i in range(sentence_start(&prediction, sentence), <Py_ssize_t>trace.cursors[sentence]):
+            mask = masks + <size_t>prediction.tokens[i] * STRIPE_WORDS
+            row = next_row(row, mask, carries + i)
+            (<Row*>passes)[i] = row_without(row, mask)
+    return 0
+
+
+cdef inline uint64_t run_backward_body "run_backward_body"(
+    bint _avx2, const Trace* trace, const void* passes, int word
+) noexcept nogil:
+    """Trace each prediction sentence until it leaves a word of the stripe. Return the marks."""
+    cdef Side prediction = trace.pair.prediction
+    cdef const uint64_t* passed = <const uint64_t*>passes + word
+    cdef const uint64_t* masks = trace.masks + word
+    cdef uint64_t live, match, marked = 0
+    cdef Py_ssize_t sentence, start, i
+    cdef int skipped
+    for sentence in range(prediction.n_sentences):
+        start = sentence_start(&prediction, sentence)
+        i = trace.cursors[sentence]
+        live = ~<uint64_t>0
+        while i > start and live & ~passed[(i - 1) * STRIPE_WORDS]:
+            i -= 1
+            skipped = leading_zeros(live & ~passed[i * STRIPE_WORDS])
+            match = masks[<size_t>prediction.tokens[i] * STRIPE_WORDS] & <uint64_t>1 << 63 >> skipped
+            marked |= match
+            live = (~<uint64_t>0 >> skipped) ^ match
+        trace.cursors[sentence] = <uint32_t>i
+    return marked
+
+
+cdef inline int run_stripe(
+    Trace* trace, Py_ssize_t stripe, uint8_t* carries, Row* passes
+) except -1 nogil:
+    cdef Py_ssize_t start = trace.start + STRIPE_TOKENS * stripe
+    cdef Py_ssize_t width = min(trace.stop - start, <Py_ssize_t>STRIPE_TOKENS)
+    set_masks(trace.masks, trace.reference + start, width)
+    run_forward(trace, carries, passes)
+    clear_masks(trace.masks, trace.reference + start, width)
+    return meter_add(&trace.pair.meter, 5 * trace.pair.prediction.length + 2 * width)
+
+
+cdef inline void mark_stripe(Trace* trace, Py_ssize_t stripe, const Row* passes) noexcept nogil:
+    cdef Py_ssize_t start = trace.start + STRIPE_TOKENS * stripe
+    cdef Py_ssize_t width = min(trace.stop - start, <Py_ssize_t>STRIPE_TOKENS)
+    cdef uint64_t marked
+    cdef int word
+    set_masks(trace.masks, trace.reference + start, width)
+    for word in range(<int>(width - 1) // 64, -1, -1):
+        marked = run_backward(trace, passes, word)
+        while marked:
+            trace.marks[0] = <uint32_t>(start + 64 * word + lowest_bit(marked))
+            trace.marks += 1
+            marked &= marked - 1
+    clear_masks(trace.masks, trace.reference + start, width)
+
+
+cdef inline int trace_stripes(
+    Trace* trace, Py_ssize_t first, Py_ssize_t stop, uint8_t* carries
+) except -1 nogil:
+    """Trace back through stripes, given the carries into the first.
+
+    If their rows do not fit, run to the middle and trace each half. Each level of that recursion
+    has its carries after those of the last.
+    """
+    cdef Py_ssize_t stripe, middle = (first + stop) // 2, n = trace.pair.prediction.length
+    if stop - first == 1 or (stop - first) * n <= MAX_STORED_ROWS:
+        for stripe in range(first, stop):
+            run_stripe(trace, stripe, carries, trace.passes + (stripe - first) * n)
+        for stripe in range(stop - 1, first - 1, -1):
+            mark_stripe(trace, stripe, trace.passes + (stripe - first) * n)
+        return 0
+    memcpy(carries + n, carries, n)
+    for stripe in range(first, middle):
+        run_stripe(trace, stripe, carries + n, trace.passes)
+    trace_stripes(trace, middle, stop, carries + n)
+    return trace_stripes(trace, first, middle, carries)
+
+
+cdef inline Py_ssize_t mark_long_sentence(
+    Pair* pair, const token_t* reference, Py_ssize_t start, Py_ssize_t stop, uint64_t* masks,
+    uint32_t* marks,
+) except -1 nogil:
+    """Write the marked positions of `reference[start:stop]`, and return how many they are."""
+    cdef Py_ssize_t n = pair.prediction.length
+    cdef Py_ssize_t n_stripes = (stop - start + STRIPE_TOKENS - 1) // STRIPE_TOKENS
+    cdef size_t n_stored = max(n, min(n * n_stripes, <Py_ssize_t>MAX_STORED_ROWS))
+    cdef size_t cursors_size = pair.prediction.n_sentences * sizeof(uint32_t)
+    cdef Row* passes = <Row*>buffer_reserve(&pair.rows, n_stored * sizeof(Row))
+    cdef uint32_t* cursors = <uint32_t*>buffer_reserve(&pair.spare, cursors_size)
+    cdef void* carries = buffer_reserve(&pair.carries, (highest_bit(n_stripes) + 2) * n)
+    memcpy(cursors, pair.prediction.sentence_ends, cursors_size)
+    memset(carries, 0, n)
+    cdef Trace trace = Trace(pair, reference, start, stop, masks, passes, cursors, marks)
+    trace_stripes(&trace, 0, n_stripes, <uint8_t*>carries)
+    return trace.marks - marks

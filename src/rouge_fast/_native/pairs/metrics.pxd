@@ -1,0 +1,164 @@
+# From a pair to counts, and from counts to scores, for one reference or several.
+
+from libc.math cimport isinf, pow
+from libc.stdint cimport int64_t
+
+from rouge_fast._native.pairs.lcs cimport lcs_length
+from rouge_fast._native.pairs.ngram cimport ngram_hits
+from rouge_fast._native.pairs.pair cimport Counts, Pair
+from rouge_fast._native.pairs.shared cimport keep_shared, kept_bigram_hits
+from rouge_fast._native.pairs.short cimport MAX_SHORT_TOKENS, ShortHits, short_hits
+from rouge_fast._native.pairs.skip_bigram cimport count_skip_bigrams, skip_bigram_hits
+from rouge_fast._native.pairs.union_lcs cimport union_lcs_hits
+from rouge_fast._native.pairs.weighted_lcs cimport weighted_lcs_counts
+
+
+cdef enum Family:  # in the order of rouge_fast._metrics.FAMILIES
+    ROUGE_N
+    ROUGE_L
+    ROUGE_LSUM
+    ROUGE_W
+    ROUGE_S
+    ROUGE_SU
+
+
+cdef enum ReferenceRule:  # in the order of rouge_fast._metrics.REFERENCE_RULES
+    BEST
+    POOLED
+    JACKKNIFE
+
+
+cdef struct Metric:
+    Family family
+    Py_ssize_t size  # N, or the gap, which is negative for no limit
+    double weight
+
+
+cdef struct Triple:
+    double precision
+    double recall
+    double fmeasure
+
+
+cdef struct Tally:
+    # One metric over the references seen so far.
+    Counts pooled
+    Triple best
+    Triple runner_up
+    Py_ssize_t best_index
+
+
+cdef inline ShortHits unknown_hits() noexcept nogil:
+    return ShortHits(-1, -1, -1)
+
+
+cdef inline Py_ssize_t plain_hits(Pair* pair, Py_ssize_t n, ShortHits* known) except -1 nogil:
+    """The shared n-grams, or for n = 0 the length of the LCS."""
+    if n > 2:
+        return ngram_hits(pair, n)
+    if known.unigrams < 0:
+        if pair.reference.length <= MAX_SHORT_TOKENS:
+            short_hits(pair, known)
+        else:
+            known.unigrams = <int>keep_shared(pair)
+    if n == 2 and known.bigrams < 0:
+        known.bigrams = <int>kept_bigram_hits(pair)
+    if n == 0 and known.lcs < 0:
+        known.lcs = <int>lcs_length(
+            pair, pair.kept_prediction.tokens, pair.kept_prediction.n_tokens,
+            pair.kept_reference.tokens, pair.kept_reference.n_tokens,
+        )
+    return known.lcs if n == 0 else known.unigrams if n == 1 else known.bigrams
+
+
+cdef inline int count_metric(
+    Pair* pair, const Metric* metric, ShortHits* known, Counts* counts
+) except -1 nogil:
+    """`known` starts as `unknown_hits()` for each pair, and lets its metrics share work."""
+    cdef Py_ssize_t m = pair.prediction.length, n = pair.reference.length
+    cdef int64_t hits
+    if metric.family == ROUGE_N:
+        hits = plain_hits(pair, metric.size, known)
+        m = max(m - metric.size + 1, 0)
+        n = max(n - metric.size + 1, 0)
+    elif metric.family == ROUGE_L:
+        hits = plain_hits(pair, 0, known)
+    elif metric.family == ROUGE_LSUM:
+        if pair.prediction.n_sentences == 1 and pair.reference.n_sentences == 1:
+            hits = plain_hits(pair, 0, known)
+        else:
+            hits = union_lcs_hits(pair)
+    elif metric.family == ROUGE_W:
+        return weighted_lcs_counts(pair, metric.weight, counts)
+    else:
+        counts.hits = <double>skip_bigram_hits(pair, metric.size)
+        counts.prediction_size = count_skip_bigrams(m, metric.size)
+        counts.reference_size = count_skip_bigrams(n, metric.size)
+        if metric.family == ROUGE_SU:
+            counts.hits += plain_hits(pair, 1, known)
+            counts.prediction_size += m
+            counts.reference_size += n
+        return 0
+    counts[0] = Counts(<double>hits, <double>m, <double>n)
+    return 0
+
+
+cdef inline double f_measure(double precision, double recall, double beta) noexcept nogil:
+    """Not for a precision and recall of zero."""
+    if beta == 1:
+        return 2 * precision * recall / (precision + recall)
+    cdef double square = beta * beta
+    if isinf(square):
+        return recall
+    return (1 + square) * precision * recall / (recall + square * precision)
+
+
+cdef inline Triple score_counts(Counts counts, const Metric* metric, double beta) noexcept nogil:
+    if counts.hits == 0:
+        return Triple(0, 0, 0)
+    cdef double precision = counts.hits / counts.prediction_size
+    cdef double recall = counts.hits / counts.reference_size
+    if metric.family == ROUGE_W:
+        precision = pow(precision, 1 / metric.weight)
+        recall = pow(recall, 1 / metric.weight)
+    return Triple(precision, recall, f_measure(precision, recall, beta))
+
+
+cdef inline void tally_add(
+    Tally* tally, Py_ssize_t index, Counts counts, Triple score
+) noexcept nogil:
+    """Take in reference number `index`. They come in order, and the first wins a tie."""
+    if index == 0:
+        tally.pooled = counts
+        tally.best = score
+        tally.best_index = 0
+        return
+    tally.pooled.hits += counts.hits
+    tally.pooled.prediction_size += counts.prediction_size
+    tally.pooled.reference_size += counts.reference_size
+    if score.fmeasure > tally.best.fmeasure:
+        tally.runner_up = tally.best
+        tally.best = score
+        tally.best_index = index
+    elif index == 1 or score.fmeasure > tally.runner_up.fmeasure:
+        tally.runner_up = score
+
+
+cdef inline Triple tally_score(
+    const Tally* tally, Py_ssize_t n_references, ReferenceRule rule, const Metric* metric,
+    double beta,
+) noexcept nogil:
+    if n_references == 1 or rule == BEST:
+        return tally.best
+    if rule == POOLED:
+        return score_counts(tally.pooled, metric, beta)
+    cdef Triple kept, total = Triple(0, 0, 0)
+    cdef Py_ssize_t left_out
+    for left_out in range(n_references):
+        kept = tally.runner_up if left_out == tally.best_index else tally.best
+        total.precision += kept.precision
+        total.recall += kept.recall
+        total.fmeasure += kept.fmeasure
+    return Triple(
+        total.precision / n_references, total.recall / n_references, total.fmeasure / n_references
+    )

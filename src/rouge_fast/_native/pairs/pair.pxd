@@ -1,0 +1,156 @@
+# A prediction and a reference as small numbers, with the memory that the kernels work in.
+
+from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
+from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.pairs.numbering cimport (
+    Numbering, number_prediction, number_reference, token_t,
+)
+from rouge_fast._native.tokens.text cimport Text
+from rouge_fast._native.tokens.word cimport Word
+
+
+cdef enum:
+    STRIPE_WORDS = 4
+
+
+cdef struct Side:
+    const token_t* tokens
+    Py_ssize_t length
+    const uint32_t* sentence_ends  # as in Text
+    Py_ssize_t n_sentences
+
+
+cdef struct Kept "Kept":
+    # What is left of a side without the words that the other lacks (shared.pxd).
+    token_t* tokens
+    uint64_t* bigrams
+    Py_ssize_t n_tokens
+    Py_ssize_t n_bigrams
+
+
+cdef struct Counts:
+    # Doubles hold every count exactly, and the weighted ones too.
+    double hits
+    double prediction_size
+    double reference_size
+
+
+cdef struct Pair:
+    # Tokens are equal where the words are, and less than `reference.length`. The exception is the
+    # prediction's words that the reference lacks, which all are `reference.length`.
+    Side prediction
+    Side reference
+    const Word* reference_words
+    Numbering words
+    Numbering ngrams
+    Buffer prediction_memory
+    Buffer reference_memory
+    Meter meter
+
+    bint has_short_masks  # for the present reference
+    Buffer short_masks
+    Buffer stripe_masks  # all zero between uses
+    Kept kept_prediction
+    Kept kept_reference
+    Buffer kept_tokens
+    Buffer kept_bigrams
+    Buffer gains  # double: what each further match of a run adds to a weighted LCS
+    Py_ssize_t n_gains
+    double gains_weight
+
+    # Any kernel may overwrite these.
+    Buffer tallies
+    Buffer rows
+    Buffer carries
+    Buffer spare
+    Buffer marked
+    Buffer matched
+
+
+cdef inline Side side_of(const Text* text, const token_t* tokens) noexcept nogil:
+    return Side(tokens, text.length, text.sentence_ends, text.n_sentences)
+
+
+cdef inline Py_ssize_t sentence_start(const Side* side, Py_ssize_t sentence) noexcept nogil:
+    return side.sentence_ends[sentence - 1] if sentence else 0
+
+
+cdef inline int pair_set_reference(Pair* pair, const Text* text) except -1 nogil:
+    """Take a reference, which must outlive its use, for any number of predictions."""
+    cdef token_t* tokens = <token_t*>buffer_reserve(
+        &pair.reference_memory, text.length * sizeof(token_t)
+    )
+    number_reference(&pair.words, <const Word*>text.words, text.length, tokens)
+    pair.reference = side_of(text, tokens)
+    pair.reference_words = text.words
+    pair.has_short_masks = False
+    return meter_add(&pair.meter, 5 * text.length)
+
+
+cdef inline int pair_set_prediction(Pair* pair, const Text* text) except -1 nogil:
+    cdef token_t* tokens = <token_t*>buffer_reserve(
+        &pair.prediction_memory, text.length * sizeof(token_t)
+    )
+    number_prediction(
+        &pair.words, pair.reference_words, <const Word*>text.words, text.length, tokens
+    )
+    pair.prediction = side_of(text, tokens)
+    return meter_add(&pair.meter, 5 * text.length + 50)
+
+
+cdef inline uint64_t* pair_stripe_masks(Pair* pair) except NULL nogil:
+    """Return STRIPE_WORDS zero words for each token. The caller leaves them zero again."""
+    return <uint64_t*>buffer_reserve_zeros(
+        &pair.stripe_masks, (pair.reference.length + 1) * STRIPE_WORDS * sizeof(uint64_t)
+    )
+
+
+cdef inline int32_t* tally_tokens(
+    Pair* pair, const token_t* tokens, Py_ssize_t n, Py_ssize_t absent
+) except NULL nogil:
+    """Return how often each token up to `absent` occurs."""
+    cdef size_t size = (absent + 1) * sizeof(int32_t)
+    cdef int32_t* tallies = <int32_t*>memset(buffer_reserve(&pair.tallies, size), 0, size)
+    cdef Py_ssize_t i
+    for i in range(n):
+        tallies[tokens[i]] += 1
+    return tallies
+
+
+cdef inline bint use_one(int32_t* tally) noexcept nogil:
+    """Take one from a tally, and return whether there was one."""
+    cdef int32_t left = tally[0] - 1
+    tally[0] = left
+    return left >= 0
+
+
+cdef inline Py_ssize_t use_tallies(
+    int32_t* tallies, const token_t* tokens, Py_ssize_t n
+) noexcept nogil:
+    """Count the tokens that find one left in their tally."""
+    cdef Py_ssize_t i, hits = 0
+    for i in range(n):
+        hits += use_one(tallies + tokens[i])
+    return hits
+
+
+cdef inline void pair_free(Pair* pair) noexcept nogil:
+    buffer_free(&pair.words.slots)
+    buffer_free(&pair.ngrams.slots)
+    buffer_free(&pair.prediction_memory)
+    buffer_free(&pair.reference_memory)
+    buffer_free(&pair.short_masks)
+    buffer_free(&pair.stripe_masks)
+    buffer_free(&pair.kept_tokens)
+    buffer_free(&pair.kept_bigrams)
+    buffer_free(&pair.gains)
+    buffer_free(&pair.tallies)
+    buffer_free(&pair.rows)
+    buffer_free(&pair.carries)
+    buffer_free(&pair.spare)
+    buffer_free(&pair.marked)
+    buffer_free(&pair.matched)
+    memset(pair, 0, sizeof(Pair))

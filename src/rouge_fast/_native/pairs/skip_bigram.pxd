@@ -1,0 +1,102 @@
+# Shared skip-bigrams (Lin, 2004, section 5), without a list of pairs.
+#
+# For each word that both sides have, count what follows it in the reference, then let what
+# follows it in the prediction use those counts up.
+
+from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memset
+
+from rouge_fast._native.memory cimport buffer_reserve
+from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.pairs.numbering cimport token_t
+from rouge_fast._native.pairs.pair cimport Pair
+
+
+cdef enum Visit:
+    ADD
+    USE_UP
+    CLEAR
+
+
+cdef struct Occurrences:
+    const token_t* tokens
+    Py_ssize_t length
+    int32_t* first  # by token, or -1
+    int32_t* count  # by token
+    int32_t* following  # by position: the same token's next, or -1
+
+
+cdef inline double count_skip_bigrams(Py_ssize_t n_tokens, Py_ssize_t gap) noexcept nogil:
+    """`gap` is the most tokens between the two, or negative for any number."""
+    if n_tokens < 2:
+        return 0
+    cdef int64_t reach = n_tokens - 1 if gap < 0 else min(gap + 1, n_tokens - 1)
+    return <double>(reach * n_tokens - reach * (reach + 1) // 2)
+
+
+cdef inline Occurrences list_occurrences(
+    const token_t* tokens, Py_ssize_t n, Py_ssize_t n_kinds, int32_t* memory
+) noexcept nogil:
+    cdef Occurrences side = Occurrences(tokens, n, memory, memory + n_kinds, memory + 2 * n_kinds)
+    memset(side.first, 0xFF, n_kinds * sizeof(int32_t))
+    memset(side.count, 0, n_kinds * sizeof(int32_t))
+    cdef Py_ssize_t i
+    for i in range(n - 1, -1, -1):
+        side.following[i] = side.first[tokens[i]]
+        side.first[tokens[i]] = <int32_t>i
+        side.count[tokens[i]] += 1
+    return side
+
+
+cdef inline int64_t visit_one(int64_t* left, int64_t times, Visit visit) noexcept nogil:
+    if visit == ADD:
+        left[0] += times
+        return 0
+    times = left[0] if visit == CLEAR else min(times, left[0])
+    left[0] -= times
+    return times
+
+
+cdef inline int64_t visit_followers(
+    const Occurrences* side, token_t word, Py_ssize_t reach, int64_t* left, Visit visit
+) noexcept nogil:
+    """Visit each token within `reach` after `word`. Return how much was taken from `left`."""
+    cdef const token_t* tokens = side.tokens
+    cdef Py_ssize_t i, start = side.first[word], n = side.length
+    cdef int64_t n_open = 0, taken = 0
+    if side.count[word] * <int64_t>min(reach, n) <= n:
+        while start >= 0:
+            for i in range(start + 1, min(start + 1 + reach, n)):
+                taken += visit_one(left + tokens[i], 1, visit)
+            start = side.following[start]
+        return taken
+    # The windows overlap, so slide over the text once and count those that are open.
+    for i in range(start + 1, n):
+        n_open += tokens[i - 1] == word
+        if i > reach:
+            n_open -= tokens[i - 1 - reach] == word
+        taken += visit_one(left + tokens[i], n_open, visit)
+    return taken
+
+
+cdef inline int64_t skip_bigram_hits(Pair* pair, Py_ssize_t gap) except -1 nogil:
+    """Count the shared ordered pairs, each at most as often as on either side."""
+    cdef Py_ssize_t n = pair.reference.length, m = pair.prediction.length
+    cdef Py_ssize_t reach = n + m if gap < 0 else min(gap + 1, n + m)
+    cdef int32_t* memory = <int32_t*>buffer_reserve(&pair.spare, (5 * n + m + 4) * sizeof(int32_t))
+    cdef int64_t* left = <int64_t*>buffer_reserve(&pair.rows, (n + 1) * sizeof(int64_t))
+    cdef Occurrences reference = list_occurrences(pair.reference.tokens, n, n + 1, memory)
+    cdef Occurrences prediction = list_occurrences(
+        pair.prediction.tokens, m, n + 1, memory + 3 * n + 2
+    )
+    cdef int64_t hits = 0, occurrences
+    cdef token_t word
+    memset(left, 0, (n + 1) * sizeof(int64_t))
+    for word in range(<token_t>n):
+        if prediction.count[word]:
+            visit_followers(&reference, word, reach, left, ADD)
+            hits += visit_followers(&prediction, word, reach, left, USE_UP)
+            visit_followers(&reference, word, reach, left, CLEAR)
+            occurrences = <int64_t>reference.count[word] + prediction.count[word]
+            meter_add(&pair.meter, 4 * min(occurrences * reach, n + m))
+    return hits

@@ -1,0 +1,199 @@
+# Summary-level LCS (Lin, 2004, section 3.2), without a table of cells.
+#
+# A forward pass, as in lcs.pxd, keeps for each prediction token the reference positions where a
+# trace-back would stop: those that match it, and those where its row steps up. The backward pass
+# takes the highest such position still live. At a match it marks the position and goes on below
+# it; otherwise it goes on from it with the next token.
+#
+# That drops a reference token on a tie, as rouge_score and ROUGE-1.5.5 do. The other choice is an
+# equally long subsequence, but changes the union and so the score.
+
+from libc.stdint cimport int32_t, uint32_t, uint64_t
+
+from rouge_fast._native.machine cimport (
+    bytes_all, lanes_add, lanes_reverse, lanes_reverse_avx2, lanes_subtract, lowest_bit, vector_and,
+    vector_load, vector_or, vector_store, vector_t, vector_without,
+)
+from rouge_fast._native.memory cimport buffer_reserve
+from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.pairs.lcs cimport clear_masks
+from rouge_fast._native.pairs.long_sentence cimport mark_long_sentence
+from rouge_fast._native.pairs.numbering cimport token_t
+from rouge_fast._native.pairs.pair cimport (
+    STRIPE_WORDS, Pair, Side, pair_stripe_masks, sentence_start, tally_tokens, use_one,
+)
+
+
+cdef struct Marks:
+    uint32_t* positions  # in the reference, each once, in no order
+    Py_ssize_t count
+
+
+cdef struct Bundle "Bundle":
+    # Short reference sentences side by side in two 64-bit lanes. An unused bit after each stops
+    # carries in the forward pass, and borrows in the backward pass.
+    uint64_t used[2]
+    uint64_t lasts[2]  # each sentence's last bit, mirrored
+    uint64_t marked[2]
+    uint32_t positions[128]  # of each bit's token
+    const Side* prediction
+    uint64_t* masks  # for each token, its bits in the two lanes, and then the same mirrored
+    uint64_t* stops  # room for a vector for each prediction token
+
+
+cdef extern from "dispatch.h" nogil:
+    """
+    struct Bundle;
+    DISPATCH(int, trace_bundle, (struct Bundle *bundle), (bundle))
+    """
+    int trace_bundle(Bundle* bundle)
+
+
+cdef inline Py_ssize_t fill_bundle(
+    Bundle* bundle, Side reference, Py_ssize_t sentence
+) noexcept nogil:
+    """Pack sentences from `sentence` on, and return the first that does not fit."""
+    cdef Py_ssize_t lane, taken, i, start, stop
+    cdef uint64_t bit, mirrored, used, lasts
+    cdef uint64_t* masks
+    cdef uint32_t* position
+    for lane in range(2):
+        masks = bundle.masks + lane
+        taken = used = lasts = 0
+        while sentence < reference.n_sentences:
+            start = sentence_start(&reference, sentence)
+            stop = reference.sentence_ends[sentence]
+            if taken + stop - start > 64:
+                break
+            bit = <uint64_t>1 << taken
+            mirrored = <uint64_t>1 << (63 - taken)
+            position = &bundle.positions[64 * lane + taken]
+            used -= bit
+            for i in range(start, stop):
+                masks[<size_t>reference.tokens[i] * STRIPE_WORDS] |= bit
+                masks[<size_t>reference.tokens[i] * STRIPE_WORDS + 2] |= mirrored
+                position[i - start] = <uint32_t>i
+                bit += bit
+                mirrored >>= 1
+            used += bit
+            taken += stop - start + 1
+            lasts |= <uint64_t>1 << (65 - taken)
+            sentence += 1
+        bundle.used[lane] = used
+        bundle.lasts[lane] = lasts
+    return sentence
+
+
+cdef inline int trace_bundle_body "trace_bundle_body"(bint avx2, Bundle* bundle) noexcept nogil:
+    """Trace all its sentences at once. Mirrored, a subtraction finds the highest bit of each."""
+    cdef vector_t used = vector_load(bundle.used), lasts = vector_load(bundle.lasts)
+    cdef vector_t row, mask, passed, matches, live, candidates, borrowed, marked = bytes_all(0)
+    cdef Side prediction = bundle.prediction[0]
+    cdef const uint64_t* masks = bundle.masks
+    cdef uint64_t* stops = bundle.stops
+    cdef Py_ssize_t sentence, i, start, stop = 0
+    for sentence in range(prediction.n_sentences):
+        start = stop
+        stop = prediction.sentence_ends[sentence]
+        row = used
+        for i in range(start, stop):
+            mask = vector_load(masks + <size_t>prediction.tokens[i] * STRIPE_WORDS)
+            matches = vector_and(row, mask)
+            row = vector_or(vector_and(lanes_add(row, matches), used), vector_without(row, mask))
+            passed = vector_without(row, mask)  # where a trace does not stop
+            vector_store(
+                stops + 2 * i, lanes_reverse_avx2(passed) if avx2 else lanes_reverse(passed)
+            )
+        live = bytes_all(0xFF)
+        for i in range(stop - 1, start - 1, -1):
+            mask = vector_load(masks + <size_t>prediction.tokens[i] * STRIPE_WORDS + 2)
+            candidates = vector_without(live, vector_load(stops + 2 * i))
+            borrowed = lanes_subtract(candidates, lasts)
+            matches = vector_without(vector_and(mask, live), borrowed)
+            marked = vector_or(marked, matches)
+            live = vector_without(live, vector_or(vector_without(borrowed, candidates), matches))
+    vector_store(bundle.marked, lanes_reverse(marked))
+    return 0
+
+
+cdef inline void list_marks(const Bundle* bundle, Marks* marks) noexcept nogil:
+    cdef Py_ssize_t lane, count = marks.count
+    cdef uint64_t bits
+    for lane in range(2):
+        bits = bundle.marked[lane]
+        while bits:
+            marks.positions[count] = bundle.positions[64 * lane + lowest_bit(bits)]
+            count += 1
+            bits &= bits - 1
+    marks.count = count
+
+
+cdef inline int mark_reference(Pair* pair, const Side* reference, Marks* marks) except -1 nogil:
+    """The reference is the pair's, or a selection of its tokens."""
+    marks.positions = <uint32_t*>buffer_reserve(&pair.marked, reference.length * sizeof(uint32_t))
+    marks.count = 0
+    if pair.prediction.length == 0:
+        return 0
+    cdef uint64_t* masks = pair_stripe_masks(pair)
+    cdef Py_ssize_t start, sentence = 0
+    cdef Bundle bundle
+    bundle.prediction = &pair.prediction
+    bundle.masks = masks
+    while sentence < reference.n_sentences:
+        start = sentence_start(reference, sentence)
+        if reference.sentence_ends[sentence] - start > 64:
+            marks.count += mark_long_sentence(
+                pair, reference.tokens, start, reference.sentence_ends[sentence], masks,
+                marks.positions + marks.count,
+            )
+            sentence += 1
+            continue
+        bundle.stops = <uint64_t*>buffer_reserve(&pair.rows, 16 * pair.prediction.length)
+        sentence = fill_bundle(&bundle, reference[0], sentence)
+        trace_bundle(&bundle)
+        list_marks(&bundle, marks)
+        clear_masks(masks, reference.tokens + start, sentence_start(reference, sentence) - start)
+        meter_add(&pair.meter, 5 * pair.prediction.length + 100)
+    return 0
+
+
+cdef inline int union_lcs_marks(Pair* pair, Marks* marks) except -1 nogil:
+    """Find the reference positions on an LCS of their sentence with any prediction sentence."""
+    return mark_reference(pair, &pair.reference, marks)
+
+
+cdef inline int keep_matched(Pair* pair, const int32_t* tallies, Side* kept) except -1 nogil:
+    """Give the reference without the words that the prediction lacks: no trace stops at those."""
+    cdef Side whole = pair.reference
+    cdef token_t* tokens = <token_t*>buffer_reserve(&pair.matched, 8 * whole.length)
+    cdef uint32_t* ends = tokens + whole.length
+    cdef token_t token
+    cdef uint32_t end, last_end = 0
+    cdef Py_ssize_t i, length = 0, n_sentences = 0
+    for i in range(whole.length):
+        token = whole.tokens[i]
+        tokens[length] = token
+        length += tallies[token] != 0
+        ends[i] = <uint32_t>length
+    for i in range(whole.n_sentences):
+        end = ends[whole.sentence_ends[i] - 1]
+        ends[n_sentences] = end
+        n_sentences += end != last_end
+        last_end = end
+    kept[0] = Side(tokens, length, ends, n_sentences)
+    return 0
+
+
+cdef inline Py_ssize_t union_lcs_hits(Pair* pair) except -1 nogil:
+    """Count the marked positions, each word at most as often as the prediction has it."""
+    cdef int32_t* left = tally_tokens(
+        pair, pair.prediction.tokens, pair.prediction.length, pair.reference.length
+    )
+    cdef Side reference
+    cdef Marks marks
+    keep_matched(pair, left, &reference)
+    mark_reference(pair, &reference, &marks)
+    cdef Py_ssize_t i, hits = 0
+    for i in range(marks.count):
+        hits += use_one(left + reference.tokens[marks.positions[i]])
+    return hits

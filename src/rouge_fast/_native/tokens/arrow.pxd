@@ -1,0 +1,242 @@
+# Finds the texts in an array of the Arrow C data interface, where they lie.
+#
+# The interface gives no sizes for most buffers, so those are the producer's promise. Everything
+# that it does give is checked: offsets, views and dictionary indices are never followed blindly.
+
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdlib cimport atoi
+from libc.string cimport memcpy, strchr, strcmp, strncmp
+
+from rouge_fast._native.tokens.ids cimport load_integer
+from rouge_fast._native.tokens.text cimport IDS32, IDS64, UTF8, Source
+
+
+cdef struct ArrowSchema:
+    const char* format
+    const char* name
+    const char* metadata
+    int64_t flags
+    int64_t n_children
+    ArrowSchema** children
+    ArrowSchema* dictionary
+    void (*release)(ArrowSchema*) noexcept nogil
+    void* private_data
+
+
+cdef struct ArrowArray:
+    int64_t length
+    int64_t null_count
+    int64_t offset
+    int64_t n_buffers
+    int64_t n_children
+    const void** buffers
+    ArrowArray** children
+    ArrowArray* dictionary
+    void (*release)(ArrowArray*) noexcept nogil
+    void* private_data
+
+
+cdef struct ArrowStream:
+    int (*get_schema)(ArrowStream*, ArrowSchema*) noexcept nogil
+    int (*get_next)(ArrowStream*, ArrowArray*) noexcept nogil
+    const char* (*get_last_error)(ArrowStream*) noexcept nogil
+    void (*release)(ArrowStream*) noexcept nogil
+    void* private_data
+
+
+cdef enum Layout:
+    OTHER_LAYOUT
+    STRINGS
+    STRING_VIEWS
+    SIGNED
+    UNSIGNED
+    LISTS  # this and the rest are lists
+    LIST_VIEWS
+    FIXED_LISTS
+
+
+cdef struct ArrowType:
+    Layout layout
+    int width  # the bytes of an offset or an integer, or the items of a fixed list
+
+
+cdef struct ArrowShape:
+    bint is_grouped
+    ArrowType group  # of a row, if `is_grouped`
+    ArrowType text  # strings, indices into a dictionary, or lists of ids
+    ArrowType inner  # of the dictionary's strings, or of the ids
+
+
+cdef struct ArrowRange:
+    int64_t start
+    int64_t stop
+
+
+cdef enum ArrowFault:
+    ARROW_SOUND
+    ARROW_NULL
+    ARROW_NULL_ID
+    ARROW_EMPTY_GROUP
+    ARROW_CORRUPT
+
+
+cdef inline ArrowType arrow_type(const ArrowSchema* schema) noexcept nogil:
+    cdef const char* code = schema.format
+    cdef const char* integers = "cCsSiIlL"
+    cdef const char* found
+    if code[0] == c"+":
+        if schema.n_children != 1:
+            return ArrowType(OTHER_LAYOUT, 0)
+        if strcmp(code, "+l") == 0 or strcmp(code, "+L") == 0:
+            return ArrowType(LISTS, 4 if code[1] == c"l" else 8)
+        if strcmp(code, "+vl") == 0 or strcmp(code, "+vL") == 0:
+            return ArrowType(LIST_VIEWS, 4 if code[2] == c"l" else 8)
+        if strncmp(code, "+w:", 3) == 0:
+            return ArrowType(FIXED_LISTS, atoi(code + 3))
+    elif strcmp(code, "vu") == 0:
+        return ArrowType(STRING_VIEWS, 16)
+    elif code[0] and not code[1]:
+        if code[0] == c"u" or code[0] == c"U":
+            return ArrowType(STRINGS, 4 if code[0] == c"u" else 8)
+        found = strchr(integers, code[0])
+        if found != NULL:
+            return ArrowType(
+                UNSIGNED if (found - integers) % 2 else SIGNED, 1 << (found - integers) // 2
+            )
+    return ArrowType(OTHER_LAYOUT, 0)
+
+
+cdef inline bint holds_strings(ArrowType type) noexcept nogil:
+    return type.layout == STRINGS or type.layout == STRING_VIEWS
+
+
+cdef inline bint fit_text(const ArrowSchema* schema, bint ids, ArrowShape* shape) noexcept nogil:
+    shape.text = arrow_type(schema)
+    if ids:
+        if shape.text.layout < LISTS or schema.children[0].dictionary != NULL:
+            return False
+        shape.inner = arrow_type(schema.children[0])
+        return shape.inner.layout == SIGNED and shape.inner.width >= 4
+    if schema.dictionary == NULL:
+        return holds_strings(shape.text)
+    shape.inner = arrow_type(schema.dictionary)
+    return holds_strings(shape.inner) and shape.text.layout in (SIGNED, UNSIGNED)
+
+
+cdef inline bint arrow_fit_shape(
+    const ArrowSchema* schema, bint ids, bint grouped, ArrowShape* shape
+) noexcept nogil:
+    """Is each row a text (a string, or with `ids` a list of them), or if `grouped` several?"""
+    shape.is_grouped = not fit_text(schema, ids, shape)
+    if not shape.is_grouped:
+        return True
+    shape.group = arrow_type(schema)
+    return grouped and shape.group.layout >= LISTS and fit_text(schema.children[0], ids, shape)
+
+
+cdef inline bint is_null(const ArrowArray* array, int64_t i) noexcept nogil:
+    if array.null_count == 0 or array.buffers[0] == NULL:
+        return False
+    i += array.offset
+    return not (<const uint8_t*>array.buffers[0])[i >> 3] >> (i & 7) & 1
+
+
+cdef inline ArrowFault arrow_list(
+    const ArrowArray* array, ArrowType type, int64_t i, ArrowRange* items
+) noexcept nogil:
+    """Find list `i` in the array's child."""
+    if is_null(array, i):
+        return ARROW_NULL
+    i += array.offset
+    if type.layout == FIXED_LISTS:
+        items[0] = ArrowRange(i * type.width, (i + 1) * type.width)
+    else:
+        items.start = load_integer(array.buffers[1], type.width, i)
+        if type.layout == LISTS:
+            items.stop = load_integer(array.buffers[1], type.width, i + 1)
+        else:
+            items.stop = <int64_t>(
+                <uint64_t>items.start + <uint64_t>load_integer(array.buffers[2], type.width, i)
+            )
+    if not 0 <= items.start <= items.stop <= array.children[0].length:
+        return ARROW_CORRUPT
+    return ARROW_SOUND
+
+
+cdef inline ArrowFault find_view(const ArrowArray* array, int64_t i, Source* text) noexcept nogil:
+    cdef const char* view = <const char*>array.buffers[1] + 16 * i
+    cdef int64_t length = load_integer(view, 4, 0)
+    if 0 <= length <= 12:
+        text[0] = Source(view + 4, length, UTF8)
+        return ARROW_SOUND
+    cdef int64_t buffer = load_integer(view, 4, 2), start = load_integer(view, 4, 3)
+    if length < 0 or start < 0 or not 0 <= buffer < array.n_buffers - 3:
+        return ARROW_CORRUPT
+    if start + length > load_integer(array.buffers[array.n_buffers - 1], 8, buffer):
+        return ARROW_CORRUPT
+    text[0] = Source(<const char*>array.buffers[2 + buffer] + start, length, UTF8)
+    return ARROW_SOUND
+
+
+cdef inline ArrowFault find_string(
+    const ArrowArray* array, ArrowType type, int64_t i, Source* text
+) noexcept nogil:
+    if is_null(array, i):
+        return ARROW_NULL
+    i += array.offset
+    if type.layout == STRING_VIEWS:
+        return find_view(array, i, text)
+    cdef int64_t start = load_integer(array.buffers[1], type.width, i)
+    cdef int64_t stop = load_integer(array.buffers[1], type.width, i + 1)
+    cdef int64_t end = load_integer(array.buffers[1], type.width, array.offset + array.length)
+    if not 0 <= start <= stop <= end:
+        return ARROW_CORRUPT
+    if start == stop:  # an array of empty strings may have no buffer
+        text[0] = Source(<const char*>"", 0, UTF8)
+    else:
+        text[0] = Source(<const char*>array.buffers[2] + start, stop - start, UTF8)
+    return ARROW_SOUND
+
+
+cdef inline ArrowFault find_entry(
+    const ArrowArray* array, const ArrowShape* shape, int64_t i, Source* text
+) noexcept nogil:
+    if is_null(array, i):
+        return ARROW_NULL
+    cdef int width = shape.text.width
+    cdef uint64_t index = 0
+    memcpy(&index, <const char*>array.buffers[1] + width * (array.offset + i), width)
+    if index >= <uint64_t>array.dictionary.length:
+        return ARROW_CORRUPT
+    if shape.text.layout == SIGNED and index >> (8 * width - 1):
+        return ARROW_CORRUPT
+    return find_string(array.dictionary, shape.inner, <int64_t>index, text)
+
+
+cdef inline ArrowFault find_ids(
+    const ArrowArray* array, const ArrowShape* shape, int64_t i, Source* text
+) noexcept nogil:
+    cdef ArrowRange items
+    cdef ArrowFault fault = arrow_list(array, shape.text, i, &items)
+    if fault:
+        return fault
+    cdef const ArrowArray* ids = array.children[0]
+    if ids.null_count:
+        for i in range(items.start, items.stop):
+            if is_null(ids, i):
+                return ARROW_NULL_ID
+    text[0] = Source(NULL, items.stop - items.start, IDS32 if shape.inner.width == 4 else IDS64)
+    if text.length:
+        text.data = <const char*>ids.buffers[1] + shape.inner.width * (ids.offset + items.start)
+    return ARROW_SOUND
+
+
+cdef inline ArrowFault arrow_text(
+    const ArrowArray* array, const ArrowShape* shape, int64_t i, Source* text
+) noexcept nogil:
+    """Find text `i` of an array of the type `shape.text`."""
+    if holds_strings(shape.text):
+        return find_string(array, shape.text, i, text)
+    if shape.text.layout >= LISTS:
+        return find_ids(array, shape, i, text)
+    return find_entry(array, shape, i, text)

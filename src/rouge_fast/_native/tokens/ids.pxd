@@ -1,0 +1,53 @@
+# Reads a row of token ids from an array of integers.
+
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memcpy
+
+from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.tokens.text cimport IDS32, Source, Text, text_end_sentence, text_reserve
+from rouge_fast._native.tokens.tokenize cimport refuse_length
+from rouge_fast._native.tokens.vocabulary cimport Vocabulary, vocabulary_find
+from rouge_fast._native.tokens.word cimport INTEGER_WORD, Word, tagged_word
+
+
+cdef enum:
+    IDS_PER_ROUND = 4096
+
+
+cdef inline Word id_word(int64_t value) noexcept nogil:
+    return tagged_word(INTEGER_WORD, <uint64_t>value)
+
+
+cdef inline int64_t load_integer(const void* buffer, int width, int64_t i) noexcept nogil:
+    """Of 4 or 8 bytes. Buffers need not be aligned."""
+    cdef int32_t narrow
+    cdef int64_t wide
+    if width == 4:
+        memcpy(&narrow, <const char*>buffer + 4 * i, 4)
+        return narrow
+    memcpy(&wide, <const char*>buffer + 8 * i, 8)
+    return wide
+
+
+cdef inline int read_ids(
+    Source source, const Vocabulary* ignored, Py_ssize_t max_tokens, Text* text, Meter* meter
+) except -1 nogil:
+    """Append the ids that are not `ignored` to `text`, as one sentence."""
+    cdef Py_ssize_t i, n, stop, start = 0
+    cdef int width = 4 if source.encoding == IDS32 else 8
+    cdef Word word
+    cdef Word* words
+    while start < source.length:
+        stop = min(start + IDS_PER_ROUND, source.length)
+        words = text_reserve(text, stop - start)
+        n = 0
+        for i in range(start, stop):
+            word = id_word(load_integer(source.data, width, i))
+            words[n] = word
+            n += vocabulary_find(ignored, word) < 0
+        text.length += n
+        if text.length > max_tokens:
+            refuse_length(text.length, max_tokens)
+        meter_add(meter, 3 * (stop - start))
+        start = stop
+    return text_end_sentence(text, text.length)

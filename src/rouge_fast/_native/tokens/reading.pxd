@@ -1,0 +1,130 @@
+# From a Source to the Document that gets scored: tokens, sentences, stop words, stems.
+
+from libc.stdint cimport uint8_t
+
+from rouge_fast._native.machine cimport rarely
+from rouge_fast._native.meter cimport Meter
+from rouge_fast._native.tokens.ids cimport read_ids
+from rouge_fast._native.tokens.sentences cimport sentence_end
+from rouge_fast._native.tokens.stemming cimport (
+    StemCache, Stemmer, StopWords, remove_stop_words, stem_cache_free, stem_words,
+)
+from rouge_fast._native.tokens.text cimport (
+    READY, UTF8, Document, Source, Text, document_sentences, source_has_ids, source_slice,
+    text_clear,
+)
+from rouge_fast._native.tokens.tokenize cimport Tokenizer, refuse_length, tokenize, tokenizer_free
+from rouge_fast._native.tokens.transcode cimport TokenRule
+from rouge_fast._native.tokens.utf8 cimport decode_utf8
+from rouge_fast._native.tokens.vocabulary cimport Vocabulary
+
+
+cdef enum:
+    HUGE_SOURCE = 1 << 20
+
+
+cdef enum SentenceRule:
+    NO_SENTENCES
+    AT_NEWLINES
+    AT_PUNCTUATION
+
+
+cdef struct TextRules:
+    TokenRule tokens
+    SentenceRule sentences
+    Stemmer stemmer
+    const StopWords* stop_words  # or NULL
+    Vocabulary ignored_ids  # the stop words of rows of ids
+    Py_ssize_t max_tokens
+
+
+cdef struct Reader:
+    # One thread's memory. Long Words are comparable only if one reader made them.
+    Tokenizer tokenizer
+    StemCache stems
+
+
+cdef inline int refine(
+    Reader* reader, const TextRules* rules, Text* text, Meter* meter
+) except -1 nogil:
+    if rules.stop_words != NULL:
+        remove_stop_words(rules.stop_words, &reader.tokenizer.long_words, text)
+    if rules.stemmer.function != NULL:
+        stem_words(&reader.stems, rules.stemmer, &reader.tokenizer.long_words, text, meter)
+    return 0
+
+
+cdef inline int refuse_early(
+    Tokenizer* tokenizer, TokenRule rule, Source source, Py_ssize_t max_tokens, Text* room,
+    Meter* meter,
+) except -1 nogil:
+    """Tokenize ever longer starts of a source, so that refusing it costs what the limit allows.
+
+    No start of a text has more tokens than the text. `room` is left empty.
+    """
+    cdef bint dropped_letters = tokenizer.dropped_letters
+    cdef Py_ssize_t stop = 2 * max_tokens + 64
+    while 2 * stop <= source.length:
+        if source.encoding == UTF8 and (<const uint8_t*>source.data)[stop] & 0xC0 == 0x80:
+            stop += 1  # within a character
+            continue
+        tokenize(tokenizer, rule, source_slice(source, 0, stop), False, max_tokens, room, meter)
+        text_clear(room)
+        stop *= 2
+    tokenizer.dropped_letters = dropped_letters
+    return 0
+
+
+cdef inline int read_sentences(
+    Reader* reader, const TextRules* rules, Source source, Text* text, Meter* meter
+) except -1 nogil:
+    cdef Tokenizer* tokenizer = &reader.tokenizer
+    cdef bint dropped_letters = tokenizer.dropped_letters  # a verdict on whole texts only
+    cdef Py_ssize_t start, stop = 0
+    if source.encoding == UTF8:
+        decode_utf8(&source, &tokenizer.decoded)
+    text_clear(text)
+    while stop < source.length:
+        start = stop
+        stop = sentence_end(source, start)
+        tokenize(
+            tokenizer, rules.tokens, source_slice(source, start, stop), False, rules.max_tokens,
+            text, meter,
+        )
+    tokenizer.dropped_letters = dropped_letters
+    return refine(reader, rules, text, meter)
+
+
+cdef inline const Document* read_document(
+    Reader* reader, const TextRules* rules, Source source, Document* room, Meter* meter
+) except NULL nogil:
+    """Return the source's own document if it is ready, or else read it into `room`."""
+    cdef const Document* ready
+    cdef Py_ssize_t length
+    if source.encoding == READY:
+        ready = <const Document*>source.data
+        length = max(ready.whole.length, document_sentences(ready).length)
+        if length > rules.max_tokens:
+            refuse_length(length, rules.max_tokens)
+        return ready
+    text_clear(&room.whole)
+    if source_has_ids(source):
+        room.is_split = False
+        read_ids(source, &rules.ignored_ids, rules.max_tokens, &room.whole, meter)
+        return room
+    if rarely(source.length > HUGE_SOURCE):
+        refuse_early(&reader.tokenizer, rules.tokens, source, rules.max_tokens, &room.whole, meter)
+    tokenize(
+        &reader.tokenizer, rules.tokens, source, rules.sentences == AT_NEWLINES, rules.max_tokens,
+        &room.whole, meter,
+    )
+    refine(reader, rules, &room.whole, meter)
+    room.is_split = rules.sentences == AT_PUNCTUATION
+    if room.is_split:
+        read_sentences(reader, rules, source, &room.split, meter)
+    return room
+
+
+cdef inline void reader_free(Reader* reader) noexcept nogil:
+    tokenizer_free(&reader.tokenizer)
+    stem_cache_free(&reader.stems)

@@ -1,0 +1,167 @@
+# Cuts ASCII or transcoded bytes into Words, in two passes.
+#
+# The first copies the text, lower-casing letters and turning separators into zeros, and keeps a
+# bit for each byte that is in a token. The second finds the starts among those bits, loads 16
+# bytes at each and clears them from the first zero on, which is the Word.
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from rouge_fast._native.machine cimport (
+    PREFIX_MASKS, bytes_all, bytes_between, bytes_equal, bytes_top_bits, cut_block_avx2,
+    find_line_feeds_avx2, lowest_bit, mask_ascii_avx2, popcount, rarely, vector_and, vector_load,
+    vector_or, vector_store, vector_t, vector_without,
+)
+from rouge_fast._native.tokens.word cimport NUL_STAND_IN, Word
+
+
+cdef enum:
+    SPARE_WORDS = 14
+
+
+cdef enum TokenBytes:
+    ASCII_WORDS
+    UTF8_WORDS  # bytes from 128 up are letters too
+    NON_SPACES
+
+
+cdef struct Scan "Scan":
+    const uint8_t* data
+    Py_ssize_t length
+    TokenBytes kind
+    uint8_t* masked  # room for the length and 144 bytes more
+    uint64_t* in_tokens  # room for a bit a byte
+    uint64_t* line_feeds  # likewise, or NULL if sentences are not wanted
+
+    Word* words  # room for them and SPARE_WORDS more
+    uint32_t* breaks  # receives the number of words before each line feed, without repeats
+    uint32_t* long_words  # receives the places of words that only hold their offset in `masked`
+    Py_ssize_t n_breaks
+    Py_ssize_t n_long_words
+
+
+cdef extern from "dispatch.h" nogil:
+    """
+    struct Scan;
+    DISPATCH(Py_ssize_t, mask_text, (struct Scan *scan), (scan))
+    DISPATCH(Py_ssize_t, cut_words, (struct Scan *scan), (scan))
+    """
+    Py_ssize_t mask_text(Scan* scan)
+    Py_ssize_t cut_words(Scan* scan)
+
+
+cdef inline uint64_t mask_vector(
+    TokenBytes kind, const uint8_t* data, uint8_t* masked
+) noexcept nogil:
+    cdef vector_t lower, kept, raw = vector_load(data)
+    if kind == NON_SPACES:
+        kept = vector_without(raw, vector_or(bytes_between(raw, 9, 13), bytes_between(raw, 28, 32)))
+        kept = vector_or(kept, vector_and(bytes_equal(raw, 0), bytes_all(NUL_STAND_IN)))
+    else:
+        lower = vector_or(raw, bytes_all(0x20))  # digits have this bit already
+        kept = vector_and(
+            lower, vector_or(bytes_between(lower, c"a", c"z"), bytes_between(raw, c"0", c"9"))
+        )
+        if kind == UTF8_WORDS:
+            kept = vector_or(kept, vector_and(raw, bytes_between(raw, 0x80, 0xFF)))
+    vector_store(masked, kept)
+    return bytes_top_bits(bytes_equal(kept, 0)) ^ 0xFFFF
+
+
+cdef inline uint64_t mask_block(
+    bint avx2, TokenBytes kind, const uint8_t* data, uint8_t* masked
+) noexcept nogil:
+    """Copy 64 bytes, and return a bit for each that is in a token."""
+    cdef uint64_t bits = 0
+    cdef int i
+    if avx2 and kind != NON_SPACES:
+        for i in range(0, 64, 32):
+            bits |= <uint64_t>mask_ascii_avx2(data + i, masked + i, kind == UTF8_WORDS) << i
+    else:
+        for i in range(0, 64, 16):
+            bits |= mask_vector(kind, data + i, masked + i) << i
+    return bits
+
+
+cdef inline uint64_t find_line_feeds(bint avx2, const uint8_t* data) noexcept nogil:
+    cdef uint64_t bits = 0
+    cdef int i
+    if avx2:
+        for i in range(0, 64, 32):
+            bits |= <uint64_t>find_line_feeds_avx2(data + i) << i
+    else:
+        for i in range(0, 64, 16):
+            bits |= <uint64_t>bytes_top_bits(bytes_equal(vector_load(data + i), c"\n")) << i
+    return bits
+
+
+cdef inline Py_ssize_t mask_blocks(bint avx2, TokenBytes kind, Scan scan) noexcept nogil:
+    cdef uint8_t padded[64]
+    if scan.length < 64:
+        memset(padded, c" ", 64)
+        scan.data = <uint8_t*>memcpy(padded, scan.data, scan.length)
+        scan.length = 64
+    cdef Py_ssize_t block, start, repeated, n_tokens = 0
+    cdef uint64_t bits, previous = 0
+    for block in range((scan.length + 63) >> 6):
+        # The last block ends with the text, and so may repeat bytes of the one before.
+        start = min(64 * block, scan.length - 64)
+        repeated = 64 * block - start
+        bits = mask_block(avx2, kind, scan.data + start, scan.masked + start) >> repeated
+        scan.in_tokens[block] = bits
+        n_tokens += popcount(bits & ~(bits << 1 | previous >> 63))
+        previous = bits
+        if scan.line_feeds != NULL:
+            scan.line_feeds[block] = find_line_feeds(avx2, scan.data + start) >> repeated
+    memset(scan.masked + scan.length, 0, 80)
+    return n_tokens
+
+
+cdef inline Py_ssize_t mask_text_body "mask_text_body"(bint avx2, Scan* scan) noexcept nogil:
+    """The first pass. Return the number of tokens."""
+    if scan.kind == ASCII_WORDS:
+        return mask_blocks(avx2, ASCII_WORDS, scan[0])
+    if scan.kind == UTF8_WORDS:
+        return mask_blocks(avx2, UTF8_WORDS, scan[0])
+    return mask_blocks(avx2, NON_SPACES, scan[0])
+
+
+cdef inline Py_ssize_t cut_words_body "cut_words_body"(bint avx2, Scan* scan) noexcept nogil:
+    """The second pass. Return the number of long words, which the caller must complete."""
+    cdef const uint8_t* masked = scan.masked
+    cdef const uint8_t* start
+    cdef Word* word = scan.words
+    cdef uint64_t bits, starts, line_feeds, zeros, previous = 0
+    cdef vector_t letters
+    cdef Py_ssize_t block, end, last_end = 0
+    scan.n_breaks = scan.n_long_words = 0
+    for block in range((scan.length + 63) >> 6):
+        bits = scan.in_tokens[block]
+        starts = bits & ~(bits << 1 | previous >> 63)
+        previous = bits
+        line_feeds = 0 if scan.line_feeds == NULL else scan.line_feeds[block]
+        while line_feeds:
+            end = word - scan.words + popcount(starts & (line_feeds ^ (line_feeds - 1)))
+            scan.breaks[scan.n_breaks] = <uint32_t>end
+            scan.n_breaks += end != last_end
+            last_end = end
+            line_feeds &= line_feeds - 1
+        if avx2 and cut_block_avx2(masked, starts, word):
+            word += popcount(starts)
+            starts = 0
+        while starts:
+            start = masked + lowest_bit(starts)
+            letters = vector_load(start)
+            zeros = bytes_top_bits(bytes_equal(letters, 0))
+            if rarely(zeros == 0):
+                word.low = start - scan.masked
+                scan.long_words[scan.n_long_words] = <uint32_t>(word - scan.words)
+                scan.n_long_words += 1
+            else:
+                vector_store(
+                    word, vector_and(letters, vector_load(&PREFIX_MASKS[16] - lowest_bit(zeros)))
+                )
+            word += 1
+            starts &= starts - 1
+        masked += 64
+    return scan.n_long_words

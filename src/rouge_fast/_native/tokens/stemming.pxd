@@ -1,0 +1,147 @@
+# Stop words and stems, applied to a tokenized text in place.
+
+from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memcpy
+
+from rouge_fast._native.machine cimport HUGE_PAGE, ask_for_huge_page, prefetch, rarely
+from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
+from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.tokens.text cimport Text
+from rouge_fast._native.tokens.vocabulary cimport (
+    Vocabulary, vocabulary_add, vocabulary_find, vocabulary_free,
+)
+from rouge_fast._native.tokens.word cimport (
+    Spelling, Spellings, Word, spellings_free, spellings_has, word_difference, word_from_spelling,
+    word_hash, word_is_long, word_spelling,
+)
+
+
+cdef enum:
+    N_CACHE_LINES = 32768  # of 64 bytes: one huge page, whatever the vocabulary
+    STEM_GROWTH = 64  # a stem function may lengthen a word by so many bytes
+
+
+# Rewrites a word in place, and returns its new length.
+ctypedef Py_ssize_t (*stem_function)(uint8_t*, Py_ssize_t, const void*) noexcept nogil
+
+
+cdef struct Stemmer:
+    stem_function function  # NULL for none
+    const void* context  # its last argument, which must stay as it is while the process lives
+
+
+cdef struct CachedStem:
+    Word word
+    Word stem
+
+
+cdef struct StemCache:
+    # Each word belongs to one line of two entries: no probing, no growth, no clearing. A new word
+    # evicts the second entry, and moves up to the first when it is seen again.
+    Stemmer stemmer
+    CachedStem* entries  # on one huge page, within `memory`
+    Buffer memory
+    Buffer lines  # the line of each word of a text
+    Buffer letters
+
+
+cdef struct StopWords:
+    Vocabulary words
+    Spellings long_words
+
+
+cdef inline int stem_cache_start(StemCache* cache, Stemmer stemmer) except -1 nogil:
+    cache.stemmer.function = NULL
+    buffer_free(&cache.memory)
+    cdef char* memory = <char*>buffer_reserve_zeros(&cache.memory, 2 * HUGE_PAGE)
+    cache.entries = <CachedStem*>(memory + (-<size_t>memory & (HUGE_PAGE - 1)))
+    ask_for_huge_page(cache.entries)
+    cache.stemmer = stemmer
+    return 0
+
+
+cdef inline int stem_slowly(
+    StemCache* cache, Spellings* long_words, Word* word, CachedStem* line
+) except -1 nogil:
+    cdef Word original = word[0]
+    if word_difference(line[1].word, original) == 0:
+        line[0], line[1] = line[1], line[0]
+        word[0] = line[0].stem
+        return 0
+    cdef Spelling spelling = word_spelling(long_words, &original)
+    cdef uint8_t* letters = <uint8_t*>buffer_reserve(&cache.letters, spelling.length + STEM_GROWTH)
+    memcpy(letters, spelling.data, spelling.length)
+    cdef Py_ssize_t length = cache.stemmer.function(letters, spelling.length, cache.stemmer.context)
+    word_from_spelling(long_words, Spelling(letters, length), word)
+    if not (word_is_long(original) or word_is_long(word[0])):  # those outlive no pair
+        line += line[0].word.low != 0
+        line.word = original
+        line.stem = word[0]
+    return 0
+
+
+cdef inline int stem_words(
+    StemCache* cache, Stemmer stemmer, Spellings* long_words, Text* text, Meter* meter
+) except -1 nogil:
+    if rarely(
+        cache.stemmer.function != stemmer.function or cache.stemmer.context != stemmer.context
+    ):
+        stem_cache_start(cache, stemmer)
+    cdef CachedStem* entries = cache.entries
+    cdef CachedStem** lines = <CachedStem**>buffer_reserve(
+        &cache.lines, text.length * sizeof(void*)
+    )
+    cdef Word* words = text.words
+    cdef Py_ssize_t i, n = text.length
+    for i in range(n):  # rare words are far from the processor, so ask for all of them first
+        lines[i] = entries + 2 * (word_hash(words[i]) & <uint64_t>(N_CACHE_LINES - 1))
+        prefetch(lines[i])
+    for i in range(n):
+        if rarely(word_difference(lines[i].word, words[i]) != 0):
+            stem_slowly(cache, long_words, words + i, lines[i])
+            meter_add(meter, 150)
+        else:
+            words[i] = lines[i].stem
+    return 0
+
+
+cdef inline void stem_cache_free(StemCache* cache) noexcept nogil:
+    cache.stemmer.function = NULL
+    buffer_free(&cache.memory)
+    buffer_free(&cache.lines)
+    buffer_free(&cache.letters)
+
+
+cdef inline int stop_words_add(StopWords* stop_words, Spelling spelling) except -1 nogil:
+    cdef Word word
+    word_from_spelling(&stop_words.long_words, spelling, &word)
+    vocabulary_add(&stop_words.words, word)
+    return 0
+
+
+cdef inline void remove_stop_words(
+    const StopWords* stop_words, const Spellings* long_words, Text* text
+) noexcept nogil:
+    cdef Py_ssize_t sentence, i = 0, length = 0, n_sentences = 0
+    cdef Word word
+    for sentence in range(text.n_sentences):
+        while i < text.sentence_ends[sentence]:
+            word = text.words[i]
+            text.words[length] = word
+            if word_is_long(word):
+                length += not spellings_has(
+                    &stop_words.long_words, word_spelling(long_words, &word)
+                )
+            else:
+                length += vocabulary_find(&stop_words.words, word) < 0
+            i += 1
+        if length > (text.sentence_ends[n_sentences - 1] if n_sentences else 0):
+            text.sentence_ends[n_sentences] = <unsigned int>length
+            n_sentences += 1
+    text.length = length
+    text.n_sentences = n_sentences
+
+
+cdef inline void stop_words_free(StopWords* stop_words) noexcept nogil:
+    vocabulary_free(&stop_words.words)
+    spellings_free(&stop_words.long_words)

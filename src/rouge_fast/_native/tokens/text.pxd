@@ -1,0 +1,110 @@
+# A text before tokenizing (Source) and after it (Text, Document).
+
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+
+from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
+from rouge_fast._native.tokens.word cimport Word
+
+
+cdef enum Encoding:
+    ASCII
+    UCS1  # the three forms of a str
+    UCS2
+    UCS4
+    UTF8
+    READY  # `data` is a Document
+    IDS32  # token ids, as signed integers
+    IDS64
+
+
+ctypedef fused character_t:
+    uint8_t
+    uint16_t
+    uint32_t
+
+
+cdef struct Source:
+    # Borrowed memory.
+    const void* data
+    Py_ssize_t length  # in the encoding's units
+    Encoding encoding
+
+
+cdef struct Text:
+    Word* words
+    Py_ssize_t length
+    uint32_t* sentence_ends  # rising, and the last is `length`: no sentence is empty
+    Py_ssize_t n_sentences
+    Buffer word_memory
+    Buffer sentence_memory
+
+
+cdef struct Document:
+    # Tokenizing sentence by sentence can give other tokens than tokenizing the whole text.
+    Text whole
+    Text split  # for summary-level metrics, if `is_split`; otherwise `whole` serves them too
+    bint is_split
+
+
+cdef inline int source_width(Source source) noexcept nogil:
+    """The bytes in a unit. Not for READY."""
+    if source.encoding == UCS4 or source.encoding == IDS32:
+        return 4
+    return 2 if source.encoding == UCS2 else 8 if source.encoding == IDS64 else 1
+
+
+cdef inline bint source_has_ids(Source source) noexcept nogil:
+    return source.encoding == IDS32 or source.encoding == IDS64
+
+
+cdef inline Source source_slice(Source source, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    cdef int width = source_width(source)
+    return Source(<const uint8_t*>source.data + start * width, stop - start, source.encoding)
+
+
+cdef inline uint32_t source_character(Source source, Py_ssize_t i) noexcept nogil:
+    """Not for UTF8."""
+    if source.encoding == UCS4:
+        return (<const uint32_t*>source.data)[i]
+    if source.encoding == UCS2:
+        return (<const uint16_t*>source.data)[i]
+    return (<const uint8_t*>source.data)[i]
+
+
+cdef inline void text_clear(Text* text) noexcept nogil:
+    text.length = text.n_sentences = 0
+
+
+cdef inline Word* text_reserve(Text* text, Py_ssize_t n_more) except NULL nogil:
+    """Return room for more words after the present ones."""
+    text.words = <Word*>buffer_reserve(&text.word_memory, (text.length + n_more) * sizeof(Word))
+    return text.words + text.length
+
+
+cdef inline int text_end_sentence(Text* text, Py_ssize_t end) except -1 nogil:
+    """End a sentence before word `end`, unless it would be empty."""
+    if end == (text.sentence_ends[text.n_sentences - 1] if text.n_sentences else 0):
+        return 0
+    text.sentence_ends = <uint32_t*>buffer_reserve(
+        &text.sentence_memory, (text.n_sentences + 1) * sizeof(uint32_t)
+    )
+    text.sentence_ends[text.n_sentences] = <uint32_t>end
+    text.n_sentences += 1
+    return 0
+
+
+cdef inline void text_free(Text* text) noexcept nogil:
+    buffer_free(&text.word_memory)
+    buffer_free(&text.sentence_memory)
+    text.words = NULL
+    text.sentence_ends = NULL
+    text_clear(text)
+
+
+cdef inline const Text* document_sentences(const Document* document) noexcept nogil:
+    return &document.split if document.is_split else &document.whole
+
+
+cdef inline void document_free(Document* document) noexcept nogil:
+    text_free(&document.whole)
+    text_free(&document.split)

@@ -1,0 +1,135 @@
+# The built-in tokenizers: from a Source to the Words and sentence ends of a Text.
+
+from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
+from libc.string cimport strlen
+
+from rouge_fast._native.machine cimport rarely
+from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
+from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.tokens.scan cimport (
+    ASCII_WORDS, NON_SPACES, SPARE_WORDS, UTF8_WORDS, Scan, cut_words, mask_text,
+)
+from rouge_fast._native.tokens.text cimport (
+    ASCII, UTF8, Source, Text, text_end_sentence, text_reserve,
+)
+from rouge_fast._native.tokens.transcode cimport (
+    CHAR_RULE, WHITESPACE_RULE, TokenRule, Transcoder, dropped_most_letters, transcode,
+    transcoder_free,
+)
+from rouge_fast._native.tokens.utf8 cimport decode_utf8
+from rouge_fast._native.tokens.word cimport (
+    Spelling, Spellings, Word, spellings_free, word_from_spelling,
+)
+
+
+cdef struct Tokenizer:
+    Spellings long_words
+    bint dropped_letters  # set, never cleared, when ASCII_RULE drops most letters of a text
+    Transcoder transcoder
+    Buffer decoded  # uint32: the characters of a UTF8 source
+
+    # The parts of a Scan.
+    Py_ssize_t longest  # that they have room for
+    Buffer masked
+    Buffer in_tokens
+    Buffer line_feeds
+    Buffer breaks
+    Buffer long_places
+
+
+cdef inline int refuse_size() except -1 with gil:
+    raise ValueError("the text is over 2 GB long; score it in parts")
+
+
+cdef inline int refuse_length(Py_ssize_t n_tokens, Py_ssize_t max_tokens) except -1 with gil:
+    raise ValueError(
+        f"the text has {n_tokens:,} tokens or more, over the limit of {max_tokens:,};"
+        " raise max_tokens (--max-tokens) to score it"
+    )
+
+
+cdef inline int make_room(Tokenizer* t, Py_ssize_t n) except -1 nogil:
+    if n > INT32_MAX:
+        refuse_size()
+    buffer_reserve(&t.masked, n + 144)
+    buffer_reserve(&t.in_tokens, n // 8 + 8)
+    buffer_reserve(&t.line_feeds, n // 8 + 8)
+    buffer_reserve(&t.long_places, n // 16 * sizeof(uint32_t))
+    t.longest = n
+    return 0
+
+
+cdef inline Py_ssize_t start_scan(
+    Tokenizer* t, TokenRule rule, Source source, bint by_line, Scan* scan
+) except -1 nogil:
+    """Run the first pass over ASCII or transcoded bytes, and return the number of tokens."""
+    if rarely(source.length >= t.longest):
+        make_room(t, source.length + 1)
+    scan.data = <const uint8_t*>source.data if source.length else <const uint8_t*>""
+    scan.length = source.length
+    if rule == WHITESPACE_RULE:
+        scan.kind = NON_SPACES
+    else:
+        scan.kind = ASCII_WORDS if source.encoding == ASCII else UTF8_WORDS
+    scan.masked = <uint8_t*>t.masked.data
+    scan.in_tokens = <uint64_t*>t.in_tokens.data
+    scan.line_feeds = <uint64_t*>t.line_feeds.data if by_line else NULL
+    scan.long_words = <uint32_t*>t.long_places.data
+    return mask_text(scan)
+
+
+cdef inline int complete_long_words(Spellings* table, const Scan* scan) except -1 nogil:
+    cdef const uint8_t* start
+    cdef Word* word
+    cdef Py_ssize_t i
+    for i in range(scan.n_long_words):
+        word = scan.words + scan.long_words[i]
+        start = scan.masked + word.low
+        word_from_spelling(table, Spelling(start, strlen(<const char*>start)), word)
+    return 0
+
+
+cdef inline int tokenize_bytes(
+    Tokenizer* t, TokenRule rule, Source source, bint by_line, Py_ssize_t max_tokens, Text* text,
+    Meter* meter,
+) except -1 nogil:
+    """`tokenize` for a source that is ASCII or has been transcoded."""
+    cdef Scan scan
+    cdef Py_ssize_t i, n = start_scan(t, rule, source, by_line, &scan)
+    if rarely(text.length + n > max_tokens):
+        refuse_length(text.length + n, max_tokens)
+    scan.words = text_reserve(text, n + SPARE_WORDS)
+    scan.breaks = <uint32_t*>buffer_reserve(&t.breaks, (n + 1) * sizeof(uint32_t))
+    if rarely(cut_words(&scan) != 0):
+        complete_long_words(&t.long_words, &scan)
+    for i in range(scan.n_breaks):
+        text_end_sentence(text, text.length + scan.breaks[i])
+    text.length += n
+    text_end_sentence(text, text.length)
+    return meter_add(meter, source.length + 50)
+
+
+cdef inline int tokenize(
+    Tokenizer* t, TokenRule rule, Source source, bint by_line, Py_ssize_t max_tokens, Text* text,
+    Meter* meter,
+) except -1 nogil:
+    """Append the tokens of a source to `text`, as one sentence or as one for each line."""
+    if source.encoding == UTF8:
+        decode_utf8(&source, &t.decoded)
+    if source.encoding != ASCII or rule == CHAR_RULE:
+        transcode(&t.transcoder, rule, source, meter)
+        t.dropped_letters |= dropped_most_letters(&t.transcoder)
+        source = Source(t.transcoder.output.data, t.transcoder.length, UTF8)
+    return tokenize_bytes(t, rule, source, by_line, max_tokens, text, meter)
+
+
+cdef inline void tokenizer_free(Tokenizer* t) noexcept nogil:
+    spellings_free(&t.long_words)
+    transcoder_free(&t.transcoder)
+    buffer_free(&t.decoded)
+    buffer_free(&t.masked)
+    buffer_free(&t.in_tokens)
+    buffer_free(&t.line_feeds)
+    buffer_free(&t.breaks)
+    buffer_free(&t.long_places)
+    t.longest = 0
