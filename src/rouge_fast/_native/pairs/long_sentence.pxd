@@ -66,7 +66,7 @@ cdef inline uint64_t run_backward_body "run_backward_body"(
     cdef Side prediction = trace.pair.prediction
     cdef const uint64_t* passed = <const uint64_t*>passes + word
     cdef const uint64_t* masks = trace.masks + word
-    cdef uint64_t live, match, marked = 0
+    cdef uint64_t live, match, marked = 0, top_bit = <uint64_t>1 << 63
     cdef Py_ssize_t sentence, start, i
     cdef int skipped
     for sentence in range(prediction.n_sentences):
@@ -76,7 +76,7 @@ cdef inline uint64_t run_backward_body "run_backward_body"(
         while i > start and live & ~passed[(i - 1) * STRIPE_WORDS]:
             i -= 1
             skipped = leading_zeros(live & ~passed[i * STRIPE_WORDS])
-            match = masks[<size_t>prediction.tokens[i] * STRIPE_WORDS] & <uint64_t>1 << 63 >> skipped
+            match = masks[<size_t>prediction.tokens[i] * STRIPE_WORDS] & (top_bit >> skipped)
             marked |= match
             live = (~<uint64_t>0 >> skipped) ^ match
         trace.cursors[sentence] = <uint32_t>i
