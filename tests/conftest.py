@@ -1,6 +1,7 @@
-"""Skips what needs an optional package that is not installed. With CI set, that fails instead."""
+"""Settings of all tests. What needs a missing optional package is skipped, or with CI set fails."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -23,6 +24,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # A shell's background job starts with Ctrl-C ignored, and so would every child of the tests.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if config.getoption("--baseline-simd"):
         _core.SIMD = _core.choose_simd(baseline=True)
 

@@ -8,7 +8,7 @@ from tests.cli.conftest import _in_scratch_folder, block_size, run  # noqa: F401
 from tests.report.browser import Browser, find_chromium
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser(tmp_path_factory):
     if (program := find_chromium()) is None:
         required = os.environ.get("CI") and sys.platform == "linux"
