@@ -123,7 +123,7 @@ def _run_script(method: str, load: _Load, self: Any, *args: Any, **kwargs: Any) 
     if not os.path.isfile(rouge._bin_path):
         raise CannotRunError("pyrouge has not been told where ROUGE-1.5.5.pl is")
     # pyrouge always stems, and empties the files that it converts twice.
-    if not self.stemming or (self._converted and method == "convert_and_evaluate"):
+    if not self.stemming or (self._sources and method == "convert_and_evaluate"):
         return None
     rouge.system_filename_pattern = self.system_filename_pattern
     rouge.model_filename_pattern = self.model_filename_pattern
