@@ -229,7 +229,7 @@ def deduplicate(
     duplicate_of, scores = as_arrays(verdicts)
     kept = np.flatnonzero(duplicate_of < 0).astype(np.int64, copy=False)
     for array in (kept, duplicate_of, scores):
-        array.flags.writeable = False
+        array.setflags(write=False)
     signature = search_signature(scorer, threshold)
     return Deduplication(kept, duplicate_of, ScoreArrays(*scores), n_empty, signature)
 
