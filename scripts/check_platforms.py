@@ -32,6 +32,9 @@ CORE_TESTS = [
     *("tests/compat/test_rouge_kernels.py", "tests/compat/test_aggregator.py"),
     *("tests/rouge155/test_lists.py", "tests/cli/test_line_files.py"),
 ]
+TEXT_EXTRAS = "icu,jieba,rjieba,sentencex,snowball"
+# These spend their time in Python, which the sanitizers slow, on paths that other tests take too.
+SLOW_REPEATS = "test_coverage or false_alarm or with_scipy or full_word_list"
 SANITIZERS = "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-wrapv"
 ORIGINAL_MEAN = """
 from statistics import fmean
@@ -61,15 +64,8 @@ def score_files(bench: Workbench, python: Path) -> str:
     """The installed command's scores, checked against rouge-score's."""
     for name in "predictions.txt", "references.txt":
         shutil.copy(bench.source / "examples" / name, bench.folder)
-    arguments = (
-        "score",
-        "-p",
-        "predictions.txt",
-        "-r",
-        "references.txt",
-        "--tokenizer=ascii",
-        "--json",
-    )
+    files = "-p", "predictions.txt", "-r", "references.txt"
+    arguments = "score", *files, "--tokenizer=ascii", "--json"
     scores = json.loads(bench.run(python.with_name("rouge-fast"), *arguments))["scores"]
     bench.pip(python, "rouge-score")
     expected = float(bench.run(python, "-c", ORIGINAL_MEAN))
@@ -151,9 +147,8 @@ def git(bench: Workbench) -> str:
 def sanitizers(bench: Workbench) -> str:
     """Run the core's tests under AddressSanitizer and UndefinedBehaviorSanitizer."""
     checkout = bench.checkout()
-    python = bench.environment(
-        checkout, *test_requirements(bench, "test-optional"), env={"ROUGE_FAST_FLAGS": SANITIZERS}
-    )
+    requirements = f"{checkout}[{TEXT_EXTRAS}]", *test_requirements(bench, "test-optional")
+    python = bench.environment(*requirements, env={"ROUGE_FAST_FLAGS": SANITIZERS})
     (core,) = bench.folder.glob("venv/lib/*/site-packages/rouge_fast/_core.*.so")
     binary = core.read_bytes()
     require(b"__asan_report" in binary and b"__ubsan_handle" in binary, "no sanitizers built in")
@@ -170,7 +165,7 @@ def sanitizers(bench: Workbench) -> str:
         "PYTHONMALLOC": "malloc",
     }
     # A report is written to the descriptor just before the process ends, so leave that alone.
-    options = ["--capture=sys", "-m", "not measures"]
+    options = ["--capture=sys", "-m", "not measures", "-k", f"not ({SLOW_REPEATS})"]
     return bench.pytest(python, "-m", "pytest", *options, *CORE_TESTS, cwd=checkout, env=variables)
 
 

@@ -252,6 +252,7 @@ def test_long_sentences_across_the_kernels_stripes():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+@pytest.mark.measures
 def test_long_texts_need_no_table_of_cells():
     """A byte for each of these cells would take 225 MB."""
     program = """
