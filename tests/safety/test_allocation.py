@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec
 
+import numpy as np
 import pytest
 
 from tests.safety.helpers import CAP, calls, needs_linux, run
@@ -28,12 +29,18 @@ needs_test_api = pytest.mark.skipif(
 )
 
 
+def calls_that_may_fail():
+    """Before version 2, NumPy itself can crash when a reduction fails to allocate."""
+    left_out = ["interval"] if np.__version__.startswith("1.") else []
+    return {name: call for name, call in calls().items() if name not in left_out}
+
+
 @needs_test_api
 def test_each_allocation_of_a_call_may_fail():
     program = """
-        from tests.safety.helpers import calls
+        from tests.safety.test_allocation import calls_that_may_fail
 
-        for name, call in calls().items():
+        for name, call in calls_that_may_fail().items():
             expected = call()
             # NumPy does not always say why it failed.
             uses_numpy = name in ("array", "deduplicate", "interval")
@@ -49,7 +56,7 @@ def test_each_allocation_of_a_call_may_fail():
             print(n_failures)
     """
     counts = list(map(int, run(FAIL_ALLOCATION, program).split()))
-    assert len(counts) == len(calls())
+    assert len(counts) == len(calls_that_may_fail())
     assert min(counts) > 2
 
 
