@@ -37,7 +37,8 @@ def test_signals_reach_the_command(tmp_path, switch, name, status):
         for number in signal.SIGINT, signal.SIGHUP:
             signal.signal(number, lambda *_: sys.exit(9))
         print("ready", flush=True)
-        time.sleep(60)
+        for _ in range(600):
+            time.sleep(0.1)
     """
     command = [*programs.RUN, *switch, "--", *programs.PYTHON, programs.write(tmp_path, code)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as process:

@@ -6,7 +6,6 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
 
 _FORWARDED = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGALRM", "SIGBREAK")
 _FROM_KEYBOARD = ("SIGINT", "SIGQUIT", "SIGBREAK")
@@ -20,23 +19,29 @@ def become(command: list[str], environment: dict[str, str]) -> int:
 
 def wait_for(command: list[str], environment: dict[str, str]) -> int:
     program = shutil.which(command[0]) or command[0]  # Windows finds scripts only this way
-    child = subprocess.Popen([program, *command[1:]], env=environment, close_fds=False)
-    with _forwarding_signals(child):
-        return child.wait()
+    waiting: list[int] = []
 
-
-@contextlib.contextmanager
-def _forwarding_signals(child: "subprocess.Popen[bytes]") -> Iterator[None]:
-    def forward(number: int, frame: object) -> None:
+    def note(number: int, frame: object) -> None:
         # A key press has reached the whole process group, and a second Ctrl-C would cut short
         # the command's handling of the first.
         if signal.Signals(number).name not in _FROM_KEYBOARD or not _owns_keyboard():
-            child.send_signal(number)
+            waiting.append(number)
 
     numbers = [getattr(signal, name) for name in _FORWARDED if hasattr(signal, name)]
-    previous = {number: signal.signal(number, forward) for number in numbers}
+    previous = {number: signal.getsignal(number) for number in numbers}
     try:
-        yield
+        for number, handler in previous.items():
+            if handler is not signal.SIG_IGN:  # which the command must inherit
+                signal.signal(number, note)
+        child = subprocess.Popen([program, *command[1:]], env=environment, close_fds=False)
+        for number in numbers:
+            signal.signal(number, note)
+        while True:
+            while waiting:
+                child.send_signal(waiting.pop(0))
+            # An endless wait would miss a signal that came just before it.
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                return child.wait(0.05)
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
