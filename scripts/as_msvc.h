@@ -1,5 +1,6 @@
 /* Included first, this makes Clang compile the branches of the core that are meant for MSVC, and
  * refuse the extensions of GNU C that MSVC lacks. The system's own headers must come before it. */
+#define MS_WIN64 /* which Python 3.11 detects only under MSVC */
 #define PY_SSIZE_T_CLEAN
 #define _USE_MATH_DEFINES
 #include <Python.h>

@@ -1,5 +1,6 @@
 """A failed allocation is a MemoryError, and the next call works."""
 
+import sys
 from importlib.util import find_spec
 
 import numpy as np
@@ -25,7 +26,9 @@ FAIL_ALLOCATION = """
 """
 
 needs_test_api = pytest.mark.skipif(
-    not find_spec("_testcapi"), reason="this Python cannot make allocations fail"
+    # Python 3.15.1 crashes in code of its own after list.append has failed to allocate.
+    not find_spec("_testcapi") or sys.version_info[:2] == (3, 15),
+    reason="this Python cannot make allocations fail, or does not survive it",
 )
 
 
