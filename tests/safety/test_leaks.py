@@ -51,12 +51,17 @@ def test_a_call_keeps_no_memory_and_no_reference(name):
     tracemalloc.start()
     try:
         references, memory = repeat(50)
-        references_after, memory_after = repeat(200)
+        # A leak grows in every round. A cache, or memory whose release Python defers, stops.
+        for _ in range(5):
+            references_after, memory_after = repeat(200)
+            growth, memory = memory_after - memory, memory_after
+            if growth < 200 * 16:
+                break
     finally:
         tracemalloc.stop()
         gc.unfreeze()
     assert references_after == references
-    assert memory_after - memory < 200 * 16  # the smallest object, once for each call
+    assert growth < 200 * 16  # the smallest object, once for each call
 
 
 def test_a_failed_batch_is_freed_at_once():
