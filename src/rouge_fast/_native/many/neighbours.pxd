@@ -96,8 +96,8 @@ cdef inline int query_set(Query* query, const PrefixTree* tree, StoredText text)
     query.tree = tree
     query.text = text
     query.is_numbered = False
-    sketch_text(&query.sketch, text, tree.n)
-    sketch_sort(&query.sketch, &tree.frequencies)
+    sketch_text(&query.sketch, text, tree.n, &query.pair.meter)
+    sketch_sort(&query.sketch, &tree.frequencies, &query.pair.meter)
     return meter_add(&query.pair.meter, 50 * query.sketch.size + 50)
 
 
@@ -172,6 +172,7 @@ cdef inline int pair_up(Query* query, StoredText other) except -1 nogil:
         pair.reference = Side(tokens, length, NULL, 0)
         pair.has_short_masks = False
         query.is_numbered = True
+        meter_add(&pair.meter, 5 * length)
     tokens = <token_t*>buffer_reserve(&pair.prediction_memory, other.length * sizeof(token_t))
     number_prediction(
         &pair.words, <const uint64_t*>query.own_keys.data, widen(other, &query.other_keys),

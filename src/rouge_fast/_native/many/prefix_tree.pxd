@@ -147,9 +147,9 @@ cdef inline int tree_prepare(
     choose_shape(tree)
     cdef Py_ssize_t number
     for number in range(tree.first, stop):
-        sketch_text(sketch, store_text(tree.store, number), tree.n)
+        sketch_text(sketch, store_text(tree.store, number), tree.n, meter)
         count_elements(&tree.frequencies, sketch)
-        meter_add(meter, 20 * sketch.size + 10)
+        meter_add(meter, 5 * sketch.size + 10)
     return 0
 
 

@@ -10,6 +10,7 @@ from libc.string cimport memset
 from rouge_fast._native.machine cimport folded_product
 from rouge_fast._native.many.store cimport StoredText
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
+from rouge_fast._native.meter cimport Meter, meter_add
 from rouge_fast._native.pairs.numbering cimport Numbering, number_reference, token_t
 
 
@@ -50,7 +51,9 @@ cdef inline void hash_ngrams(StoredText text, Py_ssize_t n, uint64_t* hashes) no
         code = hashes[i] - oldest * text.tokens[i]
 
 
-cdef inline int sketch_text(Sketch* sketch, StoredText text, Py_ssize_t n) except -1 nogil:
+cdef inline int sketch_text(
+    Sketch* sketch, StoredText text, Py_ssize_t n, Meter* meter
+) except -1 nogil:
     """List the elements in the order of the text."""
     cdef Py_ssize_t i, size = max(text.length - n + 1, 0)
     sketch.size = size
@@ -62,6 +65,7 @@ cdef inline int sketch_text(Sketch* sketch, StoredText text, Py_ssize_t n) excep
     cdef uint64_t signature = 0
     hash_ngrams(text, n, elements)
     number_reference(&sketch.numbering, <const uint64_t*>elements, size, firsts)
+    meter_add(meter, 10 * size)
     for i in range(size):
         repeats[i] = 0
         repeats[firsts[i]] += 1
@@ -69,7 +73,7 @@ cdef inline int sketch_text(Sketch* sketch, StoredText text, Py_ssize_t n) excep
         signature ^= <uint64_t>1 << (elements[i] >> 26)
     sketch.elements = elements
     sketch.signature = signature
-    return 0
+    return meter_add(meter, 5 * size)
 
 
 cdef inline void count_elements(Frequencies* frequencies, const Sketch* sketch) noexcept nogil:
@@ -80,7 +84,9 @@ cdef inline void count_elements(Frequencies* frequencies, const Sketch* sketch) 
         count[0] += count[0] < UINT32_MAX
 
 
-cdef inline void radix_sort(uint64_t* values, uint64_t* spare, Py_ssize_t n) noexcept nogil:
+cdef inline int radix_sort(
+    uint64_t* values, uint64_t* spare, Py_ssize_t n, Meter* meter
+) except -1 nogil:
     """A byte at a time. With qsort, Ctrl-C would wait too long on a huge text."""
     cdef uint32_t places[257]
     cdef Py_ssize_t i
@@ -95,9 +101,13 @@ cdef inline void radix_sort(uint64_t* values, uint64_t* spare, Py_ssize_t n) noe
             spare[places[values[i] >> shift & 255]] = values[i]
             places[values[i] >> shift & 255] += 1
         values, spare = spare, values
+        meter_add(meter, 4 * n)
+    return 0
 
 
-cdef inline int sketch_sort(Sketch* sketch, const Frequencies* frequencies) except -1 nogil:
+cdef inline int sketch_sort(
+    Sketch* sketch, const Frequencies* frequencies, Meter* meter
+) except -1 nogil:
     """Put the rarest first. Any frequencies will do, if all texts are sorted by the same."""
     cdef const uint32_t* counts = <uint32_t*>frequencies.counts.data
     cdef uint64_t* elements = sketch.elements
@@ -106,8 +116,7 @@ cdef inline int sketch_sort(Sketch* sketch, const Frequencies* frequencies) exce
         elements[i] |= <uint64_t>counts[elements[i] & frequencies.mask] << 32
     cdef uint64_t* spare = <uint64_t*>buffer_reserve(&sketch.sorted_memory, 8 * size)
     if size > MAX_RANKED_ELEMENTS:
-        radix_sort(elements, spare, size)
-        return 0
+        return radix_sort(elements, spare, size, meter)
     sketch.elements = spare
     for i in range(size):
         sketch.elements[i] = 0
