@@ -4,6 +4,7 @@ Run ``python -m benchmarks.limits [PART ...]``. Each case has a fresh process.
 """
 
 import argparse
+import gc
 import multiprocessing
 import random
 import resource
@@ -194,6 +195,7 @@ def waits() -> list[Row]:
             "explain": partial(metrics["rougeL"].explain, prediction=a, reference=b),
         },
     }  # fmt: skip
+    gc.freeze()  # or one case would be charged for a collection that scans the others' inputs
     rows: list[Row] = []
     for group, calls in groups.items():
         seconds = 0.6 if "each metric" in group else 1.2

@@ -50,7 +50,7 @@ def two_workers(predictions: list[str], references: list[str]) -> Iterator[Row]:
     }.items():
         runs = {str(n): partial(scorer.score_batch, **batch, workers=n) for n in (1, 2)}
         require_equal(runs["1"](), runs["2"](), "two workers")
-        times = best_times(runs, rounds=7)
+        times = best_times(runs, rounds=15)
         yield f"{work}, {BATCH_PAIRS:,} pairs: two workers against one", times["1"], times["2"]
 
 

@@ -59,7 +59,7 @@ class Corpus:
         """The time for a pair. Contenders whose names start with "slow" score the sample."""
         return {
             name: 1e6 * seconds / len(self.sample if name.startswith("slow") else self.pairs)
-            for name, seconds in best_times(contenders, rounds=self.rounds).items()
+            for name, seconds in best_times(contenders, rounds=self.rounds, turn=0.1).items()
         }
 
     def first_call(self, scorer: rouge_fast.Scorer) -> float:

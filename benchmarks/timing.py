@@ -36,21 +36,26 @@ def read_pairs(path: Path) -> tuple[list[str], list[str]]:
 
 
 def best_times(
-    contenders: Mapping[str, Callable[[], object]], *, rounds: int = 5
+    contenders: Mapping[str, Callable[[], object]], *, rounds: int = 5, turn: float = 0.0
 ) -> dict[str, float]:
     """Return each contender's best time in seconds, over rounds in which they take turns.
 
-    The clock stops when the result is finished, before it is freed.
+    Each repeats for `turn` seconds, so that a quick one is not only timed on the caches that the
+    one before has left. The clock stops when the result is finished, before it is freed.
     """
     best = dict.fromkeys(contenders, float("inf"))
     gc.collect()
     gc.freeze()  # or a contender that allocates would be charged for scanning the corpora
     for _ in range(rounds):
         for name, run in contenders.items():
-            start = time.perf_counter()
-            result = run()
-            best[name] = min(best[name], time.perf_counter() - start)
-            del result
+            end_of_turn = time.perf_counter() + turn
+            while True:
+                start = time.perf_counter()
+                result = run()
+                best[name] = min(best[name], time.perf_counter() - start)
+                del result
+                if time.perf_counter() >= end_of_turn:
+                    break
     gc.unfreeze()
     return best
 
