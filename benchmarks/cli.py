@@ -23,7 +23,7 @@ import rouge_fast
 from benchmarks.timing import best_times, data_parser, print_table, read_pairs, require_equal
 from rouge_fast import stats
 from rouge_fast._engine import Column
-from rouge_fast.cli._input.pairs import PairReader, add_input_arguments
+from rouge_fast.io._pairs import PairReader, add_input_arguments
 
 METRICS = "rouge1,rouge2,rougeL,rougeLsum"
 COMMAND = [sys.executable, "-m", "rouge_fast", "score"]

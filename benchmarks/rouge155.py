@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from benchmarks.timing import best_times, data_parser, print_table, read_records, require_equal
-from tests.rouge155.perl import Script, write_list
+from tests.compat.rouge155.perl import Script, write_list
 
 FLAG_SETS = ["-n 2 -m", "-n 4 -m -w 1.2 -2 4 -u"]
 

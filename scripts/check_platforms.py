@@ -25,12 +25,12 @@ from _workbench import CheckError, Command, Variables, Workbench, require
 OLDEST, NEWEST, FREE_THREADED = "3.10", "3.15", "3.14"
 FOREIGN = "3.12"  # the Python of the builds for ARM and macOS
 WINDOWS = "3.11"  # later versions, and NumPy 2, call functions that Wine 8 lacks
-KERNEL_TESTS = "tests/scoring/test_kernels.py", "tests/scoring/test_tokenizers.py"
+KERNEL_TESTS = "tests/engine/test_kernels.py", "tests/engine/text/test_tokenizers.py"
 CORE_TESTS = [
-    *("tests/platforms", "tests/scoring", "tests/matrix", "tests/search", "tests/explain"),
-    *("tests/safety", "tests/stats"),
+    *("tests/platforms", "tests/scorer", "tests/engine", "tests/search", "tests/explain"),
+    *("tests/safety", "tests/test_stats.py", "tests/test_rewards.py"),
     *("tests/compat/test_rouge_kernels.py", "tests/compat/test_aggregator.py"),
-    *("tests/rouge155/test_lists.py", "tests/cli/test_line_files.py"),
+    *("tests/compat/rouge155/test_lists.py", "tests/io/test_line_files.py"),
 ]
 TEXT_EXTRAS = "icu,jieba,rjieba,sentencex,snowball"
 # These spend their time in Python, which the sanitizers slow, on paths that other tests take too.

@@ -10,15 +10,15 @@ Score(precision=0.75, recall=0.75, fmeasure=0.75)
 
 from importlib import import_module as _import_module
 
-from rouge_fast._errors import RougeWarning
 from rouge_fast._results import Score, ScoreArrays, Scores
 from rouge_fast._scorer import Scorer, score
+from rouge_fast._utils.errors import RougeWarning
 from rouge_fast._version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rouge_fast import distributed, rewards, stats
-    from rouge_fast._explain import Explanation, Overlap
+    from rouge_fast._explain.result import Explanation, Overlap
     from rouge_fast._search import Deduplication, Index, Match, deduplicate
 
 __all__ = [
@@ -43,7 +43,7 @@ __all__ = [
 # Imported on first use, so that importing the package stays quick.
 _LAZY_MODULES = ("compat", "distributed", "rewards", "stats")
 _LAZY_NAMES = {
-    **dict.fromkeys(("Explanation", "Overlap"), "_explain"),
+    **dict.fromkeys(("Explanation", "Overlap"), "_explain.result"),
     **dict.fromkeys(("Deduplication", "Index", "Match", "deduplicate"), "_search"),
 }
 

@@ -1,6 +1,6 @@
 from rouge_fast._bindings.arrow import *  # noqa: F403
 from rouge_fast._bindings.column import *  # noqa: F403
-from rouge_fast._bindings.dialects import *  # noqa: F403
+from rouge_fast._bindings.compat import *  # noqa: F403
 from rouge_fast._bindings.explain import *  # noqa: F403
 from rouge_fast._bindings.lines import *  # noqa: F403
 from rouge_fast._bindings.matrix import *  # noqa: F403

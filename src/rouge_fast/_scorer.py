@@ -7,19 +7,19 @@ from collections.abc import Hashable, Iterable, Mapping, Set
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from rouge_fast._arguments import as_float, as_integer
 from rouge_fast._engine.inputs import as_rows
 from rouge_fast._engine.matrix import score_matrix
 from rouge_fast._engine.oracle import select_sentences
 from rouge_fast._engine.scoring import Engine
-from rouge_fast._engine.text_rules import Splitter, Stemmer, TextRules, Tokenizer
-from rouge_fast._errors import unknown_name
+from rouge_fast._engine.text.rules import Splitter, Stemmer, TextRules, Tokenizer
 from rouge_fast._metrics import DEFAULT_METRICS, REFERENCE_RULES, parse_metrics
 from rouge_fast._results import Score, Scores
+from rouge_fast._utils.arguments import as_float, as_integer
+from rouge_fast._utils.errors import unknown_name
 from rouge_fast._version import __version__
 
 if TYPE_CHECKING:
-    from rouge_fast._explain import Explanation
+    from rouge_fast._explain.result import Explanation
 
 # A str, or with tokenizer=None a sequence of str or int, or an array of integers.
 Text = str | Iterable[Any]
@@ -180,7 +180,7 @@ class Scorer:
         several = reference is _ABSENT
         if several == (references is _ABSENT):
             raise TypeError(_EXACTLY_ONE)
-        from rouge_fast._explain import explain
+        from rouge_fast._explain.result import explain
 
         return explain(
             self._engine, prediction, references if several else reference, several=several

@@ -9,13 +9,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rouge_fast._arguments import as_float, as_integer
 from rouge_fast._engine.inputs import as_rows
 from rouge_fast._engine.search import Collection, Verdicts
 from rouge_fast._metrics import L, N, parse_metric
-from rouge_fast._parallel import count_workers
 from rouge_fast._results import Score, ScoreArrays
 from rouge_fast._scorer import Scorer, Text
+from rouge_fast._utils.arguments import as_float, as_integer
+from rouge_fast._utils.parallel import count_workers
 
 if TYPE_CHECKING:
     import numpy as np

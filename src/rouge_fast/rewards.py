@@ -9,10 +9,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rouge_fast._engine.inputs import as_rows, describe
-from rouge_fast._errors import unknown_name
-from rouge_fast._parallel import count_workers
 from rouge_fast._results import Score
 from rouge_fast._scorer import Scorer
+from rouge_fast._utils.errors import unknown_name
+from rouge_fast._utils.parallel import count_workers
 
 __all__ = ["RougeReward"]
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import pytest
 
 from rouge_fast.cli import main
-from rouge_fast.cli._input import sources, text_file
+from rouge_fast.io import _sources as sources
+from rouge_fast.io import _text_file as text_file
 from tests.cli.helpers import EXAMPLES
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from rouge_fast.cli._errors import InputError, Parser
-from rouge_fast.cli._input.fields import as_list
-from rouge_fast.cli._input.pairs import PairReader, add_input_arguments
+from rouge_fast.io._fields import as_list
+from rouge_fast.io._pairs import PairReader, add_input_arguments
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 COMMAND = [sys.executable, "-m", "rouge_fast"]

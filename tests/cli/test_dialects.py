@@ -5,8 +5,8 @@ import pytest
 from rouge_metric import PyRouge
 from rouge_score.rouge_scorer import RougeScorer
 
-from rouge_fast.cli._dialects import DIALECTS
 from rouge_fast.compat import pycocoevalcap, rouge, rouge155, rouge_chinese
+from rouge_fast.dialects._registry import DIALECTS
 from tests.cli.helpers import FILES, example, jsonl, write
 
 PAIRS = "examples/pairs.jsonl"

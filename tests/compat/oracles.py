@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rouge_fast.compat._originals import Originals
+from rouge_fast.compat._switch.originals import Originals
 
 ORACLES = Path(__file__).resolve().parents[2] / ".oracles"
 

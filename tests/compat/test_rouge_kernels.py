@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from rouge_fast._engine.dialects import PltrdyDialect
+from rouge_fast._engine.compat.python_scorers import PltrdyDialect
 from rouge_fast.compat import rouge, rouge_chinese
 from tests import generate
 from tests.compat import oracles

@@ -13,7 +13,7 @@ import pytest
 import rouge_score.rouge_scorer as original
 
 from rouge_fast import RougeWarning, compat
-from rouge_fast.compat._packages import PACKAGES
+from rouge_fast.compat._switch.packages import PACKAGES
 from tests.compat import oracles, programs
 
 ORIGINAL_FOLDER = Path(original.__file__).parent

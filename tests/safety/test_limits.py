@@ -5,7 +5,7 @@ import pytest
 
 from rouge_fast import RougeWarning, Scorer
 from rouge_fast._engine import Column
-from rouge_fast._engine.segments import stretches
+from rouge_fast._engine.text.segments import stretches
 from tests.safety.helpers import CAP, EVERY_FAMILY, needs_linux, run
 
 PATHS = [

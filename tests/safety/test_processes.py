@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rouge_fast import Scorer
-from rouge_fast._parallel import run_chunks
+from rouge_fast._utils.parallel import run_chunks
 from tests.safety.helpers import calls, needs_linux, needs_posix, run
 
 

@@ -3,7 +3,7 @@
 cimport cython
 from libc.string cimport memset
 
-from rouge_fast._native.dialects.bertsum cimport (
+from rouge_fast._native.compat.bertsum cimport (
     BertSum, bertsum_choose, bertsum_free, bertsum_start,
 )
 from rouge_fast._native.many.matrix cimport (

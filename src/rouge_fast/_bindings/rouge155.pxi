@@ -5,11 +5,11 @@ from cpython.object cimport PyObject
 from libc.stdint cimport INT32_MAX, uint8_t
 from libc.string cimport memcpy, memset
 
-from rouge_fast._native.dialects.rouge155_averages cimport round_5, scores_from_totals, sum_sample
-from rouge_fast._native.dialects.rouge155_scoring cimport (
+from rouge_fast._native.compat.rouge155_averages cimport round_5, scores_from_totals, sum_sample
+from rouge_fast._native.compat.rouge155_scoring cimport (
     ScriptDesk, ScriptRules, Summary, score_evaluation, script_desk_free,
 )
-from rouge_fast._native.dialects.rouge155_stemmer cimport (
+from rouge_fast._native.compat.rouge155_stemmer cimport (
     N_FORM_SLOTS, IrregularForm, IrregularForms, find_form, script_stem, script_stem_token,
 )
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve

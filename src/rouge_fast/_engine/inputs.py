@@ -9,7 +9,7 @@ from typing import Any
 from rouge_fast import _core
 from rouge_fast._core import Column, Tokens
 from rouge_fast._engine.arrays import borrow_column, is_table
-from rouge_fast._engine.text_rules import TextRules, TooLongError
+from rouge_fast._engine.text.rules import TextRules, TooLongError
 
 _MAX_CACHED_STEMS = 200_000
 

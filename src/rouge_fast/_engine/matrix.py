@@ -8,8 +8,8 @@ from typing import Any
 from rouge_fast._core import MatrixScorer, ShelvedTexts, Table
 from rouge_fast._engine.inputs import as_rows
 from rouge_fast._engine.scoring import Engine
-from rouge_fast._errors import warn_of_dropped_letters
-from rouge_fast._parallel import count_workers, run_chunks
+from rouge_fast._utils.errors import warn_of_dropped_letters
+from rouge_fast._utils.parallel import count_workers, run_chunks
 
 _BYTES_PER_SCORE = 24
 _ALWAYS_FITS = 1 << 25  # below this, asking the system would take longer than the work
@@ -54,7 +54,7 @@ def _require_room(n: int, m: int, n_metrics: int, n_characters: int) -> None:
     needed = row_size * n + _BYTES_PER_CHARACTER * n_characters
     if needed < _ALWAYS_FITS:
         return
-    from rouge_fast._memory import available_memory, describe_size
+    from rouge_fast._utils.memory import available_memory, describe_size
 
     room = available_memory()
     if room is None or needed <= room.size:

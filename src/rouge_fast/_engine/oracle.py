@@ -7,8 +7,8 @@ from typing import Any
 from rouge_fast._core import Column, Plan, ShelvedTexts
 from rouge_fast._engine.inputs import Preparer, as_rows
 from rouge_fast._engine.scoring import Engine
-from rouge_fast._engine.text_rules import BUILT_IN
-from rouge_fast._errors import warn_of_dropped_letters
+from rouge_fast._engine.text.rules import BUILT_IN
+from rouge_fast._utils.errors import warn_of_dropped_letters
 
 _SPLIT_AT_SPACES = Plan((), tuple, tokenizer=BUILT_IN.index("whitespace"))
 

@@ -10,10 +10,10 @@ from rouge_fast import _core
 from rouge_fast._core import Column, Plan, Table
 from rouge_fast._engine.arrays import ids_among
 from rouge_fast._engine.inputs import Preparer, as_rows
-from rouge_fast._engine.text_rules import TextRules, plain_tokens, split_at_punctuation
-from rouge_fast._errors import warn, warn_of_dropped_letters
+from rouge_fast._engine.text.rules import TextRules, plain_tokens, split_at_punctuation
 from rouge_fast._metrics import LSUM, REFERENCE_RULES, Metric
-from rouge_fast._parallel import count_workers, run_chunks
+from rouge_fast._utils.errors import warn, warn_of_dropped_letters
+from rouge_fast._utils.parallel import count_workers, run_chunks
 
 _SAMPLE_ROWS = 24
 _SAMPLE_CHARACTERS = 1000

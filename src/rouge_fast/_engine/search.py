@@ -9,8 +9,8 @@ from typing import Any
 from rouge_fast._core import Column, SearchCorpus, Sieve, Verdicts
 from rouge_fast._engine.inputs import as_rows
 from rouge_fast._engine.scoring import Engine
-from rouge_fast._errors import warn_of_dropped_letters
-from rouge_fast._parallel import count_workers, run_chunks
+from rouge_fast._utils.errors import warn_of_dropped_letters
+from rouge_fast._utils.parallel import count_workers, run_chunks
 
 __all__ = ["Collection", "Place", "Verdicts", "matches_of"]
 

@@ -3,7 +3,7 @@
 import argparse
 from typing import NoReturn
 
-from rouge_fast._errors import warn
+from rouge_fast._utils.errors import warn
 
 __all__ = ["InputError", "Parser", "counted", "warn"]
 

@@ -4,9 +4,9 @@ import re
 import warnings
 
 from rouge_fast.cli._errors import InputError, warn
-from rouge_fast.cli._input.pairs import Pairs
 from rouge_fast.cli._options import in_command_line_terms
-from rouge_fast.cli._rules import Rules, Scored, ScorerRules
+from rouge_fast.dialects._base import Rules, Scored, ScorerRules
+from rouge_fast.io._pairs import Pairs
 
 _ROW = re.compile(r"\b(predictions|references)\[(\d+)\](?:\[\d+\])?|\brow (\d+)")
 

@@ -9,8 +9,8 @@ from typing import Any
 import rouge_fast
 from rouge_fast.cli._argument_types import whole_number
 from rouge_fast.cli._errors import InputError
-from rouge_fast.cli._input.options import ReadOptions
-from rouge_fast.cli._input.text_file import TextFile
+from rouge_fast.io._options import ReadOptions
+from rouge_fast.io._text_file import TextFile
 
 # The keywords of `Scorer`. An option that was not given is None, which leaves its default.
 _KEYWORDS = (

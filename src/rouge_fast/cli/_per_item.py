@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from typing import IO
 
 from rouge_fast.cli._errors import InputError
-from rouge_fast.cli._input.fields import as_list
-from rouge_fast.cli._input.pairs import Pairs
-from rouge_fast.cli._input.records import format_by_name
-from rouge_fast.cli._output import output_file
-from rouge_fast.cli._rules import Columns
+from rouge_fast.dialects._base import Columns
+from rouge_fast.io._atomic import output_file
+from rouge_fast.io._fields import as_list
+from rouge_fast.io._pairs import Pairs
+from rouge_fast.io._records import format_by_name
 
 # A spreadsheet runs a cell that starts with one of these signs. One that expects semicolons or
 # tabs ignores our quoting, so that for it a cell starts after those too, and after a line break.

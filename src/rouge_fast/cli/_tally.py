@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Collection, Mapping
 
 from rouge_fast._engine import exact_sum
-from rouge_fast.cli._rules import Key, Scored
+from rouge_fast.dialects._base import Key, Scored
 
 
 class Tally:

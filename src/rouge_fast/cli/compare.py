@@ -4,22 +4,8 @@ import argparse
 import sys
 from typing import Any
 
-from rouge_fast.cli._comparison import (
-    TEST_RESAMPLES,
-    add_comparison_options,
-    compared_systems,
-    p_text,
-)
 from rouge_fast.cli._errors import InputError, Parser, counted, warn
-from rouge_fast.cli._evaluation import add_evaluation_options, build_rules, evaluate
-from rouge_fast.cli._input.pairs import PairReader, add_input_arguments
-from rouge_fast.cli._intervals import (
-    DEFAULT_RESAMPLES,
-    interval_heading,
-    parse_arguments,
-)
-from rouge_fast.cli._options import add_scorer_options
-from rouge_fast.cli._tables import (
+from rouge_fast.cli._formatting import (
     Table,
     add_output_options,
     interval,
@@ -27,6 +13,20 @@ from rouge_fast.cli._tables import (
     percent,
     print_result,
 )
+from rouge_fast.cli._options import add_scorer_options
+from rouge_fast.evaluation._comparison import (
+    TEST_RESAMPLES,
+    add_comparison_options,
+    compared_systems,
+    p_text,
+)
+from rouge_fast.evaluation._evaluation import add_evaluation_options, build_rules, evaluate
+from rouge_fast.evaluation._intervals import (
+    DEFAULT_RESAMPLES,
+    interval_heading,
+    parse_arguments,
+)
+from rouge_fast.io._pairs import PairReader, add_input_arguments
 
 _DESCRIPTION = """\
 Compare systems on the same items. The first system is the baseline; each other one gets its

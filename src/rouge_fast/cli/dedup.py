@@ -17,12 +17,6 @@ from rouge_fast import Score, Scorer
 from rouge_fast._engine.search import Collection, Place, Verdicts, matches_of
 from rouge_fast._search import search_scorer, search_signature
 from rouge_fast.cli._errors import InputError, Parser, counted, warn
-from rouge_fast.cli._input.fields import TEXT
-from rouge_fast.cli._input.options import ReadOptions, add_read_options
-from rouge_fast.cli._input.records import Records, format_by_name
-from rouge_fast.cli._input.sources import MOST_ROWS
-from rouge_fast.cli._input.text_file import BLOCK_BYTES
-from rouge_fast.cli._kept import KeptFile
 from rouge_fast.cli._options import (
     add_scorer_options,
     in_command_line_terms,
@@ -30,8 +24,14 @@ from rouge_fast.cli._options import (
     refusals_as_input_errors,
     scorer_keywords,
 )
-from rouge_fast.cli._output import output_file, show
 from rouge_fast.cli._progress import Progress
+from rouge_fast.io._atomic import output_file, show
+from rouge_fast.io._fields import TEXT
+from rouge_fast.io._options import ReadOptions, add_read_options
+from rouge_fast.io._records import Records, format_by_name
+from rouge_fast.io._sources import MOST_ROWS
+from rouge_fast.io._text_file import BLOCK_BYTES
+from rouge_fast.io._writer import KeptFile
 
 _EXAMPLES = """\
   rouge-fast dedup texts.jsonl --field text -o kept.jsonl

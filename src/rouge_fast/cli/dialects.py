@@ -10,17 +10,17 @@ from importlib.util import find_spec
 from typing import Any
 
 import rouge_fast
-from rouge_fast.cli._dialects import DIALECTS, RougeChineseAfterJieba, Settings
 from rouge_fast.cli._errors import InputError, Parser, counted
-from rouge_fast.cli._input.fields import as_list
-from rouge_fast.cli._input.pairs import PairReader, Pairs, add_input_arguments, joined
+from rouge_fast.cli._formatting import Table, add_output_options, percent, print_result
 from rouge_fast.cli._locator import Locator
-from rouge_fast.cli._oddities import Oddities
 from rouge_fast.cli._options import add_workers_option
 from rouge_fast.cli._progress import Progress
-from rouge_fast.cli._rules import Rules, ScorerRules, by_metric
-from rouge_fast.cli._tables import Table, add_output_options, percent, print_result
 from rouge_fast.cli._tally import Tally
+from rouge_fast.dialects._base import Rules, ScorerRules, by_metric
+from rouge_fast.dialects._registry import DIALECTS, RougeChineseAfterJieba, Settings
+from rouge_fast.evaluation._input_checks import Oddities
+from rouge_fast.io._fields import as_list
+from rouge_fast.io._pairs import PairReader, Pairs, add_input_arguments, joined
 
 _DESCRIPTION = """\
 Score the same texts as each well-known scorer would, to find which one made a published number.

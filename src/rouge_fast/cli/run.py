@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from rouge_fast import compat
 from rouge_fast.cli import _child
 from rouge_fast.cli._errors import InputError, Parser, counted
-from rouge_fast.compat import _environment, _ledger
-from rouge_fast.compat._packages import PACKAGES
-from rouge_fast.compat._switch import checked_names
-from rouge_fast.compat._verify import FIRST_CALLS
+from rouge_fast.compat import _environment
+from rouge_fast.compat._switch import checked_names, verify_log
+from rouge_fast.compat._switch.packages import PACKAGES
+from rouge_fast.compat._switch.verify import FIRST_CALLS
 
 _EXAMPLES = """\
   rouge-fast run -- python evaluate.py
@@ -106,12 +106,12 @@ def _verify(command: list[str], environment: dict[str, str], every: int) -> int:
     with tempfile.TemporaryDirectory(prefix="rouge-fast-", ignore_cleanup_errors=True) as folder:
         settings = {_environment.LEDGER: folder, _environment.EVERY: str(every)}
         status = _child.wait_for(command, environment | settings)
-        entries = _ledger.read(folder)
+        entries = verify_log.read(folder)
     passed = _report(entries)
     return status or (0 if passed else 1)
 
 
-def _report(entries: Sequence[_ledger.Entry]) -> bool:
+def _report(entries: Sequence[verify_log.Entry]) -> bool:
     """Say what was checked, and return whether that is a pass."""
 
     def say(message: str) -> None:

@@ -5,19 +5,19 @@ import sys
 from collections.abc import Mapping
 
 from rouge_fast.cli._errors import InputError, Parser, counted
-from rouge_fast.cli._evaluation import add_evaluation_options, build_rules, evaluate
-from rouge_fast.cli._input.pairs import PairReader, add_input_arguments
-from rouge_fast.cli._intervals import (
+from rouge_fast.cli._formatting import Table, add_output_options, interval, percent, print_result
+from rouge_fast.cli._options import add_scorer_options
+from rouge_fast.cli._tally import Tally
+from rouge_fast.dialects._base import PARTS, Key, by_metric
+from rouge_fast.evaluation._evaluation import add_evaluation_options, build_rules, evaluate
+from rouge_fast.evaluation._intervals import (
     DEFAULT_RESAMPLES,
     add_resampling_options,
     interval_heading,
     intervals,
     parse_arguments,
 )
-from rouge_fast.cli._options import add_scorer_options
-from rouge_fast.cli._rules import PARTS, Key, by_metric
-from rouge_fast.cli._tables import Table, add_output_options, interval, percent, print_result
-from rouge_fast.cli._tally import Tally
+from rouge_fast.io._pairs import PairReader, add_input_arguments
 
 _EXAMPLES = """\
   rouge-fast score -p predictions.txt -r references.txt

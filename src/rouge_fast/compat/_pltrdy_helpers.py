@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
+from rouge_fast.compat._lcs_table import lcs_positions, lcs_table, ngrams
 from rouge_fast.compat._pltrdy_metrics import lcs_length as _len_lcs
-from rouge_fast.compat._tables import lcs_positions, lcs_table, ngrams
 
 __all__ = [
     "Ngrams",

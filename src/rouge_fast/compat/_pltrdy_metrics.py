@@ -6,9 +6,9 @@ from functools import partial
 from types import FrameType
 from typing import Any
 
-from rouge_fast._engine.dialects import PltrdyDialect
-from rouge_fast._errors import warn
-from rouge_fast.compat._tables import lcs_table
+from rouge_fast._engine.compat.python_scorers import PltrdyDialect
+from rouge_fast._utils.errors import warn
+from rouge_fast.compat._lcs_table import lcs_table
 
 Metric = Callable[..., dict[str, Any]]
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rouge_fast._errors import import_extra, unknown_name
+from rouge_fast._utils.errors import import_extra, unknown_name
 
 # A Dask DataFrame, or the path of a Parquet file or folder.
 Data = Any

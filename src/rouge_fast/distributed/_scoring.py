@@ -6,9 +6,9 @@ import re
 from functools import partial
 from typing import Any
 
-from rouge_fast._errors import warn
 from rouge_fast._results import Score, Scores, Totals
 from rouge_fast._scorer import Scorer
+from rouge_fast._utils.errors import warn
 from rouge_fast.distributed._frames import Data, check_columns, located, open_frame
 
 _PRINTED_LIST = re.compile(r"""\[(['"]).*['"]\]""", re.DOTALL)

@@ -13,14 +13,14 @@ from typing import Any
 
 from rouge_fast import RougeWarning
 from rouge_fast.cli._argument_types import whole_number
-from rouge_fast.cli._comparison import add_comparison_options, compared_systems
 from rouge_fast.cli._errors import InputError, Parser, counted
-from rouge_fast.cli._input.pairs import PairReader, add_input_arguments
-from rouge_fast.cli._intervals import parse_arguments
 from rouge_fast.cli._options import add_scorer_options, build_scorer, option_paths
-from rouge_fast.cli._output import output_file, show
+from rouge_fast.cli.report.data import Survey
 from rouge_fast.cli.report.page import MOST_SYSTEMS, render
-from rouge_fast.cli.report.survey import Survey
+from rouge_fast.evaluation._comparison import add_comparison_options, compared_systems
+from rouge_fast.evaluation._intervals import parse_arguments
+from rouge_fast.io._atomic import output_file, show
+from rouge_fast.io._pairs import PairReader, add_input_arguments
 
 _DESCRIPTION = """\
 Write one self-contained HTML page: scores with intervals, their distributions, score against

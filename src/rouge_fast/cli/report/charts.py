@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rouge_fast.cli._errors import counted
-from rouge_fast.cli.report.survey import Floats
+from rouge_fast.cli.report.data import Floats
 
 _WIDTH, _HEIGHT = 300, 190
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, _WIDTH - 12, 8, _HEIGHT - 36

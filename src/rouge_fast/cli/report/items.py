@@ -3,15 +3,16 @@
 import warnings
 from html import escape
 
-from rouge_fast import RougeWarning, Scorer, _display
+from rouge_fast import RougeWarning, Scorer
+from rouge_fast._explain import display
 from rouge_fast.cli._errors import counted
-from rouge_fast.cli._tables import percent
-from rouge_fast.cli.report.survey import Item, Survey, View
+from rouge_fast.cli._formatting import percent
+from rouge_fast.cli.report.data import Item, Survey, View
 
 
 def text(value: object) -> str:
     """Anything of a user's, as HTML that shows it and leaves its neighbours' order alone."""
-    return f"<bdi>{escape(_display.printable(str(value)))}</bdi>"
+    return f"<bdi>{escape(display.printable(str(value)))}</bdi>"
 
 
 def system_label(survey: Survey, system: int) -> str:
@@ -91,10 +92,10 @@ class Lists:
         return f'<div class="row">{"".join(parts)}</div>'
 
 
-def _passage(passage: _display.Passage, label: str) -> str:
+def _passage(passage: display.Passage, label: str) -> str:
     return (
         f'<div><p class="label">{label}</p><p class="text {passage.label}" lang="" '
-        f'dir="{_display.direction(passage.text)}">{_display.marked_html(passage)}</p></div>'
+        f'dir="{display.direction(passage.text)}">{display.marked_html(passage)}</p></div>'
     )
 
 

@@ -12,15 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from rouge_fast._display import printable
-from rouge_fast.cli._comparison import TEST_RESAMPLES, p_text
+from rouge_fast._explain.display import printable
 from rouge_fast.cli._errors import counted
-from rouge_fast.cli._intervals import DEFAULT_RESAMPLES, interval_heading
+from rouge_fast.cli._formatting import percent
 from rouge_fast.cli._progress import Progress
-from rouge_fast.cli._tables import percent
 from rouge_fast.cli.report import charts
+from rouge_fast.cli.report.data import ROUNDING, Floats, Survey, View
 from rouge_fast.cli.report.items import Lists, signed, system_label, text
-from rouge_fast.cli.report.survey import ROUNDING, Floats, Survey, View
+from rouge_fast.evaluation._comparison import TEST_RESAMPLES, p_text
+from rouge_fast.evaluation._intervals import DEFAULT_RESAMPLES, interval_heading
 
 MOST_SYSTEMS = 8  # page.css has so many colours
 

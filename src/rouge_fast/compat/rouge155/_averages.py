@@ -6,7 +6,7 @@ import math
 from array import array
 from collections.abc import Iterable
 
-from rouge_fast._engine.rouge155 import bootstrap
+from rouge_fast._engine.compat.rouge155 import bootstrap
 from rouge_fast.compat.rouge155._options import Options
 from rouge_fast.compat.rouge155._results import Counts, Estimate, Metric, Scores
 

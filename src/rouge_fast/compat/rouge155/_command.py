@@ -9,7 +9,7 @@ from rouge_fast.compat.rouge155._errors import Rouge155Error, Warn
 from rouge_fast.compat.rouge155._options import NO_MEASURES, Options, as_perl_reads, read_options
 from rouge_fast.compat.rouge155._report import Report
 from rouge_fast.compat.rouge155._scoring import Evaluation, Run, doubts
-from rouge_fast.compat.rouge155._tables import has_empty_exceptions
+from rouge_fast.compat.rouge155._word_lists import has_empty_exceptions
 
 _WHERE_PATHS_START = (
     " (a configuration holds paths, which start from the current folder; to score files with one"

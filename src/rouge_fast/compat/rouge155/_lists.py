@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Literal
 
 from rouge_fast._engine.inputs import as_rows, describe
-from rouge_fast._errors import warn
-from rouge_fast._parallel import count_workers
+from rouge_fast._utils.errors import warn
+from rouge_fast._utils.parallel import count_workers
 from rouge_fast.compat.rouge155._errors import Rouge155Error
 from rouge_fast.compat.rouge155._options import NO_MEASURES, Options, read_options, split_arguments
 from rouge_fast.compat.rouge155._report import Report

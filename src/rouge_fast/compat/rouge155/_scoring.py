@@ -6,8 +6,8 @@ from array import array
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rouge_fast._engine.rouge155 import Stemming, evaluate
-from rouge_fast.compat.rouge155 import _tables
+from rouge_fast._engine.compat.rouge155 import Stemming, evaluate
+from rouge_fast.compat.rouge155 import _word_lists
 from rouge_fast.compat.rouge155._averages import sampling_order, summarize
 from rouge_fast.compat.rouge155._configuration import show
 from rouge_fast.compat.rouge155._elements import ElementNumbers
@@ -50,10 +50,10 @@ class Run:
         self._options = options
         self._stem = options.stem
         stems = options.stem or options.stem_models
-        self._stemmer = _tables.stemmer(options.exceptions if stems else "empty")
+        self._stemmer = _word_lists.stemmer(options.exceptions if stems else "empty")
         self._stop_words = []
         if options.remove_stop_words:
-            self._stop_words = _tables.stop_words(options.data_folder)
+            self._stop_words = _word_lists.stop_words(options.data_folder)
 
     def metrics(self, system: str, evaluations: list[Evaluation]) -> Iterator[tuple[str, Metric]]:
         """Yield each block with its label. Like the script, this may fail after some."""

@@ -6,10 +6,10 @@ import re
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-from rouge_fast._engine import dialects
-from rouge_fast.compat._tables import lcs_positions as _backtrack_norec
-from rouge_fast.compat._tables import lcs_table as _lcs_table
-from rouge_fast.compat._tables import ngrams
+from rouge_fast._engine.compat import python_scorers
+from rouge_fast.compat._lcs_table import lcs_positions as _backtrack_norec
+from rouge_fast.compat._lcs_table import lcs_table as _lcs_table
+from rouge_fast.compat._lcs_table import ngrams
 from rouge_fast.compat.rouge_score import scoring, tokenizers
 from rouge_fast.compat.rouge_score.tokenize import _as_str
 from rouge_fast.compat.rouge_score.tokenizers import _native_stemming
@@ -24,9 +24,9 @@ _MAX_PLANS = 256
 _NO_HITS = (0, 0, 0)
 
 # By stemming and types. They are shared, as many harnesses build a scorer for each pair.
-_plans: dict[tuple[Any, ...], dialects.Plan] = {}
+_plans: dict[tuple[Any, ...], python_scorers.Plan] = {}
 # Comparing with the latest types is cheaper than a look-up, by a tenth of a short pair's time.
-_latest: tuple[list[str] | None, bool, dialects.Plan | None] = (None, False, None)
+_latest: tuple[list[str] | None, bool, python_scorers.Plan | None] = (None, False, None)
 
 
 class RougeScorer(scoring.BaseScorer):
@@ -116,7 +116,7 @@ def _score_tokens(scorer: RougeScorer, *pair: Any) -> dict[str, scoring.Score]:
     if type(tokens[0]) in _LISTS and type(tokens[1]) in _LISTS and (plan := _plan(names, False)):
         ready = list(sentences) if "rougeLsum" in names else [None, None]
         with contextlib.suppress(TypeError):  # tokens that cannot be hashed
-            return dialects.score_ready(plan, tokens, ready)
+            return python_scorers.score_ready(plan, tokens, ready)
     scores = {}
     for name in names:
         if name == "rougeL":
@@ -149,7 +149,7 @@ def _are_plain(*texts: object) -> bool:
     return True
 
 
-def _plan(names: Any, use_stemmer: bool) -> dialects.Plan | None:
+def _plan(names: Any, use_stemmer: bool) -> python_scorers.Plan | None:
     """None if the types are out of the ordinary, as are all for which rouge-score raises."""
     global _latest
     if type(names) not in _LISTS:
@@ -162,7 +162,9 @@ def _plan(names: Any, use_stemmer: bool) -> dialects.Plan | None:
             return None
         if len(_plans) >= _MAX_PLANS:
             _plans.clear()
-        plan = _plans[key] = dialects.rouge_score_plan(map(str, names), scoring.Score, use_stemmer)
+        plan = _plans[key] = python_scorers.rouge_score_plan(
+            map(str, names), scoring.Score, use_stemmer
+        )
     _latest = [*names], use_stemmer, plan
     return plan
 
@@ -189,7 +191,7 @@ def _score_lcs(target_tokens: _Tokens, prediction_tokens: _Tokens) -> scoring.Sc
         return scoring.Score(0, 0, 0)
     pair = _by_position(target_tokens), _by_position(prediction_tokens)
     try:
-        return scoring.Score(*dialects.score_lcs(*pair))
+        return scoring.Score(*python_scorers.score_lcs(*pair))
     except TypeError:  # for this one metric, rouge-score takes tokens that cannot be hashed
         return _score_counts(_lcs_table(*pair)[-1][-1], *map(len, pair))
 
@@ -198,7 +200,7 @@ def _summary_level_lcs(ref_sent: Sequence[_Tokens], can_sent: Sequence[_Tokens])
     if not (ref_sent and can_sent and sum(map(len, ref_sent)) * sum(map(len, can_sent))):
         return scoring.Score(0, 0, 0)
     pair = ([*map(_by_position, sentences)] for sentences in (ref_sent, can_sent))
-    return scoring.Score(*dialects.score_sentences(*pair))
+    return scoring.Score(*python_scorers.score_sentences(*pair))
 
 
 def _score_counts(hits: int, target_size: int, prediction_size: int) -> scoring.Score:

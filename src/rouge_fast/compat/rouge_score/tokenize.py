@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from rouge_fast._engine import dialects
+from rouge_fast._engine.compat import python_scorers
 
 # Users replace these to keep other characters. The core is used only while they stand.
 NON_ALPHANUM_PATTERN = r"[^a-z0-9]+"
@@ -20,7 +20,7 @@ class _PorterStemmer:
     def stem(self, word: str) -> str:
         word = word.lower()
         if len(word) > 3 and word.isascii() and word.isalnum():
-            return dialects.stem_porter(word)
+            return python_scorers.stem_porter(word)
         # rouge-score's own tokens never come here.
         from nltk.stem.porter import PorterStemmer
 
@@ -60,7 +60,7 @@ _own_tokenize = tokenize
 
 
 def _tokens(text: str, use_stemmer: bool) -> list[str]:
-    return dialects.ascii_tokens(text, use_stemmer)
+    return python_scorers.ascii_tokens(text, use_stemmer)
 
 
 def _native_stemming(stemmer: Any) -> bool | None:

@@ -1,0 +1,222 @@
+# Scores as the packages `rouge` (by pltrdy) and `rouge_chinese` give them.
+
+cimport cython
+from cpython.object cimport PyObject
+from libc.string cimport memset
+
+from rouge_fast._native.compat.pltrdy_counts cimport (
+    Joined, Overlap, count_overlap, joined_start, longest_trace,
+)
+from rouge_fast._native.compat.pltrdy_text cimport (
+    Cutter, cut_at_full_stops, cut_like_rouge_chinese,
+)
+from rouge_fast._native.pairs.scoring cimport Desk
+from rouge_fast._native.tokens.text cimport Source, Text, text_clear
+from rouge_fast._native.tokens.word cimport spellings_trim
+
+
+cdef extern from "Python.h":
+    int Py_GetRecursionLimit()
+
+
+cdef enum:
+    MAX_PLTRDY_NAMES = 8  # of metrics, and of statistics
+
+
+cdef dict pltrdy_orders = {
+    "rouge-l": 0, "rouge-1": 1, "rouge-2": 2, "rouge-3": 3, "rouge-4": 4, "rouge-5": 5,
+}
+cdef dict pltrdy_ratios = {"p": 0, "r": 1, "f": 2}
+cdef dict pltrdy_counts = {"hyp": 0, "ref": 1, "overlap": 2}
+
+
+cdef struct PltrdyCall:
+    # What is asked for.
+    bint chinese
+    bint exclusive
+    bint raw
+    Py_ssize_t n_metrics
+    int orders[MAX_PLTRDY_NAMES]
+    int stats[MAX_PLTRDY_NAMES]
+    Py_ssize_t recursion_limit
+    # What the latest pair gave.
+    double values[MAX_PLTRDY_NAMES][3]
+    Py_ssize_t lengths[2]
+    # Over all pairs.
+    Py_ssize_t longest_trace
+
+
+cdef inline void pltrdy_values(Overlap overlap, bint raw, double* values) noexcept nogil:
+    if raw:
+        values[0], values[1], values[2] = overlap.hypothesis, overlap.reference, overlap.shared
+        return
+    cdef double precision = <double>overlap.shared / max(overlap.hypothesis, 1)
+    cdef double recall = <double>overlap.shared / max(overlap.reference, 1)
+    values[0], values[1] = precision, recall
+    values[2] = 2.0 * ((precision * recall) / (precision + recall + 1e-8))
+
+
+cdef int pltrdy_score_pair(
+    PltrdyCall* call, Desk* desk, PyObject* hypothesis, PyObject* reference
+) except -1 nogil:
+    """Return whether both texts have a sentence."""
+    cdef Text* text = &desk.prediction_room.whole
+    cdef Py_ssize_t side, k, before = 0, n_sentences = 0
+    cdef Cutter cutter
+    cdef Source source
+    spellings_trim(&desk.reader.tokenizer.long_words)
+    text_clear(text)
+    for side in range(2):
+        before, n_sentences = text.length, text.n_sentences
+        source = source_of(reference if side else hypothesis)
+        cutter = Cutter(&desk.reader.tokenizer, &desk.pair.meter, source, text, 0)
+        if call.chinese:
+            cut_like_rouge_chinese(&cutter)
+        else:
+            cut_at_full_stops(&cutter)
+        if text.length == before:
+            return False
+        call.lengths[side] = text.length - before - cutter.n_blanks
+
+    cdef Joined joined
+    cdef Overlap overlap
+    joined_start(&joined, &desk.pair, text, n_sentences)
+    for k in range(call.n_metrics):
+        count_overlap(&joined, call.orders[k], call.exclusive, call.chinese, &overlap)
+        pltrdy_values(overlap, call.raw, call.values[k])
+        if call.orders[k] == 0 and not call.chinese and call.longest_trace < call.recursion_limit:
+            call.longest_trace = max(
+                call.longest_trace, longest_trace(&desk.pair, call.recursion_limit)
+            )
+    return True
+
+
+cdef dict pltrdy_result(const PltrdyCall* call, tuple metrics, tuple stats):
+    cdef dict scores, result = {}
+    cdef Py_ssize_t k, i
+    cdef double value
+    for k in range(call.n_metrics):
+        scores = {}
+        for i in range(len(stats)):
+            value = call.values[k][call.stats[i]]
+            if call.raw:
+                scores[stats[i]] = <long long>value
+            else:
+                scores[stats[i]] = value
+        result[metrics[k]] = scores
+    return result
+
+
+cdef int pltrdy_codes(tuple names, dict known, int* codes) except -1:
+    """Return whether all the names are known, and none is repeated."""
+    cdef int seen = 0
+    cdef Py_ssize_t i
+    for i in range(len(names)):
+        code = known.get(names[i])
+        if code is None or seen >> <int>code & 1:
+            return False
+        codes[i] = code
+        seen |= 1 << codes[i]
+    return True
+
+
+@cython.final
+cdef class PltrdyDialect:
+    """`on_long_trace` is told how deep the original would recurse, where that may be too deep."""
+
+    cdef bint chinese
+    cdef object on_long_trace
+
+    def __cinit__(self, bint chinese, on_long_trace):
+        self.chinese = chinese
+        self.on_long_trace = on_long_trace
+
+    def score(self, scorer, hypotheses, references, bint average):
+        """The result of `get_scores` under a scorer's options.
+
+        None means that the call is out of the ordinary, as is any for which the original raises.
+        """
+        cdef tuple metrics = tuple(scorer.metrics), stats = tuple(scorer.stats)
+        cdef tuple firsts = tuple(hypotheses), seconds = tuple(references)
+        cdef bint with_lengths = scorer.return_lengths
+        cdef Py_ssize_t row, k, i, n_rows = min(len(firsts), len(seconds))
+        cdef PltrdyCall call
+        call.chinese = self.chinese
+        call.exclusive = scorer.exclusive
+        call.raw = scorer.raw_results
+        call.n_metrics = len(metrics)
+        call.recursion_limit = Py_GetRecursionLimit()
+        call.longest_trace = 0
+        if not (
+            pltrdy_codes(metrics, pltrdy_orders, call.orders)
+            and pltrdy_codes(stats, pltrdy_counts if call.raw else pltrdy_ratios, call.stats)
+        ) or (average and (call.raw or n_rows == 0)):
+            return None
+
+        cdef double sums[MAX_PLTRDY_NAMES][3]
+        cdef double hypothesis_words = 0, reference_words = 0
+        memset(sums, 0, sizeof(sums))
+        cdef list rows = []
+        cdef dict result
+        cdef bint scored
+        cdef Workspace workspace = borrow_workspace()
+        for row in range(n_rows):
+            first, second = firsts[row], seconds[row]
+            if not (isinstance(first, str) and isinstance(second, str)):
+                return None
+            if text_size(first) + text_size(second) < MIN_SIZE_WITHOUT_GIL:
+                scored = pltrdy_score_pair(
+                    &call, &workspace.desk, <PyObject*>first, <PyObject*>second
+                )
+            else:
+                with nogil:
+                    scored = pltrdy_score_pair(
+                        &call, &workspace.desk, <PyObject*>first, <PyObject*>second
+                    )
+            if not scored:
+                return_workspace(workspace)
+                return None
+            if average:
+                for k in range(call.n_metrics):
+                    for i in range(3):
+                        sums[k][i] += call.values[k][i]
+                hypothesis_words += call.lengths[0]
+                reference_words += call.lengths[1]
+            else:
+                result = pltrdy_result(&call, metrics, stats)
+                if with_lengths:
+                    result["lengths"] = {"hyp": call.lengths[0], "ref": call.lengths[1]}
+                rows.append(result)
+        return_workspace(workspace)
+
+        if call.longest_trace:
+            self.on_long_trace(call.longest_trace)
+        if not average:
+            return rows
+        for k in range(call.n_metrics):
+            for i in range(3):
+                call.values[k][i] = sums[k][i] / n_rows
+        result = pltrdy_result(&call, metrics, stats)
+        if with_lengths:
+            result["lengths"] = {"hyp": hypothesis_words / n_rows, "ref": reference_words / n_rows}
+        return result
+
+    def count(self, list hypothesis, list reference, Py_ssize_t n, bint exclusive):
+        """The two sizes and the overlap for lists of sentences, each a list of words."""
+        cdef Tokens ready = Encoder().encode((), hypothesis + reference)
+        cdef const Text* text = &ready.document.split
+        cdef Py_ssize_t trace = 0, n_first = len(hypothesis), limit = Py_GetRecursionLimit()
+        if n < 0 or not 0 < n_first < text.n_sentences:
+            raise ValueError("expected sentences of at least one word on both sides")
+        cdef Workspace workspace = borrow_workspace()
+        cdef Joined joined
+        cdef Overlap overlap
+        with nogil:
+            joined_start(&joined, &workspace.desk.pair, text, n_first)
+            count_overlap(&joined, n, exclusive, self.chinese, &overlap)
+            if n == 0 and not self.chinese:
+                trace = longest_trace(joined.pair, limit)
+        return_workspace(workspace)
+        if trace:
+            self.on_long_trace(trace)
+        return overlap.hypothesis, overlap.reference, overlap.shared

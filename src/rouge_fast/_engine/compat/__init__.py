@@ -1,0 +1,1 @@
+"""The core's functions for the drop-ins."""

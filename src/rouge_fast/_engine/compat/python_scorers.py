@@ -1,0 +1,50 @@
+"""The core, as the drop-ins for other Python scorers use it."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cache
+from typing import Any
+
+from rouge_fast import _core
+from rouge_fast._core import Plan, PltrdyDialect, stem_porter
+from rouge_fast._engine.text.rules import BUILT_IN
+from rouge_fast._metrics import parse_metric
+
+__all__ = ["Plan", "PltrdyDialect", "stem_porter"]
+
+_ASCII = BUILT_IN.index("ascii")
+
+_Tokens = Sequence[Hashable]
+
+
+def rouge_score_plan(names: Iterable[str], score_type: type[Any], use_stemmer: bool) -> Plan:
+    metrics = tuple(map(parse_metric, names))
+    return Plan(metrics, score_type, tokenizer=_ASCII, porter=use_stemmer, integer_zeros=True)
+
+
+@cache
+def _plan(metric: str, use_stemmer: bool = False) -> Plan:
+    return Plan((parse_metric(metric),), tuple, tokenizer=_ASCII, porter=use_stemmer)
+
+
+def ascii_tokens(text: str, use_stemmer: bool) -> list[str]:
+    return _plan("rouge1", use_stemmer).tokenize(text)
+
+
+def score_lcs(reference: _Tokens, prediction: _Tokens) -> Any:
+    """Precision, recall and F. Tokens are equal where a dict would take them for equal."""
+    encode = _core.Encoder().encode
+    return _plan("rougeL").score(encode(prediction), encode(reference))["rougeL"]
+
+
+def score_ready(
+    plan: Plan, tokens: Sequence[_Tokens], sentences: Sequence[Iterable[_Tokens] | None]
+) -> dict[str, Any]:
+    """All of a plan's metrics. Each argument holds the reference's, then the prediction's."""
+    encode = _core.Encoder().encode
+    return plan.score(encode(tokens[1], sentences[1]), encode(tokens[0], sentences[0]))
+
+
+def score_sentences(reference: Iterable[_Tokens], prediction: Iterable[_Tokens]) -> Any:
+    """Precision, recall and F of the summary-level LCS."""
+    encode = _core.Encoder().encode
+    return _plan("rougeLsum").score(encode((), prediction), encode((), reference))["rougeLsum"]

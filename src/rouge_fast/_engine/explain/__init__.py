@@ -1,0 +1,1 @@
+"""Finds the tokens behind a score, and their places in the texts."""

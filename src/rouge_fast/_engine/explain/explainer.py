@@ -1,0 +1,154 @@
+"""Scores a pair, and finds the stretches of its texts that matched."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+from rouge_fast import _core
+from rouge_fast._engine.explain.matches import Side, Stretch, find_matches
+from rouge_fast._engine.explain.spans import Located, Span, locate_sentences, locate_tokens
+from rouge_fast._engine.inputs import Preparer, as_rows
+from rouge_fast._engine.scoring import Engine
+from rouge_fast._metrics import LSUM, W
+from rouge_fast._utils.errors import warn_of_dropped_letters
+
+
+class Found(NamedTuple):
+    """One metric against one reference."""
+
+    score: Any
+    hits: float
+    prediction_size: float
+    reference_size: float
+    prediction_spans: tuple[Span, ...]
+    reference_spans: tuple[Span, ...]
+
+
+class _View(NamedTuple):
+    """The tokens of a text that get scored, as a whole or by sentence."""
+
+    side: Side
+    spans: list[Span]
+
+    def spans_of(self, stretches: list[Stretch]) -> tuple[Span, ...]:
+        spans = self.spans
+        return tuple(
+            spans[first] if first == last else (spans[first][0], max(spans[first] + spans[last]))
+            for first, last in stretches
+        )
+
+
+class _Text(NamedTuple):
+    given: Any  # the str, or a tuple of ready tokens
+    ready: str | _core.Tokens
+    whole: _View
+    split: _View
+
+
+class Explainer:
+    """Explains one prediction. A tokenizer that is not built in cuts each text once for both the
+    score and the counts, so that they agree whatever it does.
+    """
+
+    def __init__(self, engine: Engine, prediction: Any, reference: Any, *, several: bool) -> None:
+        self._engine = engine
+        self._preparer: Preparer = engine.preparer()
+        self._encoder = _core.Encoder(typed=engine.rules.tokenizer is None)
+        self._dropped_letters = False
+        given = {"prediction": prediction}
+        if several:
+            rows = as_rows(reference, "references") or self._preparer.group((), "references")
+            given |= {f"references[{i}]": text for i, text in enumerate(rows)}
+        else:
+            given["reference"] = reference
+        for place, text in given.items():
+            self._preparer.check(text, place)
+
+        if engine.is_native:  # first, because it refuses a text that is too long
+            self.scores = engine.plan.score(prediction, tuple(given.values())[1:])
+        self._prediction, *self._references = (self._read(t, place) for place, t in given.items())
+        if not engine.is_native:
+            references = tuple(text.ready for text in self._references)
+            self.scores = engine.plan.score(self._prediction.ready, references)
+            if self._dropped_letters:
+                warn_of_dropped_letters()
+
+    @property
+    def texts(self) -> list[Any]:
+        """The prediction, and then the references."""
+        return [text.given for text in (self._prediction, *self._references)]
+
+    def against(self, index: int) -> dict[str, Found]:
+        prediction, reference = self._prediction, self._references[index]
+        counted = _core.count_pair(self._engine.plan, prediction.ready, reference.ready)
+        found = {}
+        for metric, (score, *counts) in zip(self._engine.metrics, counted, strict=True):
+            left, right = (
+                text.split if metric.family == LSUM else text.whole
+                for text in (prediction, reference)
+            )
+            in_left, in_right = find_matches(metric, left.side, right.side)
+            hits, left_size, right_size = counts if metric.family == W else map(int, counts)
+            found[metric.name] = Found(
+                score, hits, left_size, right_size, left.spans_of(in_left), right.spans_of(in_right)
+            )
+        return found
+
+    def _read(self, text: Any, place: str) -> _Text:
+        rules, encode = self._engine.rules, self._encoder.encode
+        try:
+            tokens, dropped_letters = rules.cut(text)
+            self._dropped_letters |= dropped_letters
+            located = Located(tokens, locate_tokens(rules, text, tokens))
+            kept = self._refine(located)
+            whole = split = _View(Side(encode(kept.tokens)), kept.spans)
+        except TypeError as error:
+            if rules.tokenizer is not None:
+                raise
+            raise TypeError(f"{place}: {error}") from None
+        if rules.tokenizer is None:
+            text = tuple(tokens)
+        elif self._engine.by_sentence:
+            sentences = [self._refine(s) for s in locate_sentences(rules, text, located)]
+            lists = [sentence.tokens for sentence in sentences if sentence.tokens]
+            split = _View(
+                Side(encode(kept.tokens, lists), len(lists)),
+                [span for sentence in sentences for span in sentence.spans],
+            )
+        return _Text(text, text if self._engine.is_native else split.side.ready, whole, split)
+
+    def _refine(self, located: Located) -> Located:
+        skipped = self._engine.rules.skipped
+        spans = located.spans
+        if skipped:
+            spans = [span for token, span in zip(*located, strict=True) if token not in skipped]
+        return Located(self._preparer.refine(located.tokens), spans)
+
+
+@contextmanager
+def segmenting_once(engine: Engine) -> Iterator[None]:
+    """Let several calls share a segmenter's work. No other thread may be using the engine."""
+    rules, segmenter = engine.rules, engine.rules.segmenter
+    if segmenter:
+        rules.segmenter = segmenter._replace(cut=cache(segmenter.cut))
+    try:
+        yield
+    finally:
+        rules.segmenter = segmenter
+
+
+def token_counts(engine: Engine, texts: Sequence[str | list[str]] | _core.Column) -> list[float]:
+    """Return each row's length in tokens, stop words included; for several texts, their mean."""
+    rules = engine.rules
+    if rules.built_in is None:
+        groups = ([row] if isinstance(row, str) else row for row in as_rows(texts, "texts"))
+        return [sum(len(rules.cut(text)[0]) for text in group) / len(group) for group in groups]
+    if not isinstance(texts, _core.Column):
+        column = _core.Column.from_objects(tuple(texts), True)
+        if column is None:
+            raise TypeError("each row must be a text or a list of texts")
+        texts = column
+    return _core.mean_token_counts(texts, rules.built_in)

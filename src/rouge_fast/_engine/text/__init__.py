@@ -1,0 +1,1 @@
+"""The rules that turn a text into tokens and sentences."""

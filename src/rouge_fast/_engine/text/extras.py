@@ -1,0 +1,142 @@
+"""Segmenters, stemmers and sentence splitters that come from optional packages."""
+
+from __future__ import annotations
+
+import warnings
+from _thread import allocate_lock  # threading would slow down every import of the package
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import accumulate, pairwise
+from os.path import dirname, join
+from typing import NamedTuple
+
+from rouge_fast._utils.errors import import_extra, unknown_name
+
+# Known without the extra, so that a misspelt name is not answered with "install PyStemmer".
+SNOWBALL_LANGUAGES = (
+    "arabic", "armenian", "basque", "catalan", "czech", "danish", "dutch", "dutch_porter",
+    "english", "esperanto", "estonian", "finnish", "french", "german", "greek", "hindi",
+    "hungarian", "indonesian", "irish", "italian", "lithuanian", "nepali", "norwegian", "persian",
+    "polish", "portuguese", "romanian", "russian", "serbian", "sesotho", "spanish", "swedish",
+    "tamil", "turkish", "yiddish",
+)  # fmt: skip
+
+# NFKC takes these Thai and Lao letters apart, but ICU's dictionaries spell words with them.
+_DICTIONARY_LETTERS = {
+    "\u0e4d\u0e32": "\u0e33",
+    "\u0ecd\u0eb2": "\u0eb3",
+    "\u0eab\u0e99": "\u0edc",
+    "\u0eab\u0ea1": "\u0edd",
+}
+_FILTERING_WARNINGS = allocate_lock()
+
+
+class Cutter(NamedTuple):
+    """Cuts a text into words or sentences."""
+
+    cut: Callable[[str], list[str]]
+    label: str  # for the signature
+
+
+class Stemmer(NamedTuple):
+    stem: Callable[[str], str]
+    label: str
+
+
+def _version(distribution: str) -> str:
+    from importlib.metadata import version
+
+    return version(distribution)
+
+
+def _replacer(pattern: str, replacement: str) -> Callable[[str], str]:
+    import re
+
+    return partial(re.compile(pattern).sub, replacement)
+
+
+def _surrogate_remover() -> Callable[[str], str]:
+    """Libraries that take UTF-8 cannot be given a lone surrogate."""
+    return _replacer(r"[\ud800-\udfff]", "\ufffd")
+
+
+@cache
+def jieba_segmenter() -> Cutter:
+    # Its source is old enough to warn on import. Two threads would mix up each other's filters.
+    with _FILTERING_WARNINGS, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        jieba = import_extra("jieba", "jieba", 'the "jieba" tokenizer')
+    # An instance of our own does not see words that the program adds to jieba. Loading its
+    # dictionary here keeps it from logging, and from trusting a cache file that all users share.
+    segmenter = jieba.Tokenizer()
+    with open(join(dirname(jieba.__file__ or ""), jieba.DEFAULT_DICT_NAME), "rb") as dictionary:
+        segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(dictionary)
+    segmenter.initialized = True
+    return Cutter(segmenter.lcut, f"jieba-{_version('jieba')}")
+
+
+@cache
+def rjieba_segmenter() -> Cutter:
+    module = import_extra("rjieba", "rjieba", 'the "rjieba" tokenizer')
+    segment = module.Jieba().cut  # the module's own function would see words that a program adds
+    encodable = _surrogate_remover()
+    return Cutter(lambda text: segment(encodable(text)), f"rjieba-{_version('rjieba')}")
+
+
+@cache
+def icu_segmenter() -> Cutter:
+    icu = import_extra("icu4py", "icu", 'the "icu" tokenizer')
+    breaker = import_extra("icu4py.breakers", "icu", 'the "icu" tokenizer').WordBreaker
+    encodable = _surrogate_remover()
+
+    def cut(text: str) -> list[str]:
+        spellings = [
+            (parts, whole) for parts, whole in _DICTIONARY_LETTERS.items() if parts in text
+        ]
+        for parts, whole in spellings:
+            text = text.replace(parts, whole)
+        pieces = list(breaker(encodable(text), "und"))
+        for parts, whole in spellings:
+            pieces = [piece.replace(whole, parts) for piece in pieces]
+        return pieces
+
+    return Cutter(cut, f"icu-{icu.icu_version}+icu4py-{_version('icu4py')}")
+
+
+@cache
+def sentencex_splitter() -> Cutter:
+    segment = import_extra("sentencex", "sentencex", 'the "sentencex" splitter').segment
+    encodable = _surrogate_remover()
+    # It panics on "B\xa0.", and on any other space of several bytes in that place.
+    with_plain_spaces = _replacer(r"[^\S\0-\x7f]", " ")
+
+    def cut(text: str) -> list[str]:
+        sentences = []
+        for line in text.split("\n"):
+            pieces = segment("en", with_plain_spaces(encodable(line)))
+            edges = [0, *accumulate(map(len, pieces[:-1])), len(line)]
+            sentences += [line[start:stop] for start, stop in pairwise(edges)]
+        return sentences
+
+    return Cutter(cut, f"sentencex-{_version('sentencex')}")
+
+
+@cache
+def snowball_stemmer(language: str) -> Stemmer:
+    import threading
+
+    module = import_extra("Stemmer", "snowball", f"the {language!r} stemmer")
+    if language not in module.algorithms():
+        raise unknown_name("stemmer", language, module.algorithms(), "or upgrade PyStemmer")
+    own = threading.local()  # a PyStemmer object must stay with one thread
+
+    def stem(word: str) -> str:
+        if not hasattr(own, "stemmer"):
+            own.stemmer = module.Stemmer(language, 0)
+        try:
+            # Of some Greek and Turkish words nothing is left, and those must not all match.
+            return str(own.stemmer.stemWord(word)) or word
+        except UnicodeEncodeError:
+            return word
+
+    return Stemmer(stem, f"snowball-{language}+pystemmer-{_version('PyStemmer')}")

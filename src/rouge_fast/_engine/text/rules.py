@@ -1,0 +1,252 @@
+"""How a text becomes tokens and sentences: the options checked, and applied in Python.
+
+The core applies the built-in rules by itself. This is the way for all the others.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from itertools import islice, pairwise
+from typing import Any
+
+from rouge_fast import _core
+from rouge_fast._engine.text import extras
+from rouge_fast._engine.text.segments import deal_out, stretches, words_among
+from rouge_fast._utils.errors import unknown_name
+
+Tokenizer = str | Callable[[str], Iterable[Hashable]] | None
+Stemmer = str | Callable[[Any], Hashable] | None
+Splitter = str | Callable[[str], Iterable[str]]
+
+BUILT_IN = ("unicode", "ascii", "char", "whitespace")  # the core numbers them in this order
+SEGMENTERS = {
+    "jieba": extras.jieba_segmenter,
+    "rjieba": extras.rjieba_segmenter,
+    "icu": extras.icu_segmenter,
+}
+SPLITTERS = ("newline", "punctuation", "sentencex")
+UNICODE_VERSION = "18.0"
+PUNCTUATION_VERSION = 1
+_NO_LIMIT = 2**31 - 1
+
+
+class TooLongError(ValueError):
+    """Tells a text over `max_tokens` from the errors of a user's functions."""
+
+
+def split_lines(text: str) -> list[str]:
+    return text.split("\n")
+
+
+def split_at_punctuation(text: str) -> list[str]:
+    return [text[start:stop] for start, stop in pairwise([0, *_core.sentence_ends(text)])]
+
+
+def normal_form(text: str) -> str:
+    """What the "unicode" tokenizer does before it cuts."""
+    return _core.normal_form(text.replace("\u200b", " "))
+
+
+def _describe(function: object) -> str:
+    function = getattr(function, "func", function)  # see through functools.partial
+    named = function if hasattr(function, "__qualname__") else type(function)
+    module = getattr(named, "__module__", None) or "builtins"
+    return f"custom({module}.{named.__qualname__})"
+
+
+def _first(items: Any, count: int) -> list[Any]:
+    """Always a new list, since a user's function may return the same one each time."""
+    if type(items) is list:
+        return items[:count]
+    if hasattr(items, "tolist"):
+        items = (items if len(items) <= count else items[:count]).tolist()
+    return list(islice(items, count))
+
+
+def plain_tokens(tokens: list[Any], noun: str = "a token") -> list[Any]:
+    """Make each ready token a str or an int. A tensor's items, for one, do not hash as ints."""
+    if set(map(type, tokens)) <= {str, int}:
+        return tokens
+    for token in tokens:
+        if not isinstance(token, str) and not hasattr(token, "__index__"):
+            raise TypeError(f"{noun} must be a str or an int, not {type(token).__name__}")
+    return [token if isinstance(token, str) else operator.index(token) for token in tokens]
+
+
+def _listed(result: Any, source: str, items: str, count: int = _NO_LIMIT) -> list[Any]:
+    """Check what a user's function returned. A str or a dict would iterate, and mislead."""
+    if type(result) is list:
+        return result[:count]
+    if isinstance(result, (str, bytes, Mapping, Set)) or not isinstance(result, Iterable):
+        raise TypeError(f"{source} must return a list of {items}, not {type(result).__name__}")
+    return _first(result, count)
+
+
+class TextRules:
+    """The options of a scorer that say how it reads a text."""
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        stemmer: Stemmer,
+        stopwords: Iterable[Hashable] | None,
+        sentences: Splitter,
+        max_tokens: int,
+        ignored_ids: tuple[int, ...],
+    ) -> None:
+        if tokenizer is None and (stemmer is not None or sentences != "newline"):
+            raise ValueError(
+                "ready tokens (tokenizer=None) take no stemmer and no sentences;"
+                " pass texts and a callable tokenizer to use those"
+            )
+        self.tokenizer = tokenizer
+        self.stemmer = stemmer
+        self.sentences = sentences
+        self.built_in: int | None = None
+        self.segmenter: extras.Cutter | None = None
+        self._tokenizer_label = self._choose_tokenizer(tokenizer)
+        self.stem, self._stemmer_label = self._choose_stemmer(stemmer)
+        self.split, self._splitter_label = self._choose_splitter(sentences)
+        self.max_tokens = max_tokens
+        self._ignored_ids = ignored_ids
+        self._cut_limit = _NO_LIMIT  # a stop word may have any number of tokens
+        self.stop_words = self._normalise_stop_words(stopwords)
+        self.skipped = self.stop_words.union(ignored_ids) if ignored_ids else self.stop_words
+        if tokenizer is not None or not self.skipped:  # padding does not count
+            self._cut_limit = max_tokens
+
+    def _choose_tokenizer(self, tokenizer: Tokenizer) -> str:
+        if tokenizer is None:
+            return "none"
+        if isinstance(tokenizer, str) and tokenizer in BUILT_IN:
+            self.built_in = BUILT_IN.index(tokenizer)
+            versions = {"unicode": f"-{UNICODE_VERSION}", "char": f"-{UNICODE_VERSION}"}
+            return tokenizer + versions.get(tokenizer, "")
+        if isinstance(tokenizer, str) and tokenizer in SEGMENTERS:
+            self.segmenter = SEGMENTERS[tokenizer]()
+            return f"{self.segmenter.label}+unicode-{UNICODE_VERSION}"
+        if callable(tokenizer):
+            return _describe(tokenizer)
+        raise unknown_name("tokenizer", tokenizer, [*BUILT_IN, *SEGMENTERS], "a callable or None")
+
+    @staticmethod
+    def _choose_stemmer(stemmer: Stemmer) -> tuple[Callable[[Any], Hashable] | None, str]:
+        if stemmer is None:
+            return None, "none"
+        if callable(stemmer):
+            return stemmer, _describe(stemmer)
+        if stemmer == "porter":
+            return _core.stem_porter, "porter"
+        if stemmer in extras.SNOWBALL_LANGUAGES:
+            return extras.snowball_stemmer(stemmer)
+        names = ["porter", *extras.SNOWBALL_LANGUAGES]
+        raise unknown_name("stemmer", stemmer, names, "a callable or None")
+
+    @staticmethod
+    def _choose_splitter(sentences: Splitter) -> tuple[Callable[[str], Iterable[str]], str]:
+        if callable(sentences):
+            return sentences, _describe(sentences)
+        if sentences == "newline":
+            return split_lines, "newline"
+        if sentences == "punctuation":
+            return split_at_punctuation, f"punctuation-{PUNCTUATION_VERSION}"
+        if sentences == "sentencex":
+            return extras.sentencex_splitter()
+        raise unknown_name("sentences", sentences, SPLITTERS, "or a callable")
+
+    def _normalise_stop_words(self, words: Iterable[Hashable] | None) -> frozenset[Hashable]:
+        if words is None:
+            return frozenset()
+        if self.tokenizer is None:
+            return frozenset(plain_tokens(list(words), "a stop word"))
+        found: set[Hashable] = set()
+        for word in words:
+            if isinstance(word, str):
+                found.update(self.cut(word)[0])
+                if self.segmenter:  # which may cut a word on its own otherwise than in a text
+                    found.add(normal_form(word))
+            elif callable(self.tokenizer):
+                found.add(word)
+            else:
+                raise TypeError(f"stopwords must be strings, but one is {word!r}")
+        return frozenset(found)
+
+    def is_native(self, by_sentence: bool) -> bool:
+        """Can the core read texts by itself?"""
+        return (
+            self.built_in is not None
+            and self.stemmer in (None, "porter")
+            and (self.sentences in ("newline", "punctuation") or not by_sentence)
+        )
+
+    def cut(self, text: Any) -> tuple[list[Any], bool]:
+        """Return the tokenizer's own tokens, and whether it dropped most letters."""
+        if self.built_in is not None:
+            try:
+                return _core.split_tokens(text, self.built_in, self._cut_limit)
+            except ValueError as error:
+                raise TooLongError(error) from None
+        too_many = self._cut_limit + 1
+        if self.segmenter:
+            tokens = []
+            for stretch in stretches(text):
+                normal = normal_form(stretch)
+                tokens += words_among(self.segmenter.cut(normal), normal)
+                self.check_length(len(tokens))
+        elif callable(self.tokenizer):
+            tokens = _listed(self.tokenizer(text), "the tokenizer", "tokens", too_many)
+            if tokens and isinstance(tokens[0], list):
+                raise TypeError("the tokenizer must return a flat list of tokens, not nested lists")
+        else:
+            tokens = _first(text, too_many)
+            if self.skipped:  # otherwise the encoder sees to this, and faster
+                tokens = plain_tokens(tokens)
+        self.check_length(len(tokens))
+        return tokens, False
+
+    def check_length(self, n_tokens: int) -> None:
+        try:
+            _core.check_length(n_tokens, self._cut_limit)
+        except ValueError as error:
+            raise TooLongError(error) from None
+
+    def cut_sentences(self, text: str) -> list[str]:
+        sentences = _listed(self.split(text), "the sentence splitter", "strings")
+        for sentence in sentences:
+            if not isinstance(sentence, str):
+                raise TypeError(f"the sentence splitter must return strings, not {sentence!r}")
+        return [sentence for sentence in sentences if sentence]
+
+    def cut_each(self, sentences: list[str], whole: list[Any]) -> list[list[Any]]:
+        """Return the tokens of each sentence of a text. `whole` is what `cut` gave for the text."""
+        if self.segmenter and not callable(self.sentences):  # too slow to run a second time
+            dealt = deal_out(whole, map(normal_form, sentences))
+            if dealt is not None:
+                return dealt
+        cuts, n_tokens = [], 0
+        for sentence in sentences:
+            cuts.append(self.cut(sentence)[0])
+            n_tokens += len(cuts[-1])
+            self.check_length(n_tokens)
+        return cuts
+
+    def describe(self) -> str:
+        """These options' part of the signature."""
+        stop_words = "none"
+        if self.stop_words:
+            from hashlib import sha256
+
+            listing = "\n".join(sorted(map(_spell, self.stop_words)))
+            digest = sha256(listing.encode("utf-8", "surrogatepass")).hexdigest()
+            stop_words = f"{len(self.stop_words)}-{digest[:12]}"
+        ignored = f"|ignore_id:{','.join(map(str, self._ignored_ids))}" if self._ignored_ids else ""
+        return (
+            f"tokenizer:{self._tokenizer_label}|stemmer:{self._stemmer_label}"
+            f"|stopwords:{stop_words}|sentences:{self._splitter_label}{ignored}"
+        )
+
+
+def _spell(token: Hashable) -> str:
+    """The same on every Python, which `repr` of a str is not."""
+    return f"'{token}" if isinstance(token, str) else str(token)

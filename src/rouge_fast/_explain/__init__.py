@@ -1,0 +1,1 @@
+"""What `Scorer.explain` returns, and how it is displayed."""

@@ -1,0 +1,176 @@
+"""What `Scorer.explain` returns: the counts and the matches behind a score."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+from types import MappingProxyType
+from typing import IO, TYPE_CHECKING, Any
+
+from rouge_fast._engine.explain.explainer import Explainer
+from rouge_fast._engine.scoring import Engine
+from rouge_fast._explain import display
+from rouge_fast._results import Score
+
+if TYPE_CHECKING:
+    from rich.console import Group
+
+
+@dataclass(frozen=True, repr=False)
+class Overlap:
+    """What one metric counted, and where.
+
+    Attributes
+    ----------
+    score
+        What `Scorer.score` gives.
+    hits, prediction_size, reference_size
+        Precision is ``hits / prediction_size`` and recall ``hits / reference_size``; for ROUGE-W,
+        raise both to ``1 / weight``. With ``"pooled"`` references these are sums. A
+        ``"jackknife"`` score is a mean of scores, so they are None: see `Explanation.by_reference`.
+    prediction_spans, reference_spans
+        The ``(start, stop)`` of each match, so that ``text[start:stop]`` shows it.
+    reference_index
+        The reference that the spans are about. Of several, it is the one with the highest F.
+
+    Examples
+    --------
+    >>> from rouge_fast import Scorer
+    >>> overlap = Scorer().explain(prediction="The cat sat.", reference="A cat sat down.")["rouge2"]
+    >>> overlap.hits / overlap.reference_size == overlap.score.recall
+    True
+    >>> overlap.prediction_spans
+    ((4, 11),)
+    """
+
+    score: Score
+    hits: float | None
+    prediction_size: float | None
+    reference_size: float | None
+    prediction_spans: tuple[tuple[int, int], ...]
+    reference_spans: tuple[tuple[int, int], ...]
+    reference_index: int
+
+    def __repr__(self) -> str:
+        fields = (f"{name}={_abridged(value)}" for name, value in vars(self).items())
+        return f"Overlap({', '.join(fields)})"
+
+
+def _abridged(value: object) -> str:
+    if type(value) is tuple and len(value) > 12:
+        return f"({', '.join(map(str, value[:10]))}, ... {len(value) - 10:,} more)"
+    return repr(value)
+
+
+class Explanation(Mapping[str, Overlap]):
+    """An `Overlap` for each metric. Printed, or shown in a notebook, it marks the matches.
+
+    Examples
+    --------
+    >>> from rouge_fast import Scorer
+    >>> Scorer(["rougeL"]).explain(prediction="Cats like milk.", reference="Cats love warm milk.")
+    rougeL  F 57.14  precision 66.67 (2/3)  recall 50.00 (2/4)
+      prediction  [Cats] like [milk].
+      reference   [Cats] love warm [milk].
+    """
+
+    __slots__ = ("_by_reference", "_multi_reference", "_overlaps", "_texts")
+
+    def __init__(
+        self,
+        texts: tuple[Any, ...],
+        overlaps: dict[str, Overlap],
+        by_reference: tuple[dict[str, Overlap], ...],
+        multi_reference: str,
+        /,
+    ) -> None:
+        self._texts = texts
+        self._overlaps = overlaps
+        self._by_reference = by_reference
+        self._multi_reference = multi_reference
+
+    @property
+    def prediction(self) -> Any:
+        """The text that the prediction spans slice; for ready tokens, a tuple of them."""
+        return self._texts[0]
+
+    @property
+    def references(self) -> tuple[Any, ...]:
+        """The texts that the reference spans slice."""
+        return self._texts[1:]
+
+    @property
+    def by_reference(self) -> tuple[Mapping[str, Overlap], ...]:
+        """For each reference, the overlaps as if it were the only one."""
+        return tuple(map(MappingProxyType, self._by_reference))
+
+    def show(self, file: IO[str] | None = None) -> None:
+        """Print the whole texts with their matches: in colour on a terminal, else in brackets."""
+        display.show(self._sections(), file)
+
+    def _sections(self) -> list[display.Section]:
+        return [display.section(self, metric, self._multi_reference) for metric in self]
+
+    def __getitem__(self, metric: str) -> Overlap:
+        if metric not in self._overlaps:
+            raise KeyError(f"no metric {metric!r} here; choose from {', '.join(self)}")
+        return self._overlaps[metric]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._overlaps)
+
+    def __len__(self) -> int:
+        return len(self._overlaps)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Explanation):
+            return NotImplemented
+        return self.__reduce__() == other.__reduce__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Explanation, (self._texts, self._overlaps, self._by_reference, self._multi_reference)
+
+    def __str__(self) -> str:
+        return display.as_text(self._sections())
+
+    def __repr__(self) -> str:
+        return display.as_text(self._sections(), display.ECHOED_CHARACTERS)
+
+    def __rich__(self) -> Group:
+        return display.as_rich(self._sections())
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self._sections())
+
+
+# Pickles name the public place of a class, so that private modules are free to move.
+Explanation.__module__ = Overlap.__module__ = "rouge_fast"
+
+
+def explain(
+    engine: Engine, prediction: Any, reference: Any, *, several: bool = False
+) -> Explanation:
+    """With `several`, `reference` is a list of texts."""
+    explainer = Explainer(engine, prediction, reference, several=several)
+    texts = tuple(explainer.texts)
+    by_reference = tuple(
+        {metric: Overlap(*found, index) for metric, found in explainer.against(index).items()}
+        for index in range(len(texts) - 1)
+    )
+    overlaps = {
+        metric: _combine([each[metric] for each in by_reference], score, engine.multi_reference)
+        for metric, score in explainer.scores.items()
+    }
+    return Explanation(texts, overlaps, by_reference, engine.multi_reference)
+
+
+def _combine(overlaps: Sequence[Overlap], score: Score, rule: str) -> Overlap:
+    best = max(overlaps, key=lambda overlap: overlap.score.fmeasure)
+    if len(overlaps) == 1 or rule == "best":
+        return best
+    counts: dict[str, Any] = dict.fromkeys(["hits", "prediction_size", "reference_size"])
+    if rule == "pooled":  # added in order as the core does, which the built-in sum would not
+        counts = {name: reduce(add, (getattr(each, name) for each in overlaps)) for name in counts}
+    return replace(best, score=score, **counts)

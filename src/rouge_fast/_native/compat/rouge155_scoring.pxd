@@ -1,0 +1,263 @@
+# One evaluation of ROUGE-1.5.5: a peer (the prediction) against its models (the references).
+#
+# The script reads each summary twice: flat, for N and S, and by sentence, for L and W. The two
+# views hold different tokens under -b, which cuts only the flat one properly, and under -M.
+
+from libc.math cimport pow
+from libc.stdint cimport INT32_MAX, int32_t
+from libc.string cimport memcpy
+
+from rouge_fast._native.compat.rouge155_averages cimport round_5, script_f, script_ratio
+from rouge_fast._native.compat.rouge155_weighted cimport (
+    Powers, powers_up_to, weighted_hits, weighted_size,
+)
+from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
+from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.pairs.metrics cimport (
+    ROUGE_LSUM, ROUGE_N, ROUGE_S, ROUGE_SU, ROUGE_W, Metric, count_metric, unknown_hits,
+)
+from rouge_fast._native.pairs.numbering cimport number_prediction, token_t
+from rouge_fast._native.pairs.pair cimport (
+    Counts, Pair, pair_set_prediction, pair_set_reference, tally_tokens,
+)
+from rouge_fast._native.pairs.short cimport ShortHits
+from rouge_fast._native.pairs.union_lcs cimport Marks, union_lcs_marks
+from rouge_fast._native.tokens.reading cimport Reader
+from rouge_fast._native.tokens.stemming cimport Stemmer, StopWords, remove_stop_words, stem_words
+from rouge_fast._native.tokens.text cimport Source, Text, text_clear, text_free
+from rouge_fast._native.tokens.tokenize cimport tokenize
+from rouge_fast._native.tokens.transcode cimport ASCII_RULE
+from rouge_fast._native.tokens.word cimport Word, spellings_trim
+
+
+cdef struct ScriptRules:
+    const Metric* metrics
+    Py_ssize_t n_metrics
+    Stemmer stemmer
+    const StopWords* stop_words  # or NULL
+    bint stem_peer
+    bint stem_models
+    Py_ssize_t first_plain_model  # from this one on, the sentence view is not stemmed; or 0
+    bint has_two_views
+    bint best_model
+    bint wants_counts
+    double alpha
+
+
+cdef struct Summary:
+    # Marked as ASCII, whatever they hold: that makes each byte above 127 a separator.
+    Source flat
+    Source sentences
+
+
+cdef struct Choice:
+    # One metric over the models seen so far.
+    Counts counts
+    double key
+    Py_ssize_t empty_model  # the first on which ROUGE-W would divide by zero, from 1
+
+
+cdef struct ScriptDesk:
+    # Everything that one thread writes to. The reader and the pair are borrowed.
+    Reader* reader
+    Pair* pair
+    Text peer
+    Text peer_sentences
+    Text model
+    Text model_sentences
+    Powers powers
+    Buffer flat_tokens
+    Buffer budgets
+    Buffer choices
+
+
+cdef inline int read_view(
+    ScriptDesk* desk, const ScriptRules* rules, Source source, bint stem, Text* text
+) except -1 nogil:
+    text_clear(text)
+    tokenize(&desk.reader.tokenizer, ASCII_RULE, source, True, INT32_MAX, text, &desk.pair.meter)
+    if rules.stop_words != NULL:
+        remove_stop_words(rules.stop_words, &desk.reader.tokenizer.long_words, text)
+    if stem:
+        stem_words(
+            &desk.reader.stems, rules.stemmer, &desk.reader.tokenizer.long_words, text,
+            &desk.pair.meter,
+        )
+    return 0
+
+
+cdef inline int add_unigrams(Pair* pair, Counts* counts) except -1 nogil:
+    """The script's ROUGE-SU forgets the last token of each side."""
+    cdef Py_ssize_t i, m = max(pair.prediction.length - 1, 0), n = max(pair.reference.length - 1, 0)
+    cdef int32_t* left = tally_tokens(pair, pair.prediction.tokens, m, pair.reference.length)
+    for i in range(n):
+        left[pair.reference.tokens[i]] -= 1
+        counts.hits += left[pair.reference.tokens[i]] >= 0
+    counts.prediction_size += m
+    counts.reference_size += n
+    return 0
+
+
+cdef inline int32_t* tally_view(ScriptDesk* desk, const Text* text) except NULL nogil:
+    """Count a text's words by the numbers that the pair's reference gives them."""
+    cdef Pair* pair = desk.pair
+    cdef token_t* tokens = <token_t*>buffer_reserve(
+        &desk.flat_tokens, text.length * sizeof(token_t)
+    )
+    number_prediction(
+        &pair.words, pair.reference_words, <const Word*>text.words, text.length, tokens
+    )
+    return tally_tokens(pair, tokens, text.length, pair.reference.length)
+
+
+cdef inline int32_t* hit_budgets(ScriptDesk* desk, const ScriptRules* rules) except NULL nogil:
+    """How often L and W may hit each token: as often as both flat views have it."""
+    cdef Pair* pair = desk.pair
+    cdef Py_ssize_t i, n = pair.reference.length
+    if not rules.has_two_views:
+        return tally_tokens(pair, pair.prediction.tokens, pair.prediction.length, n)
+    cdef int32_t* budgets = <int32_t*>buffer_reserve(&desk.budgets, n * sizeof(int32_t))
+    memcpy(budgets, tally_view(desk, &desk.peer), n * sizeof(int32_t))
+    cdef const int32_t* in_model = tally_view(desk, &desk.model)
+    for i in range(n):
+        budgets[i] = min(budgets[i], in_model[i])
+    return budgets
+
+
+cdef inline void choose(
+    const ScriptRules* rules, Choice* choice, Py_ssize_t number, Counts counts, double key
+) noexcept nogil:
+    """Pool the models, or keep the first with the best key, which is a recall whatever -p says."""
+    if not rules.best_model:
+        choice.counts.hits += counts.hits
+        choice.counts.prediction_size += counts.prediction_size
+        choice.counts.reference_size += counts.reference_size
+    elif number == 1 or key > choice.key:
+        choice.counts = counts
+        choice.key = key
+
+
+cdef inline int add_flat_view(
+    ScriptDesk* desk, const ScriptRules* rules, Choice* choices, Py_ssize_t number
+) except -1 nogil:
+    cdef ShortHits known = unknown_hits()
+    cdef Metric metric
+    cdef Counts counts
+    cdef Py_ssize_t k
+    for k in range(rules.n_metrics):
+        metric = rules.metrics[k]
+        if metric.family == ROUGE_LSUM or metric.family == ROUGE_W:
+            continue
+        if metric.family != ROUGE_N:
+            metric.family = ROUGE_S
+        count_metric(desk.pair, &metric, &known, &counts)
+        if rules.metrics[k].family == ROUGE_SU:
+            add_unigrams(desk.pair, &counts)
+        choose(
+            rules, choices + k, number, counts,
+            round_5(script_ratio(counts.hits, counts.reference_size)),
+        )
+    return meter_add(&desk.pair.meter, 20 * rules.n_metrics)
+
+
+cdef inline int add_lcs(
+    ScriptDesk* desk, const ScriptRules* rules, Choice* choice, Py_ssize_t number
+) except -1 nogil:
+    cdef Marks marks
+    union_lcs_marks(desk.pair, &marks)
+    cdef int32_t* budgets = hit_budgets(desk, rules)
+    cdef Counts counts = Counts(0, desk.peer.length, desk.pair.reference.length)
+    cdef token_t token
+    cdef Py_ssize_t i
+    for i in range(marks.count):
+        token = desk.pair.reference.tokens[marks.positions[i]]
+        budgets[token] -= 1
+        counts.hits += budgets[token] >= 0
+    choose(rules, choice, number, counts, script_ratio(counts.hits, counts.reference_size))
+    return 0
+
+
+cdef inline int add_weighted(
+    ScriptDesk* desk, const ScriptRules* rules, Choice* choice, Py_ssize_t number, double weight
+) except -1 nogil:
+    if desk.pair.reference.length == 0:
+        choice.empty_model = choice.empty_model or number
+        return 0
+    desk.powers.weight = weight
+    cdef const double* powers = powers_up_to(&desk.powers, desk.pair.reference.length)
+    cdef double hits = weighted_hits(desk.pair, powers, hit_budgets(desk, rules))
+    cdef double size = weighted_size(&desk.pair.reference, powers)
+    # The script weights the model's size twice, so identical texts have a recall below 1.
+    cdef Counts counts = Counts(hits, pow(desk.peer.length, weight), pow(size, weight))
+    choose(rules, choice, number, counts, pow(hits / size, 1 / weight))
+    return 0
+
+
+cdef inline int add_model(
+    ScriptDesk* desk, const ScriptRules* rules, Summary model, Choice* choices, Py_ssize_t number
+) except -1 nogil:
+    read_view(desk, rules, model.flat, rules.stem_models, &desk.model)
+    pair_set_reference(desk.pair, &desk.model)
+    pair_set_prediction(desk.pair, &desk.peer)
+    add_flat_view(desk, rules, choices, number)
+    cdef bint stem = rules.stem_models and not 0 < rules.first_plain_model <= number
+    if rules.has_two_views:
+        read_view(desk, rules, model.sentences, stem, &desk.model_sentences)
+        pair_set_reference(desk.pair, &desk.model_sentences)
+        pair_set_prediction(desk.pair, &desk.peer_sentences)
+    cdef Py_ssize_t k
+    for k in range(rules.n_metrics):
+        if rules.metrics[k].family == ROUGE_LSUM:
+            add_lcs(desk, rules, choices + k, number)
+        elif rules.metrics[k].family == ROUGE_W:
+            add_weighted(desk, rules, choices + k, number, rules.metrics[k].weight)
+    return meter_add(&desk.pair.meter, 10 * (desk.peer.length + desk.model.length))
+
+
+cdef inline void write_result(
+    const ScriptRules* rules, const Metric* metric, const Choice* choice, double* result
+) noexcept nogil:
+    cdef Counts counts = choice.counts
+    cdef double recall = script_ratio(counts.hits, counts.reference_size)
+    cdef double precision = script_ratio(counts.hits, counts.prediction_size)
+    if metric.family == ROUGE_W:
+        recall = pow(recall, 1 / metric.weight)
+        precision = pow(precision, 1 / metric.weight)
+    if rules.wants_counts:
+        result[0], result[1], result[2] = counts.reference_size, counts.prediction_size, counts.hits
+    else:
+        result[0], result[1] = round_5(recall), round_5(precision)
+        result[2] = round_5(script_f(result[0], result[1], rules.alpha))  # of the rounded values
+    if choice.empty_model:
+        result[0] = -choice.empty_model
+
+
+cdef inline int score_evaluation(
+    ScriptDesk* desk, const ScriptRules* rules, const Summary* summaries, Py_ssize_t n_summaries,
+    double* row,
+) except -1 nogil:
+    """Write three numbers for each metric. The peer is the first summary."""
+    cdef Choice* choices = <Choice*>buffer_reserve(&desk.choices, rules.n_metrics * sizeof(Choice))
+    cdef Py_ssize_t k, number
+    for k in range(rules.n_metrics):
+        choices[k] = Choice(Counts(0, 0, 0), 0, 0)
+    spellings_trim(&desk.reader.tokenizer.long_words)
+    read_view(desk, rules, summaries[0].flat, rules.stem_peer, &desk.peer)
+    if rules.has_two_views:
+        read_view(desk, rules, summaries[0].sentences, rules.stem_peer, &desk.peer_sentences)
+    for number in range(1, n_summaries):
+        add_model(desk, rules, summaries[number], choices, number)
+    for k in range(rules.n_metrics):
+        write_result(rules, rules.metrics + k, choices + k, row + 3 * k)
+    return 0
+
+
+cdef inline void script_desk_free(ScriptDesk* desk) noexcept nogil:
+    text_free(&desk.peer)
+    text_free(&desk.peer_sentences)
+    text_free(&desk.model)
+    text_free(&desk.model_sentences)
+    buffer_free(&desk.powers.values)
+    buffer_free(&desk.flat_tokens)
+    buffer_free(&desk.budgets)
+    buffer_free(&desk.choices)

@@ -1,0 +1,86 @@
+"""Runs chunks of work that release the GIL on several threads.
+
+Threads are started for each call. A kept pool would be quicker to wake, but would hang in a
+forked child.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from typing import TypeVar
+
+from rouge_fast._utils.arguments import as_integer
+
+Result = TypeVar("Result")
+Task = Callable[[int, int, list[BaseException]], Result]
+
+_NANOSECONDS_PER_THREAD = 500_000  # less work does not pay for starting one
+_CHUNKS_PER_THREAD = 32
+
+
+def count_workers(workers: int) -> int:
+    """Check a `workers` argument, and turn -1 into the number of usable CPUs."""
+    workers = as_integer(workers, "workers")
+    if workers == -1:
+        if sys.platform == "linux":
+            return len(os.sched_getaffinity(0))
+        return os.cpu_count() or 1
+    if workers < 1:
+        raise ValueError(f"workers must be at least 1, or -1 for every CPU, not {workers}")
+    return workers
+
+
+def run_chunks(task: Task[Result], count: int, workers: int, nanoseconds: float) -> list[Result]:
+    """Call ``task(start, stop, failures)`` on chunks of ``range(count)``, and return the results.
+
+    `nanoseconds` is a rough guess at the whole work. The task passes `failures` to the core,
+    which stops once that list is not empty. The caller works too, and so sees Ctrl-C.
+    """
+    n_threads = min(count_workers(workers), count, 1 + int(nanoseconds / _NANOSECONDS_PER_THREAD))
+    if n_threads <= 1:
+        return [task(0, count, [])]
+    import threading
+
+    size = -(-count // (n_threads * _CHUNKS_PER_THREAD))
+    starts = range(0, count, size)
+    waiting = list(reversed(starts))
+    results: dict[int, Result] = {}
+    failures: list[BaseException] = []
+
+    def work() -> None:
+        try:
+            while not failures:
+                try:
+                    start = waiting.pop()
+                except IndexError:
+                    return
+                results[start] = task(start, min(start + size, count), failures)
+        except BaseException as error:
+            failures.append(error)
+
+    threads: list[threading.Thread] = []
+    try:
+        while len(threads) < n_threads - 1 and waiting and not failures:
+            thread = threading.Thread(target=work, name="rouge-fast", daemon=True)
+            try:
+                thread.start()
+            except RuntimeError:  # the system allows no more, and those running can do it all
+                break
+            threads.append(thread)
+        work()
+        for thread in threads:
+            while thread.is_alive():
+                thread.join(0.05)  # an endless wait cannot be interrupted on Windows
+    except BaseException as error:
+        failures.insert(0, error)
+        for thread in threads:
+            thread.join()
+    if failures:
+        try:
+            raise next((e for e in failures if not isinstance(e, Exception)), failures[0])
+        finally:
+            # Their tracebacks lead back to this list, a cycle that would keep the batch in memory.
+            failures[:] = [InterruptedError()]
+    return [results[start] for start in starts]

@@ -1,0 +1,59 @@
+"""Imports installed originals beside their drop-ins, without entering them in `sys.modules`."""
+
+import builtins
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
+from types import ModuleType
+from typing import Any
+
+from rouge_fast.compat._switch.packages import PACKAGES, find_installed
+
+_Finder = Callable[[str, Sequence[str] | None], ModuleSpec | None]
+
+
+class Originals:
+    """A private set of modules, whose imports of one another stay within it."""
+
+    def __init__(self, find: _Finder = find_installed) -> None:
+        self._find = find
+        self._modules: dict[str, ModuleType] = {}
+        self._builtins = vars(builtins) | {"__import__": self._import}
+
+    def load(self, name: str) -> Any:
+        parent_name, _, child = name.rpartition(".")
+        parent = self.load(parent_name) if parent_name else None
+        if name in self._modules:
+            return self._modules[name]
+        spec = self._find(name, parent and parent.__path__)
+        if spec is None or spec.loader is None:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        module = self._modules[name] = module_from_spec(spec)
+        vars(module)["__builtins__"] = self._builtins
+        try:
+            spec.loader.exec_module(module)
+        except BaseException:
+            del self._modules[name]
+            raise
+        if parent:
+            setattr(parent, child, module)
+        return module
+
+    def _import(
+        self,
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> Any:
+        if level:
+            name = f"{globals['__package__'].rsplit('.', level - 1)[0]}.{name}".rstrip(".")
+        package = name.partition(".")[0]
+        if package not in PACKAGES:
+            return builtins.__import__(name, globals, locals, fromlist or ())
+        module = self.load(name)
+        for item in fromlist or ():
+            if item != "*" and not hasattr(module, item):
+                self.load(f"{name}.{item}")
+        return module if fromlist else self.load(package)

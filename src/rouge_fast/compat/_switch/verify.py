@@ -1,0 +1,148 @@
+"""Repeats a sample of the calls to a drop-in on the installed original, and records the outcome."""
+
+import collections
+import functools
+import os
+import reprlib
+import threading
+import time
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from rouge_fast.compat import _environment
+from rouge_fast.compat._switch import verify_log
+from rouge_fast.compat._switch.originals import Originals
+from rouge_fast.compat._switch.replays import REPLAYS, CannotRunError, Replay
+from rouge_fast.compat._switch.verify_log import Entry
+
+#: In each process, this many calls of each function are checked before sampling starts.
+FIRST_CALLS = 20
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = 400
+
+
+class _Process:
+    """What a forked child must not inherit."""
+
+    def __init__(self) -> None:
+        # Calls take turns, so that no other thread's aggregator moves NumPy's generator meanwhile.
+        self.lock = threading.RLock()
+        self.busy = False
+        self.calls: collections.Counter[str] = collections.Counter()
+
+
+_process = _Process()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _Process.__init__(_process))
+_originals = Originals()
+_watched: set[str] = set()
+
+
+def watch(dialect: str, *, installed_as: str) -> None:
+    """Start checking the functions of one drop-in against the package that it displaces."""
+    if dialect in _watched:
+        return
+    _watched.add(dialect)
+    for path, replay in REPLAYS[dialect].items():
+        module, _, attribute = path.partition(":")
+        *classes, function = attribute.split(".")
+        home = import_module(f"rouge_fast.compat.{dialect}.{module}")
+        owner = functools.reduce(getattr, classes, home)
+        checker = _Checker(f"{dialect}.{module}.{attribute}", installed_as, replay)
+        checked = checker.wrap(getattr(owner, function))
+        # Pickle looks a function up by these, which for an inherited one name the base class.
+        checked.__module__, checked.__qualname__ = home.__name__, attribute
+        setattr(owner, function, checked)
+        # Or the drop-in would take it for overridden, and its fast path would go unchecked.
+        if hasattr(home, f"_own_{function}"):
+            setattr(home, f"_own_{function}", checked)
+
+
+class _Outcome(NamedTuple):
+    value: Any
+    error: Exception | None
+    seconds: float
+
+    @classmethod
+    def of(cls, call: Callable[[], Any]) -> "_Outcome":
+        start = time.perf_counter()
+        try:
+            return cls(call(), None, time.perf_counter() - start)
+        except Exception as error:
+            return cls(None, error, time.perf_counter() - start)
+
+    def agrees_with(self, other: "_Outcome") -> bool:
+        if self.error is not None or other.error is not None:
+            return type(self.error) is type(other.error)
+        return bool(self.value == other.value) or str(self) == str(other)  # NaN is not itself
+
+    def __str__(self) -> str:
+        return repr(self.value if self.error is None else self.error)
+
+
+class _Checker:
+    def __init__(self, label: str, package: str, replay: Replay) -> None:
+        self._label = label
+        self._package = package
+        self._replay = replay
+        self._folder = os.environ[_environment.LEDGER]
+        self._every = int(os.environ[_environment.EVERY])
+        self._original_runs = True
+
+    def wrap(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def checked(*args: Any, **kwargs: Any) -> Any:
+            with _process.lock:
+                if _process.busy:  # called by a function that is itself being watched
+                    return function(*args, **kwargs)
+                _process.busy = True
+                try:
+                    if self._is_due():
+                        return self._check(function, args, kwargs)
+                    return function(*args, **kwargs)
+                finally:
+                    _process.busy = False
+
+        return checked
+
+    def _is_due(self) -> bool:
+        calls = _process.calls[self._label] = _process.calls[self._label] + 1
+        return self._original_runs and (calls <= FIRST_CALLS or calls % self._every == 0)
+
+    def _load(self, module: str) -> Any:
+        return _originals.load(f"{self._package}.{module}")
+
+    def _check(self, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+        try:
+            original = self._replay(self._load, *args, **kwargs)
+        except Exception as error:
+            original = None
+            # A TypeError comes from a call with the wrong arguments, which the caller is to see.
+            if not isinstance(error, TypeError):
+                self._original_runs = False
+                verify_log.append(self._folder, Entry("unchecked", self._label, str(error)))
+        if original is None:
+            return function(*args, **kwargs)
+
+        ours = _Outcome.of(lambda: function(*args, **kwargs))
+        theirs = _Outcome.of(original)
+        if isinstance(theirs.error, RecursionError):
+            entry = Entry("overflow", self._label)
+        elif isinstance(theirs.error, CannotRunError):
+            entry = Entry("unchecked", self._label, str(theirs.error))
+        elif ours.agrees_with(theirs):
+            entry = Entry("equal", self._label, "", ours.seconds, theirs.seconds)
+        else:
+            given = [*map(_brief.repr, args), *(f"{k}={_brief.repr(v)}" for k, v in kwargs.items())]
+            detail = (
+                f"  given:      {', '.join(given)}\n"
+                f"  rouge-fast: {str(ours)[:2000]}\n"
+                f"  original:   {str(theirs)[:2000]}"
+            )
+            entry = Entry("different", self._label, detail)
+        verify_log.append(self._folder, entry)
+        if ours.error is not None:
+            raise ours.error
+        return ours.value

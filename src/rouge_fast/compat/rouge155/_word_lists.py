@@ -1,0 +1,36 @@
+"""The stop list and the table of irregular forms."""
+
+import os
+from functools import cache
+
+from rouge_fast._engine.compat.rouge155 import Stemmer
+from rouge_fast.compat.rouge155._configuration import read_file
+from rouge_fast.compat.rouge155._errors import Rouge155Error
+
+
+def _shipped(name: str) -> bytes:
+    path = os.fsencode(os.path.join(os.path.dirname(__file__), name))
+    return read_file(path, "the word list")
+
+
+def stop_words(data_folder: str | None) -> list[bytes]:
+    """The data folder's list if it has one, since people edit it for other languages."""
+    if data_folder is not None:
+        path = os.path.join(data_folder, "smart_common_words.txt")
+        if os.path.exists(path):
+            return read_file(os.fsencode(path), "the stop list").split(b"\n")
+    return _shipped("stop_words.txt").split()
+
+
+def has_empty_exceptions(data_folder: str) -> bool:
+    """Whether an installation's database lacks the forms. Every Berkeley DB stores keys as is."""
+    path = os.path.join(data_folder, "WordNet-2.0.exc.db")
+    try:
+        return b"children" not in read_file(os.fsencode(path), "the database")
+    except Rouge155Error:
+        return False
+
+
+@cache
+def stemmer(exceptions: str) -> Stemmer:
+    return Stemmer(_shipped("exceptions.txt") if exceptions == "full" else b"")

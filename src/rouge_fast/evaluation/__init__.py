@@ -1,0 +1,1 @@
+"""Scoring whole inputs, and comparing systems."""

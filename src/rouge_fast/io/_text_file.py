@@ -1,0 +1,248 @@
+"""A file or standard input as text: unpacked, decoded, and with LF for every line end."""
+
+import codecs
+import io
+import os
+import stat
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from typing import cast
+
+from rouge_fast._engine.lines import scan_lines, valid_utf8_size
+from rouge_fast.cli._errors import InputError, warn
+from rouge_fast.io._options import ReadOptions
+
+BLOCK_BYTES = 1 << 19
+_HEAD_BYTES = 1 << 16  # what the format and the encoding are told from
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_NOT_TEXT = {
+    b"PK\x03\x04": "a zip archive or a spreadsheet; unpack it, or save it as CSV",
+    b"\xd0\xcf\x11\xe0": "a Microsoft Office file; save it as CSV or as plain text",
+    b"\x28\xb5\x2f\xfd": "packed with zstd; unpack it, or pipe it in from zstdcat",
+    b"\xfd7zXZ\x00": "packed with xz; unpack it, or pipe it in from xzcat",
+    b"BZh91AY&SY": "packed with bzip2; unpack it, or pipe it in from bzcat",
+}
+
+
+class TextFile:
+    """One pass over a file, by `blocks`, `lines`, `pieces` or `raw_chunks`."""
+
+    def __init__(self, path: str, options: ReadOptions) -> None:
+        self.name = "standard input" if path == "-" else path
+        self.options = options
+        with ExitStack() as stack:
+            if path != "-":
+                self._file = stack.enter_context(open(path, "rb"))
+            elif sys.stdin is None:
+                raise InputError("standard input is closed; name a file instead of '-'")
+            else:
+                self._file = cast(io.BufferedReader, sys.stdin.buffer)
+            self._stream: io.BufferedIOBase = self._file
+            self._packed = self._file.peek(2).startswith(b"\x1f\x8b")
+            if self._packed:
+                import gzip
+
+                self._stream = stack.enter_context(gzip.GzipFile(fileobj=self._file))
+            status = os.fstat(self._file.fileno())
+            self._size = status.st_size if stat.S_ISREG(status.st_mode) else 0
+            self.head = self._read(_HEAD_BYTES)
+            for magic, what in _NOT_TEXT.items():
+                if self.head.startswith(magic):
+                    raise InputError(f"{self.name} is {what}")
+            if self.head.startswith((b"ustar\0", b"ustar  \0"), 257):
+                raise InputError(f"{self.name} is a tar archive; unpack it")
+            self.close = stack.pop_all().close
+
+    @property
+    def seekable(self) -> bool:
+        """Whether another reader could open the same bytes by `name`."""
+        return self._size > 0 and not self._packed and self.name != "standard input"
+
+    def fraction_read(self) -> float | None:
+        return self._file.tell() / self._size if self._size else None
+
+    def error(self, line: int, problem: str) -> InputError:
+        return InputError(f"{self.name}, line {line}: {problem}")
+
+    def too_long(self, line: int, what: str = "line") -> InputError:
+        limit = self.options.max_line_bytes
+        return self.error(
+            line, f"this {what} is over {limit:,} bytes; if that is right, raise --max-line-bytes"
+        )
+
+    def opening(self) -> str:
+        """The first part of the text, good enough to tell its format by."""
+        mark, encoding = self._encoding
+        return self.head[mark:].decode(encoding, "replace")
+
+    def raw_chunks(self, skip: int = 0) -> Iterator[bytes]:
+        chunk = self.head[skip:]
+        while chunk:
+            yield chunk
+            chunk = self._read(BLOCK_BYTES)
+
+    def pieces(self) -> Iterator[str]:
+        """The text, cut anywhere, with its line ends as they are."""
+        mark, encoding = self._encoding
+        decoder = codecs.getincrementaldecoder(encoding)()
+        line = 1
+        try:
+            for chunk in self.raw_chunks(mark):
+                piece = decoder.decode(chunk)
+                line += piece.count("\n")
+                yield piece
+            yield decoder.decode(b"", final=True)
+        except UnicodeDecodeError as error:
+            line += error.object[: error.start].decode(encoding, "replace").count("\n")
+            raise self._undecodable(line, error.object[error.start]) from None
+        except UnicodeError as error:
+            raise self.error(line, f"{error}; give another --encoding") from None
+
+    def blocks(self) -> Iterator[tuple[bytes, int]]:
+        """Whole lines of valid UTF-8, each ending in LF, with their count."""
+        limit = self.options.max_line_bytes
+        line = 1
+        open_line: list[bytes | memoryview] = []
+        open_size = 0
+        for chunk in self._utf8_chunks():
+            end = chunk.rfind(b"\n") + 1
+            if end:
+                block = b"".join([*open_line, memoryview(chunk)[:end]])
+                open_line, open_size = [], 0
+                count = self._check(block, line)
+                yield block, count
+                line += count
+            open_line.append(chunk[end:])
+            open_size += len(chunk) - end
+            if open_size > limit:
+                raise self.too_long(line)
+        if open_size:
+            block = b"".join([*open_line, b"\n"])
+            yield block, self._check(block, line)
+
+    def lines(self) -> Iterator[str]:
+        """The lines without their ends. U+2028, a form feed and the like end no line."""
+        for block, _ in self.blocks():
+            yield from split_lines(block)
+
+    def _check(self, block: bytes, line: int) -> int:
+        count, _, longest = scan_lines(block, 0, len(block))
+        valid = valid_utf8_size(block)
+        if valid < len(block):
+            raise self._undecodable(line + block.count(b"\n", 0, valid), block[valid])
+        if longest > self.options.max_line_bytes:
+            sizes = enumerate(map(len, block.split(b"\n")), line)
+            raise self.too_long(next(n for n, size in sizes if size > self.options.max_line_bytes))
+        return count
+
+    def _utf8_chunks(self) -> Iterator[bytes]:
+        mark, encoding = self._encoding
+        if encoding == "utf-8":
+            chunks = self.raw_chunks(mark)
+        else:
+            chunks = (piece.encode("utf-8", "surrogatepass") for piece in self.pieces())
+        cr_ends_lines = self.cr_ends_lines
+        held = b""
+        for chunk in chunks:
+            chunk, held = held + chunk, b""
+            if b"\r" in chunk:
+                if chunk.endswith(b"\r"):
+                    chunk, held = chunk[:-1], b"\r"
+                chunk = chunk.replace(b"\r\n", b"\n")
+                if cr_ends_lines:
+                    chunk = chunk.replace(b"\r", b"\n")
+            yield chunk
+        if held:
+            yield b"\n"
+
+    @cached_property
+    def cr_ends_lines(self) -> bool:
+        """A lone CR is text, except in a file that knows no other line end. May be set."""
+        opening = self.opening()
+        return "\n" not in opening and "\r" in opening[:-1]
+
+    @cached_property
+    def _encoding(self) -> tuple[int, str]:
+        """The size of the byte-order mark, and the encoding of what follows."""
+        for mark, encoding in _MARKS.items():
+            if self.head.startswith(mark):
+                return len(mark), encoding
+        given = codecs.lookup(self.options.encoding or "utf-8").name.removesuffix("-sig")
+        if given.endswith(("-le", "-be")):
+            return 0, given
+        if wide := _wide_encoding(self.head):
+            warn(f"{self.name} has no byte-order mark, and was read as {wide}")
+            return 0, wide
+        # Model outputs in UTF-8 often meet references in a legacy encoding.
+        if given != "utf-8" and _is_plainly_utf8(self.head):
+            warn(f"{self.name} is UTF-8, so --encoding was not applied to it")
+            return 0, "utf-8"
+        return 0, given
+
+    def _read(self, size: int) -> bytes:
+        try:
+            if self._size:
+                return self._stream.read(size)
+            # `read` would not notice a Ctrl-C that came between two parts from a slow pipe.
+            parts = []
+            while size and (part := self._stream.read1(size)):
+                parts.append(part)
+                size -= len(part)
+            return b"".join(parts)
+        except (OSError, EOFError, zlib.error) as error:
+            if self._packed:
+                raise InputError(
+                    f"{self.name}: the gzip data is damaged or cut short ({error}); copy it again"
+                ) from None
+            raise InputError(f"{self.name}: {error}") from None
+
+    def _undecodable(self, line: int, byte: int) -> InputError:
+        mark, encoding = self._encoding
+        cure = (
+            "the file says that it is, so it is damaged; save it again"
+            if mark
+            else "give the file's encoding with --encoding, such as gbk, shift_jis or cp1252"
+        )
+        return self.error(line, f"byte 0x{byte:02X} is not {encoding.upper()}; {cure}")
+
+
+def split_lines(block: bytes) -> list[str]:
+    return block.decode().split("\n")[:-1]
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    """UTF-16 or UTF-32 that lacks its mark. With English in it, it would pass for UTF-8."""
+    if b"\0" not in head:
+        return None
+    found = []
+    for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
+        try:
+            text = codecs.getincrementaldecoder(encoding)().decode(head, len(head) < _HEAD_BYTES)
+        except UnicodeDecodeError:
+            continue
+        # A stray NUL in UTF-8 makes one such character of many, and hides the line feeds.
+        narrow = len(text.encode("latin-1", "ignore"))
+        if "\0" not in text and ("\n" in text if b"\n" in head else 2 * narrow > len(text)):
+            mostly_narrow = 10 * narrow > len(text)
+            if mostly_narrow or valid_utf8_size(head) < len(head) - 3:
+                found.append((narrow, encoding))
+    return max(found)[1] if found else None
+
+
+def _is_plainly_utf8(head: bytes) -> bool:
+    """Valid UTF-8, with too many characters beyond ASCII for that to be chance."""
+    size = valid_utf8_size(head)
+    whole = size == len(head) or size > _HEAD_BYTES - 4
+    text = head[:size].decode()
+    return whole and len(text) - len(text.encode("ascii", "ignore")) >= 4

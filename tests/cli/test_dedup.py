@@ -1,0 +1,153 @@
+import gzip
+import json
+import random
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from rouge_fast.cli import dedup
+from tests.cli.helpers import jsonl, lines, run_process, write
+from tests.search import plain
+
+TEXTS = ["Name three red fruits.", "Sort a list.", "Name two red fruits."]
+
+
+def read(name):
+    return Path(name).read_bytes().decode()
+
+
+def read_jsonl(name):
+    return list(map(json.loads, read(name).splitlines()))
+
+
+@pytest.mark.parametrize("against", [False, True])
+def test_equals_the_plain_loop_across_chunks(run, monkeypatch, against):
+    monkeypatch.setattr(dedup, "MOST_ROWS", 7)
+    texts = plain.relatives(random.Random(0), 120, range(9), 8)
+    records = [{"id": f"r{i}", "body": text, "more": [i]} for i, text in enumerate(texts)]
+    score, originals, options = plain.by_textbook(), records, []
+    expected = plain.deduplicate(score, texts, 0.6)
+    if against:
+        originals, options = records[3::4], ["--against", write("b.jsonl", jsonl(records[3::4]))]
+        expected = plain.overlaps(score, texts, texts[3::4], 0.6)
+    options += ["--field", "body", "--threshold", 0.6, "-o", "kept", "--dropped", "dropped"]
+    counts = run("dedup", write("a.jsonl", jsonl(records)), *options, "--json").json
+
+    kept = [record for record, (match, _) in zip(records, expected, strict=True) if match < 0]
+    assert read("kept") == jsonl(kept)
+    assert read_jsonl("dropped") == [
+        {
+            "item": row + 1,
+            "id": f"r{row}",
+            "text": texts[row],
+            "match_item": match + 1,
+            "match_id": originals[match]["id"],
+            "match_text": originals[match]["body"],
+            **dict(zip(["precision", "recall", "fmeasure"], score, strict=True)),
+        }
+        for row, (match, score) in enumerate(expected)
+        if match >= 0
+    ]
+    assert counts.pop("signature").endswith("|threshold:0.6")
+    empty = texts.count("")
+    assert counts == {"count": 120, "kept": len(kept), "dropped": 120 - len(kept), "empty": empty}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "output", "expected"),
+    [
+        ("a.txt", "a b\r\n\r\nA, b!\r\nc", "b.txt", "a b\n\nc\n"),
+        ("a.txt", "é\né\n", "b.jsonl", '{"text": "é"}\n'),
+        (
+            "a.jsonl",
+            '{"n":1.50,  "text":"\\u00e9\\ud800"}\n{"text":"é"}',
+            "b",
+            '{"n":1.50,  "text":"\\u00e9\\ud800"}\n',
+        ),
+        ("a.json", '["a", "a", "b"]', "b.json", '[\n"a",\n"b"\n]\n'),
+        ("a.json", '[{\n  "text": "a  b"\n}]', "b.jsonl", '{ "text": "a  b" }\n'),
+        ("a.json", '{"text": ["a", "a"], "n": [1, 2]}', "b.jsonl", '{"text": "a", "n": 1}\n'),
+        ("a.csv", 'n;text\n007;"a\nb"\n8;a b\n', "b.csv", 'n;text\n007;"a\nb"\n'),
+        ("a.csv", "\ufefftext,n\r\né,1\r\né,2\r\n", "b.csv", "\ufefftext,n\né,1\n"),
+        ("a.tsv", "n\tprompt\n1\ta\n2\ta\n", "b.jsonl", '{"n": "1", "prompt": "a"}\n'),
+    ],
+)
+def test_records_stay_as_they_were_spelled(run, name, content, output, expected):
+    assert run("dedup", write(name, content), "-o", output).status == 0
+    assert read(output) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"), [("a.json", '["a"]', "[\n]\n"), ("a.csv", "text\na", "text\n")]
+)
+def test_a_file_of_which_nothing_is_kept_is_still_valid(run, name, content, expected):
+    run("dedup", write(name, content), "--against", name, "-o", "kept")
+    assert read("kept") == expected
+
+
+def test_parquet_keeps_its_types(run):
+    times = pa.array([1, 2, 3], pa.timestamp("ns"))
+    table = pa.table({"at": times, "text": TEXTS, "blob": [b"\xff", None, b""]})
+    pq.write_table(table, "a.parquet", row_group_size=2)
+    assert run("dedup", "a.parquet", "-o", "b.parquet").status == 0
+    assert pq.read_table("b.parquet") == table.slice(0, 2)
+
+
+def test_a_folder_and_a_packed_output(run):
+    for name, text in zip("abc", TEXTS, strict=True):
+        write(f"texts/{name}.txt", text)
+    run("dedup", "texts", "-o", "kept.jsonl.gz", "--dropped", "dropped")
+    assert len(gzip.decompress(Path("kept.jsonl.gz").read_bytes()).splitlines()) == 2
+    assert [(row["id"], row["match_id"]) for row in read_jsonl("dropped")] == [("c.txt", "a.txt")]
+
+
+def test_in_a_pipe_the_counts_go_to_standard_error():
+    done = run_process("dedup", "-", "-o", "-", stdin=lines(TEXTS).encode())
+    assert done.stdout.decode() == lines(TEXTS[:2])
+    assert done.stderr.startswith(b"3 texts: 2 kept, 1 dropped")
+
+
+def test_scoring_options(run):
+    name = write("a.txt", "the cats run\ncat running\nrun cat\n")
+    options = ["--stemmer", "porter", "--stopwords", write("stop", "the"), "--threshold", 0.9]
+    assert run("dedup", name, "--json", *options).json["kept"] == 2
+    assert run("dedup", name, "--json", *options, "--metric", "rouge1").json["kept"] == 1
+
+
+def test_one_warning_names_the_line(run, monkeypatch):
+    monkeypatch.setattr(dedup, "MOST_ROWS", 2)
+    outcome = run("dedup", write("a.txt", "a\nb\nc\n写诗\n写诗\n"), "--tokenizer", "ascii")
+    [warning] = outcome.err.splitlines()
+    assert "a.txt, line 4" in warning
+    assert "--tokenizer unicode" in warning
+    assert "2 of the kept had too few tokens" in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["a.txt", "-o", "a.txt"], "also an input"),
+        (["a.txt", "--against", "b.jsonl", "--dropped", "b.jsonl"], "also an input"),
+        (["a.txt", "-o", "x", "--dropped", "./x"], "choose two names"),
+        (["a.txt", "-o", "x.csv"], "end the name in .txt"),
+        (["a.txt", "--dropped", "x.csv"], "end the name in .jsonl"),
+        (["a.txt", "--threshold", "70"], "from 0 to 1"),
+        (["a.txt", "--metric", "rougeW"], "choose from rougeL"),
+        (["a.txt", "--max-tokens", "3", "-o", "x"], "a.txt, line 1"),
+        (["a.txt", "--max-tokens", "3", "--against", "c.txt"], "a.txt, line 1"),
+        (["a.txt", "--against", "b.jsonl", "--against-field", "y"], "choose with --against-field"),
+        (["a.txt", "--against", "empty.txt"], "empty.txt has no texts"),
+        (["empty.txt", "-o", "x"], "empty.txt has no texts"),
+        (["b.jsonl", "-o", "x"], "b.jsonl, line 2: 'text' is null"),
+    ],
+)
+def test_refusals_write_nothing(run, arguments, message):
+    write("a.txt", lines(TEXTS))
+    write("b.jsonl", jsonl([{"text": "a"}, {"text": None}]))
+    write("c.txt", "a")
+    write("empty.txt", "")
+    before = sorted(Path().iterdir())
+    assert message in run("dedup", *arguments).error
+    assert sorted(Path().iterdir()) == before

@@ -1,0 +1,1 @@
+from tests.cli.conftest import _in_scratch_folder, block_size, run  # noqa: F401

@@ -1,0 +1,206 @@
+"""The readers against plain oracles that read a whole file at once.
+
+With FUZZ_SECONDS=60 in the environment each test goes on that long with fresh seeds.
+"""
+
+import csv
+import gzip
+import io
+import json
+from contextlib import closing
+
+import pytest
+
+from rouge_fast._engine.lines import count_empty_lines, json_value_ends, scan_lines, valid_utf8_size
+from rouge_fast.cli._errors import InputError
+from rouge_fast.io import _json_records as json_records
+from tests import generate
+from tests.cli.helpers import read_with_warnings, write
+
+PIECES = [*"ab \t,;|\"'\\[]{}:=é猫😀\u2028\f\x85", "word", "NA", "007", '""', "null"]
+
+
+@pytest.fixture
+def fuzz(block_size, monkeypatch):
+    def run(check, rounds=300):
+        with closing(generate.rounds(rounds)) as generators:
+            for rng in generators:
+                block_size(rng.choice([1, 2, 3, 7, 64, 4096]))
+                monkeypatch.setattr(json_records, "_PARSED_UNSEEN", rng.choice([0, 1000]))
+                check(rng)
+
+    return run
+
+
+def text(rng, extra=()):
+    return "".join(rng.choices([*PIECES, *extra], k=rng.choice([0, 1, 2, 5, 20])))
+
+
+def saved(rng, content):
+    content = content.replace("\n", rng.choice(["\n", "\r\n"]))
+    data = content.encode(rng.choice(["utf-8", "utf-8", "utf-8-sig", "utf-16", "utf-32"]))
+    return gzip.compress(data) if rng.random() < 0.2 else data
+
+
+def damaged(rng, data):
+    data = bytearray(data)
+    for _ in range(rng.randint(1, 3)):
+        at = rng.randint(0, len(data))
+        patch = rng.choice([b"", b'"', b"\n", b"\r", b",", b"{", b"]", b"\\", rng.randbytes(2)])
+        data[at : at + rng.choice([0, 1, 1, 5, 1000])] = patch
+    return bytes(data)
+
+
+def outcome(*arguments):
+    """The items, or None for a refusal. Any other exception fails the test."""
+    try:
+        return read_with_warnings(*arguments)[0]
+    except InputError:
+        return None
+
+
+def test_utf8_check_and_line_scan(fuzz):
+    edges = b"\n\x00\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5\xff"
+
+    def check(rng):
+        data = b"a" * rng.randrange(70) + text(rng, "\n").encode()
+        data += bytes(rng.choices(edges, k=rng.randrange(5))) + b"a" * rng.choice([0, 40])
+        try:
+            valid = len(data.decode().encode())
+        except UnicodeDecodeError as error:
+            valid = error.start
+        assert valid_utf8_size(data) == valid
+        start, limit = rng.randint(0, len(data)), rng.randrange(4)
+        sizes = [len(line) for line in data[start:].split(b"\n")[:-1][:limit]]
+        end = start + sum(sizes) + len(sizes)
+        assert scan_lines(data, start, limit) == (len(sizes), end, max(sizes, default=0))
+        assert count_empty_lines(data) == data.split(b"\n")[:-1].count(b"")
+
+    fuzz(check, rounds=20_000)
+
+
+def test_line_files(fuzz):
+    def check(rng):
+        count = rng.randrange(30)
+        files = []
+        for name in ("p", "r", "s"):
+            texts = [text(rng) for _ in range(count + (rng.random() < 0.1))]
+            content = "\n".join(texts) + rng.choice(["", "\n", "\n", "\n\n \n"])
+            write(name, saved(rng, content))
+            files.append(content.removesuffix("\n").split("\n") if content else [])
+        used = [i + 1 for file in files for i, line in enumerate(file) if line.strip(" \t")]
+        expected = [(p, [r, s]) for p, r, s in zip(*files, strict=False)][: max(used, default=0)]
+        if not used or len(expected) < max(used):
+            expected = None
+        assert outcome("-p", "p", "-r", "r", "-r", "s") == expected
+
+    fuzz(check)
+
+
+def random_records(rng):
+    return [
+        {
+            "other": rng.choice([None, -1.5e-7, float("-inf"), True, {"a": [[], {}]}, text(rng)]),
+            "prediction": text(rng, "\n\r\0"),
+            "references": [text(rng, "\n") for _ in range(rng.randint(1, 3))],
+        }
+        for _ in range(rng.randint(2, 12))
+    ]
+
+
+def items_of(records):
+    return [(record["prediction"], record["references"]) for record in records]
+
+
+def test_the_end_of_a_json_value(fuzz):
+    def check(rng):
+        value = rng.choice([random_records(rng), random_records(rng)[0], text(rng)])
+        data = json.dumps(value, indent=rng.choice([None, 1]), ensure_ascii=False).encode()
+        assert json_value_ends(data + rng.choice([b"", b',["']))
+        assert not json_value_ends(data[:-1])
+        assert not json_value_ends(data[: rng.randrange(len(data))])
+
+    fuzz(check)
+
+
+def test_json(fuzz):
+    def check(rng):
+        records = random_records(rng)
+        style = {"ensure_ascii": rng.random() < 0.5, "indent": rng.choice([None, 1])}
+        if rng.random() < 0.5:
+            content = json.dumps(rng.choice([records, {"data": records}]), **style)
+        else:
+            content = "".join(json.dumps(r, **style) + "\n" * rng.randint(1, 2) for r in records)
+        assert outcome(write("a.json", saved(rng, content))) == items_of(records)
+
+    fuzz(check)
+
+
+def test_damaged_json_is_refused_or_read_as_the_standard_parser_reads_it(fuzz):
+    def check(rng):
+        data = b"[{" + damaged(rng, json.dumps(random_records(rng)).encode()[2:])
+        items = outcome(write("a.json", data))
+        try:
+            records = json.loads(data.decode())
+        except ValueError:
+            assert items is None
+            return
+        if all(isinstance(r, dict) and {"prediction", "references"} <= set(r) for r in records):
+            expected = items_of(records)
+            well_formed = all(
+                isinstance(refs, list) and refs and all(isinstance(t, str) for t in [p, *refs])
+                for p, refs in expected
+            )
+            # The standard parser keeps the last of two fields with one name; the reader refuses.
+            if well_formed and data.count(b'"prediction"') == data.count(b'"references"') == len(
+                records
+            ):
+                assert items == expected
+
+    fuzz(check, rounds=1000)
+
+
+def random_table(rng, delimiter):
+    rows = [("x" + text(rng, "\n"), text(rng, "\n"), text(rng)) for _ in range(rng.randint(1, 12))]
+    content = io.StringIO()
+    quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    writer = csv.writer(content, delimiter=delimiter, lineterminator="\n", quoting=quoting)
+    writer.writerows([("id", "Prediction", "REFERENCE"), *rows])
+    return content.getvalue(), [(p, [r]) for _, p, r in rows]
+
+
+def test_tables(fuzz):
+    def check(rng):
+        delimiter = rng.choice(",;\t|")
+        content, expected = random_table(rng, delimiter)
+        content = rng.choice(["", "A title\n\n"]) + content + rng.choice(["", "\n\n"])
+        name = write(rng.choice(["a.csv", "a.tsv"]), saved(rng, content))
+        # A quoted cell with tabs and line breaks can spell whole rows of unquoted TSV.
+        doubtful = delimiter == "\t" and any(line.count('"') % 2 for line in content.split("\n"))
+        assert outcome(name, *(["--input-format", "csv"] if doubtful else [])) == expected
+
+    fuzz(check)
+
+
+def test_damaged_csv_is_refused_or_read_as_the_standard_parser_reads_it(fuzz):
+    def check(rng):
+        header, _, body = random_table(rng, ",")[0].encode().partition(b"\n")
+        data = header + b"\n" + damaged(rng, body)
+        items = outcome(write("a.csv", data))
+        if items is not None and b"\r" not in data:
+            rows = list(csv.reader(io.StringIO(data.decode(), newline="\n"), strict=True))[1:]
+            assert items == [(row[1], [row[2]]) for row in rows if "".join(row).strip()]
+
+    fuzz(check, rounds=1000)
+
+
+def test_any_bytes_give_texts_or_a_refusal(fuzz):
+    def check(rng):
+        content = rng.choice([json.dumps(random_records(rng)), random_table(rng, "\t")[0]])
+        name = write("a" + rng.choice(["", ".jsonl", ".json", ".tsv"]), b"")
+        write(name, damaged(rng, saved(rng, content)))
+        encoding = rng.choice(["utf-8", "utf-8", "gbk", "utf-16", "cp1252", "utf-7"])
+        items = outcome(*rng.choice([[name], ["-p", name, "-r", name]]), "--encoding", encoding)
+        assert items is None or all(isinstance(t, str) for p, refs in items for t in [p, *refs])
+
+    fuzz(check, rounds=1000)
