@@ -39,14 +39,14 @@ ORIGINAL_CELLS = 2_000_000
 ORIGINAL_STEP = 40
 
 Records = list[dict[str, Any]]
-Verdicts = Iterator[tuple[str, list[bool]]]
+BestMatches = Iterator[tuple[str, list[bool]]]
 
 
 def spaced(items: list[Any], count: int) -> list[Any]:
     return items[:: max(len(items) // count, 1)][:count]
 
 
-def check_matrices(records: Records) -> Verdicts:
+def check_matrices(records: Records) -> BestMatches:
     sample = spaced(records, MATRIX_SIZE)
     predictions, references = [r["prediction"] for r in sample], [r["references"] for r in sample]
     pairs = list(product(predictions, references))
@@ -68,7 +68,7 @@ def check_matrices(records: Records) -> Verdicts:
     yield "cells against rouge-score", [a == b for a, b in zip(found, expected, strict=True)]
 
 
-def check_columns(records: Records) -> Verdicts:
+def check_columns(records: Records) -> BestMatches:
     predictions, references = [r["prediction"] for r in records], [r["references"] for r in records]
     scorer = Scorer(METRICS)
     expected = scorer.score_batch(predictions=predictions, references=references)
@@ -83,7 +83,7 @@ def check_columns(records: Records) -> Verdicts:
     yield "rewards against a batch", (expected["rougeL"].fmeasure == rewards).tolist()
 
 
-def check_oracles(records: Records) -> Verdicts:
+def check_oracles(records: Records) -> BestMatches:
     def agrees(scorer: Scorer, original: Any, record: dict[str, Any]) -> bool:
         sentences, references = record["sentences"], record["references"]
 

@@ -12,19 +12,22 @@ from importlib import import_module as _import_module
 
 from rouge_fast._results import Score, ScoreArrays, Scores
 from rouge_fast._scorer import Scorer, score
-from rouge_fast._utils.errors import RougeWarning
+from rouge_fast._utils.errors import InputError, RougeWarning
 from rouge_fast._version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rouge_fast import distributed, rewards, stats
+    from rouge_fast import dialects, distributed, evaluation, rewards, stats
+    from rouge_fast import io as io
     from rouge_fast._explain.result import Explanation, Overlap
     from rouge_fast._search import Deduplication, Index, Match, deduplicate
 
+# `io` is left out, because `import *` would hide Python's own.
 __all__ = [
     "Deduplication",
     "Explanation",
     "Index",
+    "InputError",
     "Match",
     "Overlap",
     "RougeWarning",
@@ -34,14 +37,16 @@ __all__ = [
     "Scores",
     "__version__",
     "deduplicate",
+    "dialects",
     "distributed",
+    "evaluation",
     "rewards",
     "score",
     "stats",
 ]
 
 # Imported on first use, so that importing the package stays quick.
-_LAZY_MODULES = ("compat", "distributed", "rewards", "stats")
+_LAZY_MODULES = ("compat", "dialects", "distributed", "evaluation", "io", "rewards", "stats")
 _LAZY_NAMES = {
     **dict.fromkeys(("Explanation", "Overlap"), "_explain.result"),
     **dict.fromkeys(("Deduplication", "Index", "Match", "deduplicate"), "_search"),

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rouge_fast._engine.inputs import as_rows
-from rouge_fast._engine.search import Collection, Verdicts
+from rouge_fast._engine.search import BestMatches, Collection
 from rouge_fast._metrics import L, N, parse_metric
 from rouge_fast._results import Score, ScoreArrays
 from rouge_fast._scorer import Scorer, Text
@@ -221,7 +221,7 @@ def deduplicate(
     collection = Collection(scorer._engine)
     if against is None:
         collection.extend(texts, "texts")
-        verdicts, n_empty = Verdicts(len(collection)), collection.count_empty()
+        verdicts, n_empty = BestMatches(len(collection)), collection.count_empty()
         collection.sift(threshold, workers, verdicts)
     else:
         collection.extend(against, "against")
@@ -234,7 +234,7 @@ def deduplicate(
     return Deduplication(kept, duplicate_of, ScoreArrays(*scores), n_empty, signature)
 
 
-def as_arrays(verdicts: Verdicts) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+def as_arrays(verdicts: BestMatches) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """Views of the matches, and of the scores as three rows."""
     import numpy as np
 

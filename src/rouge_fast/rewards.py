@@ -102,10 +102,10 @@ class RougeReward:
 
     def _missing_column(self, columns: Iterable[str]) -> ValueError:
         offered = ", ".join(map(repr, columns)) or "the keywords that you pass"
-        cure = f"set reference_column to one of {offered}"
+        hint = f"set reference_column to one of {offered}"
         if self._column in ("prompt", "completion"):
-            cure = "TRL does not pass on a column of that name, so rename or copy it"
-        return ValueError(f"there is no column {self._column!r} of references; {cure}")
+            hint = "TRL does not pass on a column of that name, so rename or copy it"
+        return ValueError(f"there is no column {self._column!r} of references; {hint}")
 
     def __getstate__(self) -> dict[str, Any]:
         own = {"reference_column": self._column, "measure": self._measure, "workers": self._workers}

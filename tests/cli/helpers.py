@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from rouge_fast.cli._errors import InputError, Parser
+from rouge_fast._utils.errors import InputError
+from rouge_fast.cli._parser import Parser
 from rouge_fast.io._fields import as_list
 from rouge_fast.io._pairs import PairReader, add_input_arguments
 

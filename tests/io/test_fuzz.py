@@ -12,7 +12,7 @@ from contextlib import closing
 import pytest
 
 from rouge_fast._engine.lines import count_empty_lines, json_value_ends, scan_lines, valid_utf8_size
-from rouge_fast.cli._errors import InputError
+from rouge_fast._utils.errors import InputError
 from rouge_fast.io import _json_records as json_records
 from tests import generate
 from tests.cli.helpers import read_with_warnings, write

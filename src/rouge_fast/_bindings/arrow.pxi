@@ -6,7 +6,7 @@ from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.stdint cimport int64_t
 
 from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.arrow cimport (
     ARROW_EMPTY_GROUP, ARROW_NULL, ARROW_NULL_ID, ARROW_SOUND, ArrowArray, ArrowFault, ArrowRange,
     ArrowSchema, ArrowShape, ArrowStream, arrow_fit_shape, arrow_list, arrow_text,
@@ -31,7 +31,7 @@ cdef class ArrowReader:
 
     cdef Column column
     cdef ArrowShape shape
-    cdef Meter meter
+    cdef InterruptCheck interrupts
     cdef str name
     cdef bint ids
     cdef int64_t member  # of the group where a fault lies, or -1
@@ -61,7 +61,7 @@ cdef class ArrowReader:
                 return fault
             self.column.add_source(text)
         self.column.end_row(self.shape.is_grouped)
-        meter_add(&self.meter, 10 * (texts.stop - texts.start))
+        count_work(&self.interrupts, 10 * (texts.stop - texts.start))
         return ARROW_SOUND
 
     cdef int add_chunk(self, ArrowChunk chunk) except -1:
@@ -175,13 +175,13 @@ def id_column(array):
         raise ValueError("expected rows of adjacent integers")
     cdef Column column = Column.__new__(Column)
     cdef Source text = Source(NULL, view.shape[1 + grouped], IDS32 if view.itemsize == 4 else IDS64)
-    cdef Meter meter = Meter(0, NULL, 0)
+    cdef InterruptCheck interrupts = InterruptCheck(0, NULL, 0)
     cdef Py_ssize_t row, member
     column.owner = owner
     for row in range(view.shape[0]):
         for member in range(view.shape[1] if grouped else 1):
             text.data = <const char*>view.buf + row * view.strides[0] + member * view.strides[1]
             column.add_source(text)
-            meter_add(&meter, 10)
+            count_work(&interrupts, 10)
         column.end_row(grouped)
     return column

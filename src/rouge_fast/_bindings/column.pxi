@@ -7,7 +7,7 @@ from libc.string cimport memchr
 
 from rouge_fast._native.machine cimport prefetch
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.text cimport ASCII, READY, UTF8, Source, source_has_ids
 from rouge_fast._native.tokens.utf8 cimport is_ascii
 
@@ -68,13 +68,13 @@ cdef class Column:
     cdef bint take_objects(self, tuple texts) except -1:
         cdef PyObject** objects = PySequence_Fast_ITEMS(texts)
         cdef Py_ssize_t i, size, total = 0
-        cdef Meter meter = Meter(0, NULL, 0)
+        cdef InterruptCheck interrupts = InterruptCheck(0, NULL, 0)
         for i in range(len(texts)):
             size = text_size(<object>objects[i])
             if size < 0:
                 return False
             total += size
-            meter_add(&meter, 5)
+            count_work(&interrupts, 5)
         self.owner = texts
         self.objects = objects
         self.n_texts = len(texts)
@@ -95,7 +95,7 @@ cdef class Column:
         )
         cdef list texts = []
         cdef Py_ssize_t i
-        cdef Meter meter = Meter(0, NULL, 0)
+        cdef InterruptCheck interrupts = InterruptCheck(0, NULL, 0)
         offsets[0] = 0
         for i in range(len(rows)):
             if type(rows[i]) is list or type(rows[i]) is tuple:
@@ -105,7 +105,7 @@ cdef class Column:
             offsets[i + 1] = len(texts)
             if offsets[i + 1] == offsets[i]:
                 return None
-            meter_add(&meter, 20)
+            count_work(&interrupts, 20)
         return column if column.take_objects(tuple(texts)) else None
 
     @staticmethod

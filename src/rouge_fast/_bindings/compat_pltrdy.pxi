@@ -8,9 +8,9 @@ from rouge_fast._native.compat.pltrdy_counts cimport (
     Joined, Overlap, count_overlap, joined_start, longest_trace,
 )
 from rouge_fast._native.compat.pltrdy_text cimport (
-    Cutter, cut_at_full_stops, cut_like_rouge_chinese,
+    Segmenter, cut_at_full_stops, cut_like_rouge_chinese,
 )
-from rouge_fast._native.pairs.scoring cimport Desk
+from rouge_fast._native.pairs.scoring cimport ScoringState
 from rouge_fast._native.tokens.text cimport Source, Text, text_clear
 from rouge_fast._native.tokens.word cimport spellings_trim
 
@@ -57,19 +57,19 @@ cdef inline void pltrdy_values(Overlap overlap, bint raw, double* values) noexce
 
 
 cdef int pltrdy_score_pair(
-    PltrdyCall* call, Desk* desk, PyObject* hypothesis, PyObject* reference
+    PltrdyCall* call, ScoringState* state, PyObject* hypothesis, PyObject* reference
 ) except -1 nogil:
     """Return whether both texts have a sentence."""
-    cdef Text* text = &desk.prediction_room.whole
+    cdef Text* text = &state.prediction_room.whole
     cdef Py_ssize_t side, k, before = 0, n_sentences = 0
-    cdef Cutter cutter
+    cdef Segmenter cutter
     cdef Source source
-    spellings_trim(&desk.reader.tokenizer.long_words)
+    spellings_trim(&state.reader.tokenizer.long_words)
     text_clear(text)
     for side in range(2):
         before, n_sentences = text.length, text.n_sentences
         source = source_of(reference if side else hypothesis)
-        cutter = Cutter(&desk.reader.tokenizer, &desk.pair.meter, source, text, 0)
+        cutter = Segmenter(&state.reader.tokenizer, &state.pair.interrupts, source, text, 0)
         if call.chinese:
             cut_like_rouge_chinese(&cutter)
         else:
@@ -80,13 +80,13 @@ cdef int pltrdy_score_pair(
 
     cdef Joined joined
     cdef Overlap overlap
-    joined_start(&joined, &desk.pair, text, n_sentences)
+    joined_start(&joined, &state.pair, text, n_sentences)
     for k in range(call.n_metrics):
         count_overlap(&joined, call.orders[k], call.exclusive, call.chinese, &overlap)
         pltrdy_values(overlap, call.raw, call.values[k])
         if call.orders[k] == 0 and not call.chinese and call.longest_trace < call.recursion_limit:
             call.longest_trace = max(
-                call.longest_trace, longest_trace(&desk.pair, call.recursion_limit)
+                call.longest_trace, longest_trace(&state.pair, call.recursion_limit)
             )
     return True
 
@@ -166,12 +166,12 @@ cdef class PltrdyDialect:
                 return None
             if text_size(first) + text_size(second) < MIN_SIZE_WITHOUT_GIL:
                 scored = pltrdy_score_pair(
-                    &call, &workspace.desk, <PyObject*>first, <PyObject*>second
+                    &call, &workspace.state, <PyObject*>first, <PyObject*>second
                 )
             else:
                 with nogil:
                     scored = pltrdy_score_pair(
-                        &call, &workspace.desk, <PyObject*>first, <PyObject*>second
+                        &call, &workspace.state, <PyObject*>first, <PyObject*>second
                     )
             if not scored:
                 return_workspace(workspace)
@@ -212,7 +212,7 @@ cdef class PltrdyDialect:
         cdef Joined joined
         cdef Overlap overlap
         with nogil:
-            joined_start(&joined, &workspace.desk.pair, text, n_first)
+            joined_start(&joined, &workspace.state.pair, text, n_first)
             count_overlap(&joined, n, exclusive, self.chinese, &overlap)
             if n == 0 and not self.chinese:
                 trace = longest_trace(joined.pair, limit)

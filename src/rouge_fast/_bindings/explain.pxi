@@ -5,10 +5,10 @@ from cpython.object cimport PyObject
 from libc.stdint cimport INT32_MAX, uint8_t, uint32_t
 
 from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.ngram cimport number_ngrams
 from rouge_fast._native.pairs.pair cimport Pair, Side, pair_set_prediction, pair_set_reference
-from rouge_fast._native.pairs.scoring cimport Desk
+from rouge_fast._native.pairs.scoring cimport ScoringState
 from rouge_fast._native.pairs.traces cimport mark_skip_bigrams, mark_weighted_lcs
 from rouge_fast._native.pairs.union_lcs cimport Marks, union_lcs_marks
 from rouge_fast._native.tokens.text cimport (
@@ -26,13 +26,13 @@ def count_pair(Plan plan not None, prediction, reference):
         raise TypeError("expected two texts")
     cdef PyObject* only = <PyObject*>reference
     cdef Workspace workspace = borrow_workspace()
-    cdef Desk* desk = &workspace.desk
+    cdef ScoringState* state = &workspace.state
     with nogil:
-        plan.score_objects(desk, <PyObject*>prediction, &only, 1)
+        plan.score_objects(state, <PyObject*>prediction, &only, 1)
     result = [
         (
-            plan.make_score(desk, k, 1), desk.counts[k].hits, desk.counts[k].prediction_size,
-            desk.counts[k].reference_size,
+            plan.make_score(state, k, 1), state.counts[k].hits, state.counts[k].prediction_size,
+            state.counts[k].reference_size,
         )
         for k in range(plan.options.n_metrics)
     ]
@@ -42,15 +42,15 @@ def count_pair(Plan plan not None, prediction, reference):
 
 cdef Workspace workspace_with_pair(Tokens prediction, Tokens reference):
     cdef Workspace workspace = borrow_workspace()
-    pair_set_reference(&workspace.desk.pair, document_sentences(&reference.document))
-    pair_set_prediction(&workspace.desk.pair, document_sentences(&prediction.document))
+    pair_set_reference(&workspace.state.pair, document_sentences(&reference.document))
+    pair_set_prediction(&workspace.state.pair, document_sentences(&prediction.document))
     return workspace
 
 
 def ngram_numbers(Tokens prediction not None, Tokens reference not None, Py_ssize_t n):
     """Return a number for each n-gram of each side. Those in both lists are shared n-grams."""
     cdef Workspace workspace = workspace_with_pair(prediction, reference)
-    cdef Pair* pair = &workspace.desk.pair
+    cdef Pair* pair = &workspace.state.pair
     cdef Side left = Side(NULL, 0, NULL, 0), right = left
     cdef Py_ssize_t i
     if 1 <= n <= min(pair.prediction.length, pair.reference.length):
@@ -68,7 +68,7 @@ def union_lcs_positions(Tokens prediction not None, Tokens reference not None):
     cdef Marks marks
     cdef Py_ssize_t i
     with nogil:
-        union_lcs_marks(&workspace.desk.pair, &marks)
+        union_lcs_marks(&workspace.state.pair, &marks)
     result = [marks.positions[i] for i in range(marks.count)]
     return_workspace(workspace)
     return result
@@ -80,7 +80,7 @@ def weighted_lcs_marks(
 ):
     """Return for each side a byte for each token, which is 1 on the weighted LCS."""
     cdef Workspace workspace = workspace_with_pair(prediction, reference)
-    cdef Pair* pair = &workspace.desk.pair
+    cdef Pair* pair = &workspace.state.pair
     marks = bytearray(pair.prediction.length), bytearray(pair.reference.length)
     cdef uint8_t* left = <uint8_t*>PyByteArray_AS_STRING(marks[0])
     cdef uint8_t* right = <uint8_t*>PyByteArray_AS_STRING(marks[1])
@@ -94,7 +94,7 @@ def weighted_lcs_marks(
 def skip_bigram_marks(Tokens prediction not None, Tokens reference not None, Py_ssize_t gap):
     """Return for each side a byte for each token, which is 1 in a skip-bigram that counts."""
     cdef Workspace workspace = workspace_with_pair(prediction, reference)
-    cdef Pair* pair = &workspace.desk.pair
+    cdef Pair* pair = &workspace.state.pair
     marks = bytearray(pair.prediction.length), bytearray(pair.reference.length)
     cdef uint8_t* left = <uint8_t*>PyByteArray_AS_STRING(marks[0])
     cdef uint8_t* right = <uint8_t*>PyByteArray_AS_STRING(marks[1])
@@ -108,7 +108,7 @@ def normal_form_origins(text):
     """Return for each character of `normal_form(text)` the start and stop of its source."""
     cdef Source source = str_source(text)
     cdef Workspace workspace = borrow_workspace()
-    cdef Normalizer* normalizer = &workspace.desk.reader.tokenizer.transcoder.normalizer
+    cdef Normalizer* normalizer = &workspace.state.reader.tokenizer.transcoder.normalizer
     cdef uint32_t* codes
     cdef Py_ssize_t i, start, stop = 0
     cdef list starts = [], stops = []
@@ -125,7 +125,7 @@ def normal_form_origins(text):
         for i in range(normalize(normalizer, stop - start)):
             starts.append(start)
             stops.append(stop)
-        meter_add(&workspace.desk.pair.meter, 100)
+        count_work(&workspace.state.pair.interrupts, 100)
     return_workspace(workspace)
     return starts, stops
 
@@ -133,21 +133,21 @@ def normal_form_origins(text):
 def mean_token_counts(Column column not None, TokenRule rule):
     """Return for each row the mean number of a built-in tokenizer's tokens in its texts."""
     cdef Workspace workspace = borrow_workspace()
-    cdef Desk* desk = &workspace.desk
-    cdef Text* room = &desk.prediction_room.whole
+    cdef ScoringState* state = &workspace.state
+    cdef Text* room = &state.prediction_room.whole
     cdef Py_ssize_t row, i, first, stop, total
     cdef list counts = []
     for row in range(column.n_rows):
         first, stop, total = column.first_text(row), column.first_text(row + 1), 0
         for i in range(first, stop):
-            spellings_trim(&desk.reader.tokenizer.long_words)
+            spellings_trim(&state.reader.tokenizer.long_words)
             text_clear(room)
             tokenize(
-                &desk.reader.tokenizer, rule, column.source(i), False, INT32_MAX, room,
-                &desk.pair.meter,
+                &state.reader.tokenizer, rule, column.source(i), False, INT32_MAX, room,
+                &state.pair.interrupts,
             )
             total += room.length
         counts.append(<double>total / max(stop - first, 1))
-        meter_add(&desk.pair.meter, 5 * total + 50)
+        count_work(&state.pair.interrupts, 5 * total + 50)
     return_workspace(workspace)
     return counts

@@ -13,14 +13,14 @@ from rouge_fast._native.many.oracle cimport Oracle, oracle_choose, oracle_free, 
 from rouge_fast._native.many.shelf cimport (
     Rack, Shelf, shelf_add, shelf_expect, shelf_free, shelf_number_references,
 )
-from rouge_fast._native.pairs.scoring cimport Desk
+from rouge_fast._native.pairs.scoring cimport ScoringState
 from rouge_fast._native.tokens.reading cimport read_document
 from rouge_fast._native.tokens.text cimport text_free
 from rouge_fast._native.tokens.word cimport spellings_trim
 
 
 @cython.final
-cdef class ShelvedTexts:
+cdef class EncodedTexts:
     """Two columns, each text read once under a plan. Nothing changes it afterwards."""
 
     cdef Shelf shelf
@@ -38,47 +38,47 @@ cdef class ShelvedTexts:
         self.plan = plan
         self.references = references
         cdef Workspace workspace = borrow_workspace()
-        self.read(&workspace.desk, references, &self.shelf.references, "references")
+        self.read(&workspace.state, references, &self.shelf.references, "references")
         self.shelf.predictions = &self.shelf.references
         if predictions is not references:
-            self.read(&workspace.desk, predictions, &self.shelf.own_predictions, name)
+            self.read(&workspace.state, predictions, &self.shelf.own_predictions, name)
             self.shelf.predictions = &self.shelf.own_predictions
         text_free(&self.shelf.words)
-        spellings_trim(&workspace.desk.reader.tokenizer.long_words)
+        spellings_trim(&workspace.state.reader.tokenizer.long_words)
         return_workspace(workspace)
 
     def __dealloc__(self):
         shelf_free(&self.shelf)
 
     cdef int read_rows(
-        self, Desk* desk, Column column, Rack* rack, Py_ssize_t* row, Py_ssize_t* dropped_row
+        self, ScoringState* state, Column column, Rack* rack, Py_ssize_t* row, Py_ssize_t* dropped_row
     ) except -1 nogil:
         cdef Py_ssize_t i
         shelf_expect(&self.shelf, rack, column.n_texts, column.size)
         while row[0] < column.n_rows:
             for i in range(column.first_text(row[0]), column.first_text(row[0] + 1)):
                 shelf_add(
-                    &self.shelf, rack, &desk.pair,
+                    &self.shelf, rack, &state.pair,
                     read_document(
-                        &desk.reader, &self.plan.options.text, column.source(i),
-                        &desk.prediction_room, &desk.pair.meter,
+                        &state.reader, &self.plan.options.text, column.source(i),
+                        &state.prediction_room, &state.pair.interrupts,
                     ),
                 )
-            if desk.reader.tokenizer.dropped_letters and dropped_row[0] < 0:
+            if state.reader.tokenizer.dropped_letters and dropped_row[0] < 0:
                 dropped_row[0] = row[0]
             row[0] += 1
         if rack == &self.shelf.references:
-            shelf_number_references(&self.shelf, &desk.pair)
+            shelf_number_references(&self.shelf, &state.pair)
         return 0
 
-    cdef int read(self, Desk* desk, Column column, Rack* rack, str name) except -1:
+    cdef int read(self, ScoringState* state, Column column, Rack* rack, str name) except -1:
         cdef Py_ssize_t row = 0, dropped_row = -1
         try:
             if column.size < MIN_SIZE_WITHOUT_GIL:
-                self.read_rows(desk, column, rack, &row, &dropped_row)
+                self.read_rows(state, column, rack, &row, &dropped_row)
             else:
                 with nogil:
-                    self.read_rows(desk, column, rack, &row, &dropped_row)
+                    self.read_rows(state, column, rack, &row, &dropped_row)
         except ValueError as error:
             raise ValueError(f"{name}[{row}]: {error}") from None
         if dropped_row >= 0 and self.dropped_letters is None:
@@ -95,8 +95,8 @@ cdef class ShelvedTexts:
         memset(&oracle, 0, sizeof(Oracle))
         try:
             with nogil:
-                oracle_start(&oracle, &self.shelf, &self.plan.options, &workspace.desk.pair)
-                oracle_choose(&oracle, &workspace.desk.pair, limit)
+                oracle_start(&oracle, &self.shelf, &self.plan.options, &workspace.state.pair)
+                oracle_choose(&oracle, &workspace.state.pair, limit)
             chosen = [(<Py_ssize_t*>oracle.chosen.data)[i] for i in range(oracle.n_chosen)]
         finally:
             oracle_free(&oracle)
@@ -108,19 +108,19 @@ cdef class ShelvedTexts:
         if self.shelf.references.n_texts == 0:
             raise ValueError("there is no abstract")
         cdef Workspace workspace = borrow_workspace()
-        cdef BertSum state
+        cdef BertSum oracle
         cdef Py_ssize_t text
         cdef list chosen = []
-        memset(&state, 0, sizeof(BertSum))
+        memset(&oracle, 0, sizeof(BertSum))
         try:
-            bertsum_start(&state, &self.shelf, &workspace.desk.pair)
+            bertsum_start(&oracle, &self.shelf, &workspace.state.pair)
             while len(chosen) < limit:
-                text = bertsum_choose(&state, &workspace.desk.pair)
+                text = bertsum_choose(&oracle, &workspace.state.pair)
                 if text == 0:
                     break
                 chosen.append(text - 1)
         finally:
-            bertsum_free(&state)
+            bertsum_free(&oracle)
         return_workspace(workspace)
         return chosen
 
@@ -129,10 +129,10 @@ cdef class ShelvedTexts:
 cdef class MatrixScorer:
     """Any number of threads may fill in rows at once."""
 
-    cdef ShelvedTexts texts
+    cdef EncodedTexts texts
     cdef MatrixJob job
 
-    def __cinit__(self, ShelvedTexts texts not None):
+    def __cinit__(self, EncodedTexts texts not None):
         self.texts = texts
         self.job.shelf = &texts.shelf
         self.job.options = &texts.plan.options
@@ -140,9 +140,9 @@ cdef class MatrixScorer:
         self.job.n_columns = texts.references.n_rows
         cdef Workspace workspace = borrow_workspace()
         with nogil:
-            matrix_prepare(&self.job, &workspace.desk.pair)
+            matrix_prepare(&self.job, &workspace.state.pair)
         if texts.shelf.references.n_tokens + texts.shelf.predictions.n_tokens < MAX_IDLE_BYTES // 4:
-            return_workspace(workspace)  # `desk_size` does not see what the lists needed
+            return_workspace(workspace)  # `state_size` does not see what the lists needed
 
     def __dealloc__(self):
         matrix_job_free(&self.job)
@@ -162,7 +162,7 @@ cdef class MatrixScorer:
         try:
             with nogil:
                 for row in range(start, stop):
-                    matrix_score_row(&self.job, &memory, &workspace.desk.pair, row, table.values)
+                    matrix_score_row(&self.job, &memory, &workspace.state.pair, row, table.values)
         except ValueError as error:
             raise ValueError(f"predictions[{row}] or a reference: {error}") from None
         finally:

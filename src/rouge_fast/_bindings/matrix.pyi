@@ -4,7 +4,7 @@ from rouge_fast._bindings.column import Column
 from rouge_fast._bindings.plan import Plan, Table
 
 @final
-class ShelvedTexts:
+class EncodedTexts:
     def __init__(self, plan: Plan, predictions: Column, references: Column, name: str) -> None: ...
     @property
     def dropped_letters(self) -> str | None: ...
@@ -13,7 +13,7 @@ class ShelvedTexts:
 
 @final
 class MatrixScorer:
-    def __init__(self, texts: ShelvedTexts) -> None: ...
+    def __init__(self, texts: EncodedTexts) -> None: ...
     def score_rows(
         self, table: Table, start: int, stop: int, failures: list[BaseException]
     ) -> None: ...

@@ -12,9 +12,9 @@ from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, out_
 from rouge_fast._native.pairs.metrics cimport (
     ROUGE_L, ROUGE_LSUM, Family, Metric, ReferenceRule, Triple,
 )
-from rouge_fast._native.pairs.samples cimport desk_holds_reference, desk_next_sample
+from rouge_fast._native.pairs.samples cimport state_holds_reference, state_next_sample
 from rouge_fast._native.pairs.scoring cimport (
-    Desk, Options, desk_add_reference, desk_prepare, desk_score, desk_start_row,
+    ScoringState, Options, state_add_reference, state_prepare, state_score, state_start_row,
 )
 from rouge_fast._native.tokens.ids cimport id_word
 from rouge_fast._native.tokens.porter cimport porter_stem
@@ -33,7 +33,7 @@ cdef enum:
 
 @cython.final
 cdef class Table:
-    """Room for rows of doubles. Threads fill it, and then `take` gives it away as bytes."""
+    """AvailableMemory for rows of doubles. Threads fill it, and then `take` gives it away as bytes."""
 
     cdef bytes data
     cdef double* values
@@ -106,22 +106,22 @@ cdef class Plan:
         vocabulary_free(&self.options.text.ignored_ids)
 
     cdef int score_objects(
-        self, Desk* desk, PyObject* prediction, PyObject** references, Py_ssize_t n_references
+        self, ScoringState* state, PyObject* prediction, PyObject** references, Py_ssize_t n_references
     ) except -1 nogil:
         cdef Py_ssize_t i
-        desk_prepare(desk, &self.options)
-        desk_start_row(desk, &self.options, source_of(prediction))
+        state_prepare(state, &self.options)
+        state_start_row(state, &self.options, source_of(prediction))
         for i in range(n_references):
-            desk_add_reference(desk, &self.options, source_of(references[i]), i)
+            state_add_reference(state, &self.options, source_of(references[i]), i)
         return 0
 
-    cdef object make_score(self, const Desk* desk, Py_ssize_t k, Py_ssize_t n_references):
+    cdef object make_score(self, const ScoringState* state, Py_ssize_t k, Py_ssize_t n_references):
         cdef Family family = self.options.metrics[k].family
         if self.integer_zeros and (family == ROUGE_L or family == ROUGE_LSUM):
             # rouge_score gives integers for these two where a side has no tokens.
-            if desk.counts[k].prediction_size == 0 or desk.counts[k].reference_size == 0:
+            if state.counts[k].prediction_size == 0 or state.counts[k].reference_size == 0:
                 return self.score_type(0, 0, 0)
-        cdef Triple score = desk_score(desk, &self.options, k, n_references)
+        cdef Triple score = state_score(state, &self.options, k, n_references)
         return new_triple(self.score_type, score.precision, score.recall, score.fmeasure)
 
     cpdef dict score(self, prediction, reference):
@@ -139,40 +139,40 @@ cdef class Plan:
             raise TypeError("expected a text, and one or more texts")
 
         cdef Workspace workspace = borrow_workspace()
-        cdef Desk* desk = &workspace.desk
+        cdef ScoringState* state = &workspace.state
         if size < MIN_SIZE_WITHOUT_GIL:
-            self.score_objects(desk, <PyObject*>prediction, references, n_references)
+            self.score_objects(state, <PyObject*>prediction, references, n_references)
         else:
             with nogil:
-                self.score_objects(desk, <PyObject*>prediction, references, n_references)
+                self.score_objects(state, <PyObject*>prediction, references, n_references)
         cdef dict scores = {}
         for k in range(self.options.n_metrics):
-            scores[self.names[k]] = self.make_score(desk, k, n_references)
-        if desk.reader.tokenizer.dropped_letters and self.on_dropped_letters is not None:
+            scores[self.names[k]] = self.make_score(state, k, n_references)
+        if state.reader.tokenizer.dropped_letters and self.on_dropped_letters is not None:
             self.on_dropped_letters()
         return_workspace(workspace)
         return scores
 
     cdef int score_row(
-        self, Desk* desk, Column predictions, Column references, Py_ssize_t row, Table table,
+        self, ScoringState* state, Column predictions, Column references, Py_ssize_t row, Table table,
         Source* latest,
     ) except -1 nogil:
-        """`latest` is the source of the desk's reference."""
+        """`latest` is the source of the state's reference."""
         cdef Py_ssize_t k, first = references.first_text(row)
         cdef Py_ssize_t n_references = references.first_text(row + 1) - first
         cdef Source reference = references.source(first)
-        if n_references == 1 and desk_holds_reference(desk, latest[0], reference):
-            desk_next_sample(desk, &self.options, predictions.source(row))
+        if n_references == 1 and state_holds_reference(state, latest[0], reference):
+            state_next_sample(state, &self.options, predictions.source(row))
         else:
-            desk_start_row(desk, &self.options, predictions.source(row))
+            state_start_row(state, &self.options, predictions.source(row))
             for k in range(n_references):
                 latest[0] = references.source(first + k) if k else reference
-                desk_add_reference(desk, &self.options, latest[0], k)
+                state_add_reference(state, &self.options, latest[0], k)
         cdef double* out = table.values + row
         cdef Py_ssize_t stride = table.row_length
         cdef Triple score
         for k in range(self.options.n_metrics):
-            score = desk_score(desk, &self.options, k, n_references)
+            score = state_score(state, &self.options, k, n_references)
             out[3 * k * stride] = score.precision
             out[(3 * k + 1) * stride] = score.recall
             out[(3 * k + 2) * stride] = score.fmeasure
@@ -194,20 +194,20 @@ cdef class Plan:
         ):
             raise ValueError("the columns and the table do not fit each other")
         cdef Workspace workspace = borrow_workspace(failures)
-        cdef Desk* desk = &workspace.desk
+        cdef ScoringState* state = &workspace.state
         cdef Py_ssize_t row = start, dropped_row = -1
         cdef Source latest = Source(NULL, -1, READY)
         try:
             with nogil:
-                desk_prepare(desk, &self.options)
+                state_prepare(state, &self.options)
                 for row in range(start, stop):
-                    self.score_row(desk, predictions, references, row, table, &latest)
-                    if desk.reader.tokenizer.dropped_letters and dropped_row < 0:
+                    self.score_row(state, predictions, references, row, table, &latest)
+                    if state.reader.tokenizer.dropped_letters and dropped_row < 0:
                         dropped_row = row
         except ValueError as error:
             if type(error) is not ValueError:  # a signal handler's own
                 raise
-            side = "predictions" if desk.prediction == NULL else "references"
+            side = "predictions" if state.prediction == NULL else "references"
             raise ValueError(f"{side}[{row}]: {error}") from None
         return_workspace(workspace)
         return dropped_row
@@ -215,10 +215,10 @@ cdef class Plan:
     def tokenize(self, text):
         """Return the tokens of a str that get scored."""
         cdef Workspace workspace = borrow_workspace()
-        cdef Desk* desk = &workspace.desk
-        desk_start_row(desk, &self.options, str_source(text))
+        cdef ScoringState* state = &workspace.state
+        state_start_row(state, &self.options, str_source(text))
         tokens = spell_words(
-            &desk.reader.tokenizer.long_words, &desk.prediction.whole, &desk.pair.meter
+            &state.reader.tokenizer.long_words, &state.prediction.whole, &state.pair.interrupts
         )
         return_workspace(workspace)
         return tokens

@@ -7,13 +7,13 @@ from libc.string cimport memcpy, memset
 
 from rouge_fast._native.compat.rouge155_averages cimport round_5, scores_from_totals, sum_sample
 from rouge_fast._native.compat.rouge155_scoring cimport (
-    ScriptDesk, ScriptRules, Summary, score_evaluation, script_desk_free,
+    Rouge155State, Rouge155Rules, Summary, score_evaluation, rouge155_state_free,
 )
 from rouge_fast._native.compat.rouge155_stemmer cimport (
-    N_FORM_SLOTS, IrregularForm, IrregularForms, find_form, script_stem, script_stem_token,
+    N_FORM_SLOTS, IrregularForm, IrregularForms, find_form, rouge155_stem, rouge155_stem_token,
 )
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.pairs.metrics cimport Family, Metric
 from rouge_fast._native.tokens.stemming cimport (
     STEM_GROWTH, StopWords, stop_words_add, stop_words_free,
@@ -22,7 +22,7 @@ from rouge_fast._native.tokens.text cimport ASCII, Source
 from rouge_fast._native.tokens.word cimport Spelling
 
 # Pooled workspaces know a stemmer by its address, so none may ever be freed.
-cdef list script_stemmers = []
+cdef list rouge155_stemmers = []
 
 
 cdef Spelling spelling_of_bytes(bytes text):
@@ -30,7 +30,7 @@ cdef Spelling spelling_of_bytes(bytes text):
 
 
 @cython.final
-cdef class ScriptStemmer:
+cdef class Rouge155Stemmer:
     """The script's stemmer, given its irregular forms as lines of "form base"."""
 
     cdef list words  # the table points into these
@@ -46,20 +46,20 @@ cdef class ScriptStemmer:
             entry.form = spelling_of_bytes(self.words[i])
             entry.base = spelling_of_bytes(self.words[i + 1])
             self.table.slots[find_form(&self.table, entry.form)] = entry
-        script_stemmers.append(self)
+        rouge155_stemmers.append(self)
 
     def stem(self, bytes word not None):
         """Stem a word of any length."""
         cdef bytearray letters = bytearray(word + bytes(STEM_GROWTH))
-        return bytes(letters[:script_stem(<uint8_t*>letters, len(word), &self.table)])
+        return bytes(letters[:rouge155_stem(<uint8_t*>letters, len(word), &self.table)])
 
 
 @cython.final
-cdef class ScriptEvaluations:
+cdef class Rouge155Evaluations:
     """Evaluations to score. Any number of threads may fill different rows of `table` at once."""
 
     cdef readonly Table table
-    cdef ScriptRules rules
+    cdef Rouge155Rules rules
     cdef StopWords stop_words
     cdef Buffer metrics
     cdef Buffer summaries
@@ -68,7 +68,7 @@ cdef class ScriptEvaluations:
 
     def __cinit__(
         self, list flat_views not None, list sentence_views, *, list metrics not None,
-        double weight, ScriptStemmer stemmer not None, stemming, stop_words, double alpha,
+        double weight, Rouge155Stemmer stemmer not None, stemming, stop_words, double alpha,
         bint best_model, bint counts,
     ):
         cdef Metric* parsed = <Metric*>buffer_reserve(&self.metrics, len(metrics) * sizeof(Metric))
@@ -80,7 +80,7 @@ cdef class ScriptEvaluations:
             self.rules.stop_words = &self.stop_words
         self.rules.metrics = parsed
         self.rules.n_metrics = len(metrics)
-        self.rules.stemmer.function = script_stem_token
+        self.rules.stemmer.function = rouge155_stem_token
         self.rules.stemmer.context = &stemmer.table
         self.rules.stem_peer, self.rules.stem_models, self.rules.first_plain_model = stemming
         self.rules.has_two_views = sentence_views is not None or self.rules.first_plain_model > 0
@@ -128,26 +128,26 @@ cdef class ScriptEvaluations:
             raise IndexError("rows out of range")
         cdef const Py_ssize_t* starts = <Py_ssize_t*>self.starts.data
         cdef Workspace workspace = borrow_workspace(failures)
-        cdef ScriptDesk desk
+        cdef Rouge155State state
         cdef Py_ssize_t row
-        memset(&desk, 0, sizeof(desk))
-        desk.reader = &workspace.desk.reader
-        desk.pair = &workspace.desk.pair
+        memset(&state, 0, sizeof(state))
+        state.reader = &workspace.state.reader
+        state.pair = &workspace.state.pair
         try:
             with nogil:
                 for row in range(start, stop):
                     score_evaluation(
-                        &desk, &self.rules, <Summary*>self.summaries.data + starts[row],
+                        &state, &self.rules, <Summary*>self.summaries.data + starts[row],
                         starts[row + 1] - starts[row],
                         self.table.values + row * self.table.row_length,
                     )
         finally:
-            script_desk_free(&desk)
+            rouge155_state_free(&state)
         return_workspace(workspace)
 
 
 @cython.final
-cdef class ScriptBootstrap:
+cdef class Rouge155Bootstrap:
     """The samples of a table's rows, taken in `order`. Threads fill `table`, a row per sample."""
 
     cdef readonly Table table
@@ -179,7 +179,7 @@ cdef class ScriptBootstrap:
         if not 0 <= start <= stop <= self.table.n_rows:
             raise IndexError("samples out of range")
         cdef Py_ssize_t sample, k, n_rows = self.rows.n_rows, width = self.rows.row_length
-        cdef Meter meter = Meter(0, <PyObject*>failures, 0)
+        cdef InterruptCheck interrupts = InterruptCheck(0, <PyObject*>failures, 0)
         cdef double* totals
         with nogil:
             for sample in range(start, stop):
@@ -187,8 +187,8 @@ cdef class ScriptBootstrap:
                 sum_sample(self.rows.values, n_rows, width, sample, totals)
                 for k in range(width // 3):
                     scores_from_totals(totals + 3 * k, n_rows, self.are_counts, self.alpha)
-                meter_add(&meter, (n_rows + 5) * width)
+                count_work(&interrupts, (n_rows + 5) * width)
 
 
-def script_round(double value):
+def rouge155_round(double value):
     return round_5(value)

@@ -5,15 +5,15 @@ from typing_extensions import Self
 
 from rouge_fast._bindings.plan import Table
 
-__all__ = ["ScriptBootstrap", "ScriptEvaluations", "ScriptStemmer", "script_round"]
+__all__ = ["Rouge155Bootstrap", "Rouge155Evaluations", "Rouge155Stemmer", "rouge155_round"]
 
 @final
-class ScriptStemmer:
+class Rouge155Stemmer:
     def __new__(cls, lines: bytes) -> Self: ...
     def stem(self, word: bytes) -> bytes: ...
 
 @final
-class ScriptEvaluations:
+class Rouge155Evaluations:
     def __new__(
         cls,
         flat_views: list[list[bytes]],
@@ -21,7 +21,7 @@ class ScriptEvaluations:
         *,
         metrics: list[tuple[int, int]],
         weight: float,
-        stemmer: ScriptStemmer,
+        stemmer: Rouge155Stemmer,
         stemming: tuple[bool, bool, int],
         stop_words: Iterable[bytes],
         alpha: float,
@@ -33,7 +33,7 @@ class ScriptEvaluations:
     def fill(self, start: int, stop: int, failures: list[BaseException]) -> None: ...
 
 @final
-class ScriptBootstrap:
+class Rouge155Bootstrap:
     def __new__(
         cls,
         values: bytes,
@@ -48,4 +48,4 @@ class ScriptBootstrap:
     def table(self) -> Table: ...
     def fill(self, start: int, stop: int, failures: list[BaseException]) -> None: ...
 
-def script_round(value: float) -> float: ...
+def rouge155_round(value: float) -> float: ...

@@ -17,9 +17,9 @@ from rouge_fast._native.many.store cimport (
     Store, StoredText, store_add, store_free, store_offset, store_repeat, store_text,
     store_translate,
 )
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.metrics cimport ROUGE_L, ROUGE_N
-from rouge_fast._native.pairs.scoring cimport Desk, desk_start_row
+from rouge_fast._native.pairs.scoring cimport ScoringState, state_start_row
 from rouge_fast._native.tokens.text cimport Source
 
 
@@ -71,16 +71,16 @@ cdef class SearchCorpus:
     def extend(self, Column texts not None):
         """Add a text from each row. Return the first whose letters were mostly dropped, or -1."""
         cdef Workspace workspace = borrow_workspace()
-        cdef Desk* desk = &workspace.desk
+        cdef ScoringState* state = &workspace.state
         cdef Py_ssize_t row, dropped_row = -1
         with nogil:
             for row in range(texts.n_rows):
-                desk_start_row(desk, &self.plan.options, texts.source(texts.first_text(row)))
+                state_start_row(state, &self.plan.options, texts.source(texts.first_text(row)))
                 store_add(
-                    &self.store, &desk.prediction.whole, &desk.reader.tokenizer.long_words,
-                    &desk.pair.meter,
+                    &self.store, &state.prediction.whole, &state.reader.tokenizer.long_words,
+                    &state.pair.interrupts,
                 )
-                if desk.reader.tokenizer.dropped_letters and dropped_row < 0:
+                if state.reader.tokenizer.dropped_letters and dropped_row < 0:
                     dropped_row = row
         return_workspace(workspace)
         return dropped_row
@@ -108,7 +108,7 @@ cdef class SearchCorpus:
         if searcher is None:
             searcher = Searcher.__new__(Searcher)
         searcher.workspace = borrow_workspace(failures)
-        searcher.query.pair = &searcher.workspace.desk.pair
+        searcher.query.pair = &searcher.workspace.state.pair
         searcher.query.metric = self.plan.options.metrics
         return searcher
 
@@ -121,7 +121,7 @@ cdef class SearchCorpus:
 
 
 @cython.final
-cdef class Verdicts:
+cdef class BestMatches:
     """For each row, the best match so far. A row has one if its F is not zero.
 
     `matches` holds int64, at first -1. `scores` holds doubles: the precisions, then the recalls,
@@ -156,7 +156,7 @@ cdef class Verdicts:
 
 
 @cython.final
-cdef class Sieve:
+cdef class ThresholdIndex:
     """Finds F > `threshold` among the texts of a corpus that were added to it, in rising order.
 
     It takes texts from number `start` on, and is tuned to those up to `stop`. After an error in
@@ -184,13 +184,13 @@ cdef class Sieve:
         self.tree.split_count = split_count
         cdef Searcher searcher = corpus.borrow_searcher()
         with nogil:
-            tree_prepare(&self.tree, stop, &searcher.query.sketch, &searcher.query.pair.meter)
+            tree_prepare(&self.tree, stop, &searcher.query.sketch, &searcher.query.pair.interrupts)
         corpus.return_searcher(searcher)
 
     def __dealloc__(self):
         tree_free(&self.tree)
 
-    cdef int advance(self, Py_ssize_t stop, Verdicts verdicts, bint searches) except -1:
+    cdef int advance(self, Py_ssize_t stop, BestMatches verdicts, bint searches) except -1:
         cdef Py_ssize_t number, start = self.stop
         cdef bint takes_all = verdicts is None
         self.corpus.check_range(start, stop)
@@ -206,19 +206,19 @@ cdef class Sieve:
                 if searches:
                     verdicts.improve(number, query)
                 if takes_all or verdicts.fmeasures[number] == 0:
-                    tree_add(&self.tree, number, &query.sketch, &query.pair.meter)
+                    tree_add(&self.tree, number, &query.sketch, &query.pair.interrupts)
         return self.corpus.return_searcher(searcher)
 
-    def add(self, Py_ssize_t stop, Verdicts verdicts=None):
+    def add(self, Py_ssize_t stop, BestMatches verdicts=None):
         """Add the next texts up to `stop`; with `verdicts`, only those without a match."""
         self.advance(stop, verdicts, False)
 
-    def sift(self, Py_ssize_t stop, Verdicts verdicts not None):
+    def sift(self, Py_ssize_t stop, BestMatches verdicts not None):
         """Search for each of the next texts up to `stop`, and add it if it has no match."""
         self.advance(stop, verdicts, True)
 
     def match_stored(
-        self, Verdicts verdicts not None, Py_ssize_t first, Py_ssize_t start, Py_ssize_t stop,
+        self, BestMatches verdicts not None, Py_ssize_t first, Py_ssize_t start, Py_ssize_t stop,
         failures,
     ):
         """Search for the corpus's own texts from `first + start` to `first + stop`."""
@@ -234,17 +234,17 @@ cdef class Sieve:
         self.corpus.return_searcher(searcher)
 
     cdef int read_query(self, Searcher searcher, Source source) except -1 nogil:
-        cdef Desk* desk = &searcher.workspace.desk
+        cdef ScoringState* state = &searcher.workspace.state
         cdef StoredText text
-        desk_start_row(desk, &self.corpus.plan.options, source)
+        state_start_row(state, &self.corpus.plan.options, source)
         store_translate(
-            self.tree.store, &desk.prediction.whole, &desk.reader.tokenizer.long_words,
+            self.tree.store, &state.prediction.whole, &state.reader.tokenizer.long_words,
             &searcher.query.token_memory, &text,
         )
         return query_set(&searcher.query, &self.tree, text)
 
     def match_rows(
-        self, Column texts not None, Verdicts verdicts not None, place, Py_ssize_t start,
+        self, Column texts not None, BestMatches verdicts not None, place, Py_ssize_t start,
         Py_ssize_t stop, failures,
     ):
         """Search for a stretch of other texts.
@@ -262,7 +262,7 @@ cdef class Sieve:
                     self.read_query(searcher, texts.source(texts.first_text(row)))
                     verdicts.improve(row, &searcher.query)
                     n_empty += searcher.query.sketch.size == 0
-                    if searcher.workspace.desk.reader.tokenizer.dropped_letters and dropped_row < 0:
+                    if searcher.workspace.state.reader.tokenizer.dropped_letters and dropped_row < 0:
                         dropped_row = row
         except ValueError as error:
             raise ValueError(f"{place(row)}: {error}") from None
@@ -289,8 +289,8 @@ cdef class Sieve:
                 match.score.fmeasure,
             )
             matches.append((match.number, score))
-            meter_add(&searcher.query.pair.meter, 500)
+            count_work(&searcher.query.pair.interrupts, 500)
         matches.reverse()
-        cdef bint dropped_letters = searcher.workspace.desk.reader.tokenizer.dropped_letters
+        cdef bint dropped_letters = searcher.workspace.state.reader.tokenizer.dropped_letters
         self.corpus.return_searcher(searcher)
         return matches, dropped_letters

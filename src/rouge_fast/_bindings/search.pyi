@@ -17,7 +17,7 @@ class SearchCorpus:
     def truncate(self, count: int) -> None: ...
 
 @final
-class Verdicts:
+class BestMatches:
     def __init__(self, n_rows: int) -> None: ...
     @property
     def matches(self) -> bytearray: ...
@@ -25,7 +25,7 @@ class Verdicts:
     def scores(self) -> bytearray: ...
 
 @final
-class Sieve:
+class ThresholdIndex:
     def __init__(
         self,
         corpus: SearchCorpus,
@@ -37,15 +37,20 @@ class Sieve:
     ) -> None: ...
     @property
     def stop(self) -> int: ...
-    def add(self, stop: int, verdicts: Verdicts | None = None) -> None: ...
-    def sift(self, stop: int, verdicts: Verdicts) -> None: ...
+    def add(self, stop: int, verdicts: BestMatches | None = None) -> None: ...
+    def sift(self, stop: int, verdicts: BestMatches) -> None: ...
     def match_stored(
-        self, verdicts: Verdicts, first: int, start: int, stop: int, failures: list[BaseException]
+        self,
+        verdicts: BestMatches,
+        first: int,
+        start: int,
+        stop: int,
+        failures: list[BaseException],
     ) -> None: ...
     def match_rows(
         self,
         texts: Column,
-        verdicts: Verdicts,
+        verdicts: BestMatches,
         place: Callable[[int], str],
         start: int,
         stop: int,

@@ -9,7 +9,7 @@ from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.porter cimport porter_stem
 from rouge_fast._native.tokens.reading cimport refuse_early
 from rouge_fast._native.tokens.sentences cimport sentence_end
@@ -117,11 +117,11 @@ cdef class Encoder:
     cdef int add_sentence(self, Text* text, object sentence) except -1:
         cdef tuple tokens = tuple(sentence)  # hashing runs code that could change a list
         cdef Word* words = text_reserve(text, len(tokens))
-        cdef Meter meter = Meter(0, NULL, 0)
+        cdef InterruptCheck interrupts = InterruptCheck(0, NULL, 0)
         cdef Py_ssize_t i
         for i in range(len(tokens)):
             words[i] = self.word(tokens[i])
-            meter_add(&meter, 100)
+            count_work(&interrupts, 100)
         text.length += len(tokens)
         return text_end_sentence(text, text.length)
 
@@ -140,7 +140,7 @@ cdef bytes spelling_of(str token):
     return token.encode("utf-8", "surrogatepass").replace(b"\0", bytes([NUL_STAND_IN]))
 
 
-cdef list spell_words(const Spellings* long_words, const Text* text, Meter* meter):
+cdef list spell_words(const Spellings* long_words, const Text* text, InterruptCheck* interrupts):
     cdef list tokens = []
     cdef Spelling spelling
     cdef Py_ssize_t i
@@ -151,7 +151,7 @@ cdef list spell_words(const Spellings* long_words, const Text* text, Meter* mete
         except UnicodeDecodeError:
             raw = spelling.data[:spelling.length].replace(bytes([NUL_STAND_IN]), b"\0")
             tokens.append(raw.decode("utf-8", "surrogatepass"))
-        meter_add(meter, 50)
+        count_work(interrupts, 50)
     return tokens
 
 
@@ -163,15 +163,15 @@ def check_length(Py_ssize_t n_tokens, Py_ssize_t max_tokens):
 def split_tokens(text, TokenRule rule, Py_ssize_t max_tokens=INT32_MAX):
     """Return a built-in tokenizer's tokens, and whether it dropped most letters."""
     cdef Workspace workspace = borrow_workspace()
-    cdef Desk* desk = &workspace.desk
-    cdef Text* room = &desk.prediction_room.whole
-    spellings_trim(&desk.reader.tokenizer.long_words)
+    cdef ScoringState* state = &workspace.state
+    cdef Text* room = &state.prediction_room.whole
+    spellings_trim(&state.reader.tokenizer.long_words)
     text_clear(room)
     cdef Source source = str_source(text)
-    refuse_early(&desk.reader.tokenizer, rule, source, max_tokens, room, &desk.pair.meter)
-    tokenize(&desk.reader.tokenizer, rule, source, False, max_tokens, room, &desk.pair.meter)
-    tokens = spell_words(&desk.reader.tokenizer.long_words, room, &desk.pair.meter)
-    result = tokens, desk.reader.tokenizer.dropped_letters
+    refuse_early(&state.reader.tokenizer, rule, source, max_tokens, room, &state.pair.interrupts)
+    tokenize(&state.reader.tokenizer, rule, source, False, max_tokens, room, &state.pair.interrupts)
+    tokens = spell_words(&state.reader.tokenizer.long_words, room, &state.pair.interrupts)
+    result = tokens, state.reader.tokenizer.dropped_letters
     return_workspace(workspace)
     return result
 
@@ -180,13 +180,13 @@ def token_spans(text, TokenRule rule):
     """Return the start and stop in `text` of each token that `split_tokens` gives."""
     cdef Py_ssize_t i, n = str_source(text).length
     cdef Workspace workspace = borrow_workspace()
-    cdef Desk* desk = &workspace.desk
+    cdef ScoringState* state = &workspace.state
     cdef uint32_t* codes = <uint32_t*>PyUnicode_AsUCS4Copy(text)
     try:
-        n = find_spans(&desk.reader.tokenizer, rule, codes, n, &desk.pair.rows, &desk.pair.meter)
+        n = find_spans(&state.reader.tokenizer, rule, codes, n, &state.pair.rows, &state.pair.interrupts)
     finally:
         PyMem_Free(codes)
-    cdef const Span* spans = <Span*>desk.pair.rows.data
+    cdef const Span* spans = <Span*>state.pair.rows.data
     result = [(spans[i].start, spans[i].stop) for i in range(n)]
     return_workspace(workspace)
     return result
@@ -197,11 +197,11 @@ def sentence_ends(text):
     cdef Source source = str_source(text)
     cdef Py_ssize_t stop = 0
     cdef list ends = []
-    cdef Meter meter = Meter(0, NULL, 0)
+    cdef InterruptCheck interrupts = InterruptCheck(0, NULL, 0)
     while stop < source.length:
         stop = sentence_end(source, stop)
         ends.append(stop)
-        meter_add(&meter, 200)
+        count_work(&interrupts, 200)
     return ends
 
 
@@ -218,7 +218,7 @@ def normal_form(text):
     """Return `text` without ignorable characters, after NFKC and case folding."""
     cdef Source source = str_source(text)
     cdef Workspace workspace = borrow_workspace()
-    cdef Normalizer* normalizer = &workspace.desk.reader.tokenizer.transcoder.normalizer
+    cdef Normalizer* normalizer = &workspace.state.reader.tokenizer.transcoder.normalizer
     cdef Py_ssize_t start, stop = 0
     cdef list pieces = []
     while stop < source.length:
@@ -229,7 +229,7 @@ def normal_form(text):
         ):
             stop += 1
         pieces.append(normalize_piece(normalizer, source, start, stop))
-        meter_add(&workspace.desk.pair.meter, 30 * (stop - start))
+        count_work(&workspace.state.pair.interrupts, 30 * (stop - start))
     return_workspace(workspace)
     return "".join(pieces)
 

@@ -6,21 +6,21 @@
 cimport cython
 from cpython.object cimport PyObject
 
-from rouge_fast._native.pairs.scoring cimport Desk, desk_free, desk_size
+from rouge_fast._native.pairs.scoring cimport ScoringState, state_free, state_size
 
 
 cdef enum:
     MAX_IDLE_WORKSPACES = 64
-    MAX_IDLE_BYTES = 1 << 20  # by desk_size
+    MAX_IDLE_BYTES = 1 << 20  # by state_size
 
 
 @cython.final
 @cython.internal
 cdef class Workspace:
-    cdef Desk desk
+    cdef ScoringState state
 
     def __dealloc__(self):
-        desk_free(&self.desk)
+        state_free(&self.state)
 
 
 cdef list idle_workspaces = []
@@ -34,13 +34,13 @@ cdef Workspace borrow_workspace(object failures=None):
             workspace = <Workspace>idle_workspaces.pop()
     if workspace is None:
         workspace = Workspace.__new__(Workspace)
-    workspace.desk.pair.meter.failures = NULL if failures is None else <PyObject*>failures
-    workspace.desk.reader.tokenizer.dropped_letters = False
+    workspace.state.pair.interrupts.failures = NULL if failures is None else <PyObject*>failures
+    workspace.state.reader.tokenizer.dropped_letters = False
     return workspace
 
 
 cdef int return_workspace(Workspace workspace) except -1:
     """Only after success: work that raised may have left it in any state, so that one is freed."""
-    if desk_size(&workspace.desk) <= MAX_IDLE_BYTES and len(idle_workspaces) < MAX_IDLE_WORKSPACES:
+    if state_size(&workspace.state) <= MAX_IDLE_BYTES and len(idle_workspaces) < MAX_IDLE_WORKSPACES:
         idle_workspaces.append(workspace)
     return 0

@@ -51,7 +51,7 @@ def describe(value: object) -> str:
     return "NaN" if name.startswith("float") and value != value else name
 
 
-def _cure_for(value: object, place: str) -> str:
+def _hint_for(value: object, place: str) -> str:
     """What to do about a value that should have been a str."""
     if describe(value) in ("None", "NaN", "NA", "NaT"):
         return 'use "" for a missing text'
@@ -117,7 +117,7 @@ class Preparer:
                     " of tokens"
                 )
         elif not isinstance(text, str):
-            raise TypeError(f"{place} is {describe(text)}, not a str; {_cure_for(text, place)}")
+            raise TypeError(f"{place} is {describe(text)}, not a str; {_hint_for(text, place)}")
 
     def refine(self, tokens: list[Any]) -> list[Any]:
         """Remove the stop words and the ignored ids, and stem the rest."""

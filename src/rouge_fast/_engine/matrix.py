@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from rouge_fast._core import MatrixScorer, ShelvedTexts, Table
+from rouge_fast._core import EncodedTexts, MatrixScorer, Table
 from rouge_fast._engine.inputs import as_rows
 from rouge_fast._engine.scoring import Engine
 from rouge_fast._utils.errors import warn_of_dropped_letters
@@ -35,7 +35,7 @@ def score_matrix(
     _require_room(n, m, n_metrics, left.size + right.size * n_metrics)
 
     table = Table(3 * n_metrics, n * m)
-    texts = ShelvedTexts(engine.plan, left, right, "predictions")
+    texts = EncodedTexts(engine.plan, left, right, "predictions")
     if n and m:
         nanoseconds = n * m * 10 * n_metrics + (left.size * m + right.size * n) / 20
         run_chunks(partial(MatrixScorer(texts).score_rows, table), n, workers, nanoseconds)

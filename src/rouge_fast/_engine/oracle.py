@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from rouge_fast._core import Column, Plan, ShelvedTexts
+from rouge_fast._core import Column, EncodedTexts, Plan
 from rouge_fast._engine.inputs import Preparer, as_rows
 from rouge_fast._engine.scoring import Engine
 from rouge_fast._engine.text.rules import BUILT_IN
@@ -32,7 +32,7 @@ def select_sentences(engine: Engine, sentences: Any, references: Any, limit: int
 
 
 def _select_in_core(engine: Engine, sentences: Column, references: Column, limit: int) -> list[int]:
-    texts = ShelvedTexts(engine.plan, sentences, references, "sentences")
+    texts = EncodedTexts(engine.plan, sentences, references, "sentences")
     if texts.dropped_letters:
         warn_of_dropped_letters(texts.dropped_letters)
     return texts.select_greedily(limit)
@@ -78,5 +78,5 @@ def _select_by_joining(
 def select_as_bertsum(lines: bytes, limit: int) -> list[int]:
     """The first line is the abstract. Returns the sentences in the order of their choice."""
     column = Column.from_lines(lines)
-    texts = ShelvedTexts(_SPLIT_AT_SPACES, column, column, "sentences")
+    texts = EncodedTexts(_SPLIT_AT_SPACES, column, column, "sentences")
     return texts.select_as_bertsum(min(limit, len(column)))

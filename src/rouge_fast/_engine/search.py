@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from rouge_fast._core import Column, SearchCorpus, Sieve, Verdicts
+from rouge_fast._core import BestMatches, Column, SearchCorpus, ThresholdIndex
 from rouge_fast._engine.inputs import as_rows
 from rouge_fast._engine.scoring import Engine
 from rouge_fast._utils.errors import warn_of_dropped_letters
 from rouge_fast._utils.parallel import count_workers, run_chunks
 
-__all__ = ["Collection", "Place", "Verdicts", "matches_of"]
+__all__ = ["BestMatches", "Collection", "Place", "matches_of"]
 
 Place = Callable[[int], str]
 
@@ -32,7 +32,7 @@ class Collection:
         self._corpus = SearchCorpus(engine.plan)
         self._has_warned = False
         # By threshold, each with the count of tokens when it chose which words are rare.
-        self._sieves: dict[float, tuple[Sieve, int]] = {}
+        self._sieves: dict[float, tuple[ThresholdIndex, int]] = {}
 
     def __len__(self) -> int:
         return len(self._corpus)
@@ -102,14 +102,14 @@ class Collection:
 
     def match(
         self, texts: Any, threshold: float, workers: int, place: Place = "texts[{}]".format
-    ) -> tuple[Verdicts, int]:
+    ) -> tuple[BestMatches, int]:
         """Find the best match of each of many other texts. Also returns how many are empty."""
         self._preparer.dropped_letters = False
         if self._preparer.is_native:
             column = self._preparer.column(texts, "texts")
         else:
             column = self._column_in_python(as_rows(texts, "texts"), place)
-        verdicts = Verdicts(len(column))
+        verdicts = BestMatches(len(column))
         task = partial(self._sieve(threshold).match_rows, column, verdicts, place)
         chunks = run_chunks(task, len(column), workers, column.size * _NANOSECONDS_PER_TOKEN / 6)
         if dropped_rows := [row for _, row in chunks if row >= 0]:
@@ -129,12 +129,12 @@ class Collection:
         assert column is not None  # every row has been checked
         return column
 
-    def _sieve(self, threshold: float) -> Sieve:
+    def _sieve(self, threshold: float) -> ThresholdIndex:
         """A sieve of all the texts. It is out of the table while it changes, in case that fails."""
         sieve, n_tokens = self._sieves.pop(threshold, (None, 0))
         if sieve is None or self._corpus.n_tokens > 2 * n_tokens:
             del sieve
-            sieve = Sieve(self._corpus, threshold, 0, len(self), True, _SPLIT_COUNT)
+            sieve = ThresholdIndex(self._corpus, threshold, 0, len(self), True, _SPLIT_COUNT)
             n_tokens = self._corpus.n_tokens
         if sieve.stop < len(self):
             sieve.add(len(self))
@@ -145,7 +145,7 @@ class Collection:
         self,
         threshold: float,
         workers: int,
-        verdicts: Verdicts,
+        verdicts: BestMatches,
         report: Callable[[int], None] | None = None,
     ) -> None:
         """Match each text in turn with the earlier ones that have no match.
@@ -155,7 +155,7 @@ class Collection:
         """
         corpus, count = self._corpus, len(self)
         keeps_copies = threshold >= 1
-        kept = Sieve(corpus, threshold, 0, count, keeps_copies, _SPLIT_COUNT)
+        kept = ThresholdIndex(corpus, threshold, 0, count, keeps_copies, _SPLIT_COUNT)
         size = max(_MIN_BLOCK_TEXTS, -(-count // _N_BLOCKS))
         for start in range(0, count, size):
             stop = min(start + size, count)
@@ -165,14 +165,14 @@ class Collection:
                 # The earlier blocks are settled, so threads can share the search among them.
                 work = corpus.n_tokens * _NANOSECONDS_PER_TOKEN * (stop - start) / count
                 run_chunks(partial(kept.match_stored, verdicts, start), stop - start, workers, work)
-                block = Sieve(corpus, threshold, start, stop, keeps_copies, _SPLIT_COUNT)
+                block = ThresholdIndex(corpus, threshold, start, stop, keeps_copies, _SPLIT_COUNT)
                 block.sift(stop, verdicts)
                 kept.add(stop, verdicts)
             if report:
                 report(stop)
 
 
-def matches_of(verdicts: Verdicts) -> Iterator[tuple[int, float, float, float] | None]:
+def matches_of(verdicts: BestMatches) -> Iterator[tuple[int, float, float, float] | None]:
     """For each row, its match's number, precision, recall and F, if it has one."""
     numbers = memoryview(verdicts.matches).cast("q")
     values, count = memoryview(verdicts.scores).cast("d"), len(numbers)

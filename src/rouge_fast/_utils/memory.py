@@ -20,15 +20,15 @@ _CGROUP_FILES = {
 }
 
 
-class Room(NamedTuple):
+class AvailableMemory(NamedTuple):
     size: int  # in bytes
     limit: str  # what sets it
 
 
-def available_memory(root: Path = Path("/")) -> Room | None:
+def available_memory(root: Path = Path("/")) -> AvailableMemory | None:
     """Return the tightest of the limits that can be found. `root` holds /proc and /sys."""
     rooms = [*_machine_room(root), *_container_rooms(root), *_address_space_rooms(root)]
-    return min((Room(max(size, 0), limit) for size, limit in rooms), default=None)
+    return min((AvailableMemory(max(size, 0), limit) for size, limit in rooms), default=None)
 
 
 def describe_size(size: float) -> str:
@@ -51,21 +51,21 @@ def _read_sizes(path: Path) -> dict[str, int]:
     return {name: int(number) * (1024 if unit else 1) for name, number, unit in lines}
 
 
-def _machine_room(root: Path) -> Iterator[Room]:
+def _machine_room(root: Path) -> Iterator[AvailableMemory]:
     sizes = _read_sizes(root / "proc/meminfo")
     if "MemAvailable" in sizes:
-        yield Room(sizes["MemAvailable"], "this machine's free memory")
+        yield AvailableMemory(sizes["MemAvailable"], "this machine's free memory")
     elif sys.platform == "win32":
         import ctypes
 
         status = (ctypes.c_uint64 * 8)(64)  # MEMORYSTATUSEX, which starts with its own size
         if ctypes.windll.kernel32.GlobalMemoryStatusEx(status):
-            yield Room(status[2], "this machine's free memory")
-            yield Room(status[6], "the address space")
+            yield AvailableMemory(status[2], "this machine's free memory")
+            yield AvailableMemory(status[6], "the address space")
     elif "SC_PHYS_PAGES" in os.sysconf_names:
         size = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
         if size > 0:
-            yield Room(size, "this machine's memory")
+            yield AvailableMemory(size, "this machine's memory")
 
 
 def _cgroup_folders(root: Path) -> Iterator[tuple[str, Path]]:
@@ -88,17 +88,17 @@ def _cgroup_folders(root: Path) -> Iterator[tuple[str, Path]]:
                 yield version, root / mount_point / path
 
 
-def _container_rooms(root: Path) -> Iterator[Room]:
+def _container_rooms(root: Path) -> Iterator[AvailableMemory]:
     for version, folder in _cgroup_folders(root):
         limit_file, usage_file, prefix = _CGROUP_FILES[version]
         limit, usage = _read(folder / limit_file).strip(), _read(folder / usage_file).strip()
         if limit.isdecimal() and usage.isdecimal():
             sizes = _read_sizes(folder / "memory.stat")
             cache = sum(sizes.get(f"{prefix}{state}_file", 0) for state in ("active", "inactive"))
-            yield Room(int(limit) - int(usage) + cache, "the container's memory limit")
+            yield AvailableMemory(int(limit) - int(usage) + cache, "the container's memory limit")
 
 
-def _address_space_rooms(root: Path) -> Iterator[Room]:
+def _address_space_rooms(root: Path) -> Iterator[AvailableMemory]:
     if sys.platform != "win32":
         import resource
 
@@ -109,4 +109,4 @@ def _address_space_rooms(root: Path) -> Iterator[Room]:
         ):
             limit = resource.getrlimit(kind)[0]
             if limit != resource.RLIM_INFINITY:
-                yield Room(limit - used.get(field, 0), name)
+                yield AvailableMemory(limit - used.get(field, 0), name)

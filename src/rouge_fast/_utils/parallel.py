@@ -9,9 +9,11 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
+from contextvars import copy_context
 from typing import TypeVar
 
 from rouge_fast._utils.arguments import as_integer
+from rouge_fast._utils.errors import InputError
 
 Result = TypeVar("Result")
 Task = Callable[[int, int, list[BaseException]], Result]
@@ -28,7 +30,9 @@ def count_workers(workers: int) -> int:
             return len(os.sched_getaffinity(0))
         return os.cpu_count() or 1
     if workers < 1:
-        raise ValueError(f"workers must be at least 1, or -1 for every CPU, not {workers}")
+        raise InputError(
+            f"workers must be at least 1, or -1 for every CPU, not {workers}", option="workers"
+        )
     return workers
 
 
@@ -63,7 +67,9 @@ def run_chunks(task: Task[Result], count: int, workers: int, nanoseconds: float)
     threads: list[threading.Thread] = []
     try:
         while len(threads) < n_threads - 1 and waiting and not failures:
-            thread = threading.Thread(target=work, name="rouge-fast", daemon=True)
+            thread = threading.Thread(
+                target=copy_context().run, args=[work], name="rouge-fast", daemon=True
+            )
             try:
                 thread.start()
             except RuntimeError:  # the system allows no more, and those running can do it all

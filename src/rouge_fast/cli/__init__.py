@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from rouge_fast import RougeWarning, __version__
-from rouge_fast.cli._errors import InputError
+from rouge_fast._utils.errors import NAMES_FLAGS, InputError
 
 __all__ = ["main"]
 
@@ -44,6 +44,7 @@ _PIPE_CLOSED = 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command with these arguments, or the process's own, and return its exit status."""
+    naming = NAMES_FLAGS.set(True)
     try:
         with warnings.catch_warnings():
             _show_warnings_plainly()
@@ -65,6 +66,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail("out of memory", status=1)
     except KeyboardInterrupt:
         return _INTERRUPTED
+    finally:
+        NAMES_FLAGS.reset(naming)
 
 
 def _dispatch(arguments: list[str]) -> int:

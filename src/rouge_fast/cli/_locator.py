@@ -3,7 +3,7 @@
 import re
 import warnings
 
-from rouge_fast.cli._errors import InputError, warn
+from rouge_fast._utils.errors import InputError, warn
 from rouge_fast.cli._options import in_command_line_terms
 from rouge_fast.dialects._base import Rules, Scored, ScorerRules
 from rouge_fast.io._pairs import Pairs

@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 import rouge_fast
+from rouge_fast._utils.errors import InputError
 from rouge_fast.cli._argument_types import whole_number
-from rouge_fast.cli._errors import InputError
 from rouge_fast.io._options import ReadOptions
 from rouge_fast.io._text_file import TextFile
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
-from rouge_fast.cli._errors import InputError
+from rouge_fast._utils.errors import InputError
 from rouge_fast.dialects._base import Columns
 from rouge_fast.io._atomic import output_file
 from rouge_fast.io._fields import as_list

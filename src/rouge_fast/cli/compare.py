@@ -4,7 +4,7 @@ import argparse
 import sys
 from typing import Any
 
-from rouge_fast.cli._errors import InputError, Parser, counted, warn
+from rouge_fast._utils.errors import InputError, counted, warn
 from rouge_fast.cli._formatting import (
     Table,
     add_output_options,
@@ -14,6 +14,7 @@ from rouge_fast.cli._formatting import (
     print_result,
 )
 from rouge_fast.cli._options import add_scorer_options
+from rouge_fast.cli._parser import Parser
 from rouge_fast.evaluation._comparison import (
     TEST_RESAMPLES,
     add_comparison_options,

@@ -14,9 +14,9 @@ from itertools import islice
 from typing import IO, NamedTuple
 
 from rouge_fast import Score, Scorer
-from rouge_fast._engine.search import Collection, Place, Verdicts, matches_of
+from rouge_fast._engine.search import BestMatches, Collection, Place, matches_of
 from rouge_fast._search import search_scorer, search_signature
-from rouge_fast.cli._errors import InputError, Parser, counted, warn
+from rouge_fast._utils.errors import InputError, counted, warn
 from rouge_fast.cli._options import (
     add_scorer_options,
     in_command_line_terms,
@@ -24,6 +24,7 @@ from rouge_fast.cli._options import (
     refusals_as_input_errors,
     scorer_keywords,
 )
+from rouge_fast.cli._parser import Parser
 from rouge_fast.cli._progress import Progress
 from rouge_fast.io._atomic import output_file, show
 from rouge_fast.io._fields import TEXT
@@ -164,7 +165,7 @@ class _Job:
                 self._store(self._records, items)
                 pickle.dump(list(map(tuple, items)), spool)
                 n_chunks += 1
-            verdicts, self.n_empty = Verdicts(self.count), collection.count_empty()
+            verdicts, self.n_empty = BestMatches(self.count), collection.count_empty()
             with Progress("Comparing", "texts") as progress:
                 collection.sift(
                     arguments.threshold,

@@ -10,15 +10,16 @@ from importlib.util import find_spec
 from typing import Any
 
 import rouge_fast
-from rouge_fast.cli._errors import InputError, Parser, counted
+from rouge_fast._utils.errors import InputError, counted
 from rouge_fast.cli._formatting import Table, add_output_options, percent, print_result
 from rouge_fast.cli._locator import Locator
 from rouge_fast.cli._options import add_workers_option
+from rouge_fast.cli._parser import Parser
 from rouge_fast.cli._progress import Progress
 from rouge_fast.cli._tally import Tally
 from rouge_fast.dialects._base import Rules, ScorerRules, by_metric
 from rouge_fast.dialects._registry import DIALECTS, RougeChineseAfterJieba, Settings
-from rouge_fast.evaluation._input_checks import Oddities
+from rouge_fast.evaluation._input_checks import InputChecks
 from rouge_fast.io._fields import as_list
 from rouge_fast.io._pairs import PairReader, Pairs, add_input_arguments, joined
 
@@ -47,7 +48,7 @@ def main(argv: list[str] | None = None) -> int:
         if len(reader.systems) > 1:
             raise InputError(f"dialects takes one system, but got {', '.join(reader.systems)}")
         pairs = joined(reader)
-    oddities = Oddities(reader.systems)
+    oddities = InputChecks(reader.systems)
     oddities.add(pairs)
     oddities.warn()
 

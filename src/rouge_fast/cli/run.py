@@ -7,8 +7,9 @@ import tempfile
 from collections.abc import Sequence
 
 from rouge_fast import compat
+from rouge_fast._utils.errors import InputError, counted
 from rouge_fast.cli import _child
-from rouge_fast.cli._errors import InputError, Parser, counted
+from rouge_fast.cli._parser import Parser
 from rouge_fast.compat import _environment
 from rouge_fast.compat._switch import checked_names, verify_log
 from rouge_fast.compat._switch.packages import PACKAGES
@@ -104,7 +105,7 @@ def _print_status(names: list[str], force: bool) -> int:
 
 def _verify(command: list[str], environment: dict[str, str], every: int) -> int:
     with tempfile.TemporaryDirectory(prefix="rouge-fast-", ignore_cleanup_errors=True) as folder:
-        settings = {_environment.LEDGER: folder, _environment.EVERY: str(every)}
+        settings = {_environment.VERIFY_LOG: folder, _environment.EVERY: str(every)}
         status = _child.wait_for(command, environment | settings)
         entries = verify_log.read(folder)
     passed = _report(entries)

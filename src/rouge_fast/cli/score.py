@@ -4,9 +4,10 @@ import argparse
 import sys
 from collections.abc import Mapping
 
-from rouge_fast.cli._errors import InputError, Parser, counted
+from rouge_fast._utils.errors import InputError, counted
 from rouge_fast.cli._formatting import Table, add_output_options, interval, percent, print_result
 from rouge_fast.cli._options import add_scorer_options
+from rouge_fast.cli._parser import Parser
 from rouge_fast.cli._tally import Tally
 from rouge_fast.dialects._base import PARTS, Key, by_metric
 from rouge_fast.evaluation._evaluation import add_evaluation_options, build_rules, evaluate

@@ -5,7 +5,7 @@ from collections.abc import Iterable, MutableMapping
 
 NAMES = "ROUGE_FAST_SWITCH"
 FORCE = "ROUGE_FAST_SWITCH_FORCE"
-LEDGER = "ROUGE_FAST_VERIFY_LEDGER"
+VERIFY_LOG = "ROUGE_FAST_VERIFY_LOG"
 EVERY = "ROUGE_FAST_VERIFY_EVERY"
 
 _STARTUP = os.path.join(os.path.dirname(os.path.abspath(__file__)), "_startup")

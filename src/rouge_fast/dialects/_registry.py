@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import rouge_fast
 from rouge_fast._engine.text.extras import jieba_segmenter
 from rouge_fast._scorer import DEFAULT_MAX_TOKENS
-from rouge_fast.cli._errors import InputError, warn
+from rouge_fast._utils.errors import InputError, warn
 from rouge_fast.cli._options import refusals_as_input_errors, scorer_keywords
 from rouge_fast.dialects._base import PARTS, Columns, Key, References, Scored, ScorerRules
 from rouge_fast.evaluation._intervals import DEFAULT_LEVEL, DEFAULT_RESAMPLES

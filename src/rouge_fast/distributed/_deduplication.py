@@ -11,7 +11,7 @@ import uuid
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rouge_fast._engine.search import Collection, Verdicts
+from rouge_fast._engine.search import BestMatches, Collection
 from rouge_fast._results import Score
 from rouge_fast._scorer import Scorer
 from rouge_fast._search import as_arrays, check_threshold, search_scorer
@@ -136,7 +136,7 @@ class _Steps(NamedTuple):
         collection = Collection(self.scorer._engine)
         with located(f"partition {number}"):
             collection.extend(partition[self.column], "texts")
-        verdicts = Verdicts(len(partition))
+        verdicts = BestMatches(len(partition))
         as_arrays(verdicts)[1][:] = best.scores
         collection.sift(self.threshold, 1, verdicts)
         return _improved(best, verdicts, np.arange(len(partition)), len(partition))
@@ -158,10 +158,10 @@ def _start(partition: Any) -> _Best:
 
 
 def _no_matches(count: int) -> _Best:
-    return _Best(*as_arrays(Verdicts(count)), 0)
+    return _Best(*as_arrays(BestMatches(count)), 0)
 
 
-def _improved(best: _Best, verdicts: Verdicts, rows: NDArray[np.intp], count: int) -> _Best:
+def _improved(best: _Best, verdicts: BestMatches, rows: NDArray[np.intp], count: int) -> _Best:
     """Partitions are met in order, so the earlier match wins a tie."""
     matches, scores = as_arrays(verdicts)
     better = scores[2] > best.scores[2]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rouge_fast import stats
-from rouge_fast.cli._errors import warn
+from rouge_fast._utils.errors import warn
 from rouge_fast.cli._progress import Progress
 from rouge_fast.cli._tally import Tally
 from rouge_fast.dialects._base import by_metric

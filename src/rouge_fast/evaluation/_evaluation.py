@@ -4,13 +4,13 @@ import argparse
 from collections.abc import Collection, Iterable
 from contextlib import ExitStack
 
-from rouge_fast.cli._errors import InputError
+from rouge_fast._utils.errors import InputError
 from rouge_fast.cli._locator import Locator
 from rouge_fast.cli._options import build_scorer, option_paths
 from rouge_fast.cli._progress import Progress
 from rouge_fast.cli._tally import Tally
 from rouge_fast.dialects._base import Rules, ScorerRules
-from rouge_fast.evaluation._input_checks import Oddities
+from rouge_fast.evaluation._input_checks import InputChecks
 from rouge_fast.io._pairs import PairReader, Pairs, joined
 
 
@@ -53,7 +53,7 @@ def evaluate(
 ) -> list[Tally]:
     """Score every system, and write --per-item if it was given."""
     tallies = [Tally(keep) for _ in reader.systems]
-    locator, oddities = Locator(), Oddities(reader.systems)
+    locator, oddities = Locator(), InputChecks(reader.systems)
     with ExitStack() as stack:
         per_item = None
         if arguments.per_item is not None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from rouge_fast._engine.lines import count_empty_lines
-from rouge_fast.cli._errors import counted, warn
+from rouge_fast._utils.errors import counted, warn
 from rouge_fast.dialects._base import References
 from rouge_fast.io._fields import as_list
 from rouge_fast.io._pairs import Pairs
@@ -15,7 +15,7 @@ _MARKERS = ("<n>", "<q>", "<t>", "</t>", "\\n")
 _SAMPLE = 100
 
 
-class Oddities:
+class InputChecks:
     """Is shown every chunk, and warns at the end."""
 
     def __init__(self, systems: Sequence[str]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
-from rouge_fast.cli._errors import InputError
+from rouge_fast._utils.errors import InputError
 
 
 @contextmanager

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from rouge_fast.cli._errors import InputError, counted, warn
+from rouge_fast._utils.errors import InputError, counted, warn
 from rouge_fast.io._fields import (
     PREDICTION,
     REFERENCE,
     TEXT,
+    FieldSpec,
     Record,
-    Role,
     beside_id,
     fields_of,
     no_usual_field,
@@ -32,7 +32,9 @@ _LIST = re.compile(rf"\[(?=[^'\"]*['\"])\s*{_ITEM}(?:(?:\s*,\s*|\s+){_ITEM})*\s*
 class Table:
     """A header row, perhaps under a title, and the records below it."""
 
-    def __init__(self, file: TextFile, roles: Sequence[Role], *, tabs: bool, guessed: bool) -> None:
+    def __init__(
+        self, file: TextFile, roles: Sequence[FieldSpec], *, tabs: bool, guessed: bool
+    ) -> None:
         """`guessed` says that neither the file's name nor the user called it a table."""
         # The csv module has only this one setting for all readers, and it is a C long.
         csv.field_size_limit(2**31 - 1)
@@ -55,11 +57,11 @@ class Table:
         file, roles = self._file, self._roles
         names = beside_id(self._names[: self._width()])
         if guessed:
-            cure = "if the file has one text a line, give it with -p or -r"
+            hint = "if the file has one text a line, give it with -p or -r"
         elif not any(names) or any(role.given for role in roles):
             return
         elif len(roles) > 1 or len(names) > 1:
-            cure = "if this row is the first item, put a header row above it"
+            hint = "if this row is the first item, put a header row above it"
         else:
             if not any(role.knows(names[0]) for role in (PREDICTION, REFERENCE, TEXT)):
                 warn(
@@ -68,7 +70,7 @@ class Table:
                 )
             return
         problem = no_usual_field(roles, self._names)
-        raise file.error(self._line, f"{cure}; if this is a header row, {problem}")
+        raise file.error(self._line, f"{hint}; if this is a header row, {problem}")
 
     def _find_header(self, top: list[str], delimiters: str) -> tuple[int, str, list[str]]:
         """The first line with names for most roles, and else the first line with anything."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from rouge_fast.cli._errors import warn
+from rouge_fast._utils.errors import warn
 
 
 class Record(NamedTuple):
@@ -38,7 +38,7 @@ def plain(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff]+", "", name).casefold()
 
 
-class Role(NamedTuple):
+class FieldSpec(NamedTuple):
     """What a field is wanted for."""
 
     noun: str
@@ -60,7 +60,7 @@ class Role(NamedTuple):
 # These name a model's text in one data set and the human's in the next.
 _EITHER = "summary|summarie|output|response|answer|completion"
 
-PREDICTION = Role(
+PREDICTION = FieldSpec(
     "prediction",
     "--prediction-field",
     (
@@ -70,7 +70,7 @@ PREDICTION = Role(
         _EITHER,
     ),
 )
-REFERENCE = Role(
+REFERENCE = FieldSpec(
     "reference",
     "--reference-field",
     (
@@ -81,15 +81,17 @@ REFERENCE = Role(
     ),
     many=True,
 )
-TEXT = Role("text", "--field", ("text", "instruction|prompt|question|content|sentence"))
+TEXT = FieldSpec("text", "--field", ("text", "instruction|prompt|question|content|sentence"))
 
 _Path = tuple[str, ...]
 
 
-class Picker:
+class FieldSelector:
     """Takes from each record one value for each role, and the id if there is one."""
 
-    def __init__(self, source: str, roles: Sequence[Role], id_field: str | None = None) -> None:
+    def __init__(
+        self, source: str, roles: Sequence[FieldSpec], id_field: str | None = None
+    ) -> None:
         self._source = source
         self._roles = roles
         self._id_field = id_field
@@ -191,14 +193,14 @@ class Picker:
                 self._point_out([found[i][0][0]], role)
         return [found[i] for i in range(len(self._roles))]
 
-    def _point_out(self, names: Sequence[str], role: Role) -> None:
+    def _point_out(self, names: Sequence[str], role: FieldSpec) -> None:
         warn(
             f"{self._source}: took {_listed(names)} as the {role.noun}; "
             f"{role.option} confirms or changes that"
         )
 
 
-def no_usual_field(roles: Sequence[Role], names: Sequence[str]) -> str:
+def no_usual_field(roles: Sequence[FieldSpec], names: Sequence[str]) -> str:
     nouns = " or the ".join(role.noun for role in roles)
     options = " and ".join(role.option for role in roles)
     return (
@@ -215,12 +217,12 @@ def beside_id(names: Sequence[str]) -> list[str]:
     return [name for name in names if plain(name) != "id"]
 
 
-def _family(name: str, role: Role) -> str:
+def _family(name: str, role: FieldSpec) -> str:
     """What `reference`, `Reference 2` and `references` have in common."""
     return re.sub(r"s?\d*$", "", plain(name)) if role.many else plain(name)
 
 
-def _paths_as_before(names: tuple[str, ...], role: Role, before: list[_Path]) -> list[_Path]:
+def _paths_as_before(names: tuple[str, ...], role: FieldSpec, before: list[_Path]) -> list[_Path]:
     """A later record may have other fields too, but may not hold its text under a new name."""
     if role.given:
         return [_path(names, given, role.option) for given in role.given]
@@ -261,7 +263,7 @@ def _follow(fields: Mapping[str, object], path: _Path) -> object:
     return value
 
 
-def _texts(fields: Mapping[str, object], path: _Path, role: Role) -> str | list[str]:
+def _texts(fields: Mapping[str, object], path: _Path, role: FieldSpec) -> str | list[str]:
     value = fields[path[0]] if len(path) == 1 else _follow(fields, path)
     if isinstance(value, str):
         return value
@@ -278,12 +280,12 @@ def _texts(fields: Mapping[str, object], path: _Path, role: Role) -> str | list[
         raise FieldError(f"there are two fields named {name!r}; rename or remove one")
     if isinstance(value, dict | list) and value and verb == "is":
         step = next(iter(value)) if isinstance(value, dict) else 0
-        cure = f"name a part of it, as in {role.option} {name}.{step}"
+        hint = f"name a part of it, as in {role.option} {name}.{step}"
     elif value is None or value != value or value == []:
-        cure = 'write "" for an empty text, or remove the record'
+        hint = 'write "" for an empty text, or remove the record'
     else:
-        cure = f"store it as a string, or choose another field with {role.option}"
-    raise FieldError(f"{name!r} {verb} {kind_of(value)}, not a text; {cure}")
+        hint = f"store it as a string, or choose another field with {role.option}"
+    raise FieldError(f"{name!r} {verb} {kind_of(value)}, not a text; {hint}")
 
 
 def kind_of(value: object) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
-from rouge_fast.cli._errors import InputError
+from rouge_fast._utils.errors import InputError
 from rouge_fast.io._options import ReadOptions
 from rouge_fast.io._text_file import TextFile
 

@@ -7,8 +7,8 @@ from itertools import starmap
 from typing import Any
 
 from rouge_fast._engine.lines import json_value_ends
-from rouge_fast.cli._errors import InputError
-from rouge_fast.io._fields import Record, Repeated, Role, fields_of, kind_of
+from rouge_fast._utils.errors import InputError
+from rouge_fast.io._fields import FieldSpec, Record, Repeated, fields_of, kind_of
 from rouge_fast.io._text_file import TextFile
 
 # Files that were joined with `cat` have byte-order marks between their records.
@@ -139,7 +139,9 @@ class _Cursor:
         )
 
 
-def json_records(file: TextFile, roles: Sequence[Role], *, one_a_line: bool) -> Iterator[Record]:
+def json_records(
+    file: TextFile, roles: Sequence[FieldSpec], *, one_a_line: bool
+) -> Iterator[Record]:
     """`one_a_line` is what the file's name says, and settles what a lone value means."""
     cursor = _Cursor(file)
     needs_names = len(roles) > 1 and not any(role.given for role in roles)
@@ -190,7 +192,7 @@ def _array(cursor: _Cursor) -> Iterator[_Value]:
         )
 
 
-def _unwrap(file: TextFile, whole: Record, roles: Sequence[Role]) -> Iterator[_Value]:
+def _unwrap(file: TextFile, whole: Record, roles: Sequence[FieldSpec]) -> Iterator[_Value]:
     """The records in a file of one object: its columns, its one list, its values, or itself."""
     line, fields = whole.number, whole.fields
     known = {name: v for name, v in fields.items() if any(role.knows(name) for role in roles)}

@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from itertools import chain
 from typing import Any, NamedTuple
 
-from rouge_fast.cli._errors import InputError, counted, warn
-from rouge_fast.io._fields import PREDICTION, REFERENCE, Role, as_list
+from rouge_fast._utils.errors import InputError, counted, warn
+from rouge_fast.io._fields import PREDICTION, REFERENCE, FieldSpec, as_list
 from rouge_fast.io._folders import match_names
 from rouge_fast.io._options import ReadOptions, add_read_options
 from rouge_fast.io._records import Records
@@ -200,14 +200,14 @@ class PairReader:
         first_extra = long.records.place(long.source.take(1).numbers[0])
         while n := long.source.ready():
             long.source.take(n)
-        cure = "give every item one text in each"
+        hint = "give every item one text in each"
         if "lines" in (short.records.format, long.records.format):
-            cure += (
+            hint += (
                 " (in a line file an empty text is an empty line, and a line break inside a text "
                 "must be written as a --sentence-marker)"
             )
         return InputError(
-            f"{_count(long)} but {_count(short)}, so {first_extra} has no partner; {cure}"
+            f"{_count(long)} but {_count(short)}, so {first_extra} has no partner; {hint}"
         )
 
 
@@ -234,7 +234,9 @@ def joined(chunks: Iterable[Pairs]) -> Pairs:
     )
 
 
-def _open(path: str, roles: list[Role], arguments: argparse.Namespace, stack: ExitStack) -> _Input:
+def _open(
+    path: str, roles: list[FieldSpec], arguments: argparse.Namespace, stack: ExitStack
+) -> _Input:
     options = ReadOptions.from_arguments(arguments)
     records = Records(path, roles, options, id_field=arguments.id_field, whole=False)
     stack.enter_context(records)
@@ -267,7 +269,7 @@ def _check_paths(inputs: list[str], predictions: list[str], references: list[str
 
 
 def _check_fields_are_used(
-    inputs: list[_Input], wanted: list[tuple[str, list[Role]]], id_field: str | None
+    inputs: list[_Input], wanted: list[tuple[str, list[FieldSpec]]], id_field: str | None
 ) -> None:
     given = {role.option for _, roles in wanted for role in roles if role.given}
     given |= {"--id-field"} if id_field else set()

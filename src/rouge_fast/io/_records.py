@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from rouge_fast.cli._errors import InputError, warn
+from rouge_fast._utils.errors import InputError, warn
 from rouge_fast.io._fields import (
     PREDICTION,
     REFERENCE,
     FieldError,
-    Picker,
+    FieldSelector,
+    FieldSpec,
     Record,
-    Role,
     fields_of,
     plain,
 )
@@ -55,7 +55,7 @@ class Records:
     def __init__(
         self,
         path: str,
-        roles: Sequence[Role],
+        roles: Sequence[FieldSpec],
         options: ReadOptions,
         *,
         id_field: str | None = None,
@@ -77,7 +77,7 @@ class Records:
             self.file = TextFile(path, options)
             self._stack.callback(self.file.close)
             self.name, self.format = self.file.name, self._format(self.file)
-        self._picker = Picker(self.name, roles, id_field)
+        self._selector = FieldSelector(self.name, roles, id_field)
 
     def __enter__(self) -> "Records":
         return self
@@ -103,7 +103,7 @@ class Records:
                 room -= _RECORD_OVERHEAD + (len(record.raw) if record.raw else _RECORD_GUESS)
                 if room < 0:
                     break
-            columns = self._picker.columns([record.fields for record in batch])
+            columns = self._selector.columns([record.fields for record in batch])
             if columns is None:
                 rows += [(*self._texts(record), self.id(record), record.number) for record in batch]
                 yield list(map(list, zip(*rows, strict=True)))
@@ -117,7 +117,7 @@ class Records:
         if self.format == "folder":
             return str(record.fields["id"])
         try:
-            return self._picker.id(record.fields)
+            return self._selector.id(record.fields)
         except FieldError as error:
             raise self._error(record, error) from None
 
@@ -137,7 +137,7 @@ class Records:
             return [str(record.fields["text"])]
         self._count += 1
         try:
-            return self._picker.texts(record.fields)
+            return self._selector.texts(record.fields)
         except FieldError as error:
             raise self._error(record, error) from None
 
@@ -221,6 +221,8 @@ class Records:
                     number += 1
                     yield Record(number, fields_of(list(zip(names, values, strict=True))), None)
                 self._fraction = number / max(number, parquet.metadata.num_rows)
+        except InputError:
+            raise
         except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
             reason = " ".join(str(error).split())
             raise InputError(

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import cast
 
 from rouge_fast._engine.lines import scan_lines, valid_utf8_size
-from rouge_fast.cli._errors import InputError, warn
+from rouge_fast._utils.errors import InputError, warn
 from rouge_fast.io._options import ReadOptions
 
 BLOCK_BYTES = 1 << 19
@@ -209,12 +209,12 @@ class TextFile:
 
     def _undecodable(self, line: int, byte: int) -> InputError:
         mark, encoding = self._encoding
-        cure = (
+        hint = (
             "the file says that it is, so it is damaged; save it again"
             if mark
             else "give the file's encoding with --encoding, such as gbk, shift_jis or cp1252"
         )
-        return self.error(line, f"byte 0x{byte:02X} is not {encoding.upper()}; {cure}")
+        return self.error(line, f"byte 0x{byte:02X} is not {encoding.upper()}; {hint}")
 
 
 def split_lines(block: bytes) -> list[str]:

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from rouge_fast.cli._errors import InputError
+from rouge_fast._utils.errors import InputError
 from rouge_fast.io._atomic import output_file
 from rouge_fast.io._fields import Record
 from rouge_fast.io._records import Records, format_by_name

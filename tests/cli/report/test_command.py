@@ -83,7 +83,7 @@ def test_a_forgotten_sentence_marker_is_pointed_out(report):
 
 def test_scores_and_lengths_share_one_segmentation(report, monkeypatch):
     seen = []
-    segmenter = extras.Cutter(lambda text: seen.append(text) or text.split(), "spaces")
+    segmenter = extras.Segmenter(lambda text: seen.append(text) or text.split(), "spaces")
     monkeypatch.setitem(text_rules.SEGMENTERS, "jieba", lambda: segmenter)
     report(*FILES, "-p", "examples/baseline.txt", "--tokenizer", "jieba", "--items", 0)
     assert len(seen) == 3 * 12

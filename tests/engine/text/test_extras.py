@@ -16,7 +16,7 @@ import Stemmer
 
 from rouge_fast import Scorer
 from rouge_fast._engine.text import extras
-from rouge_fast._engine.text.segments import deal_out
+from rouge_fast._engine.text.segments import words_by_sentence
 from tests.engine.text.texts import TEXTS
 from tests.explain.helpers import explain
 
@@ -125,8 +125,8 @@ def test_each_distinct_text_of_a_batch_is_segmented_once(name, sentences):
 
 
 def test_words_are_dealt_out_unless_one_lies_across_two_sentences():
-    assert deal_out(["a", "b", "a"], ["a, b.", "!", " a"]) == [["a", "b"], [], ["a"]]
-    assert deal_out(["a", "b.c"], ["a b.", "c b.c"]) is None
+    assert words_by_sentence(["a", "b", "a"], ["a, b.", "!", " a"]) == [["a", "b"], [], ["a"]]
+    assert words_by_sentence(["a", "b.c"], ["a b.", "c b.c"]) is None
 
 
 @pytest.mark.parametrize(("options", "extra", "module", "distribution"), EXTRAS, ids=str)

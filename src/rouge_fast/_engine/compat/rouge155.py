@@ -6,9 +6,9 @@ from array import array
 from typing import NamedTuple
 
 from rouge_fast import _metrics
-from rouge_fast._core import ScriptBootstrap, ScriptEvaluations
-from rouge_fast._core import ScriptStemmer as Stemmer
-from rouge_fast._core import script_round as round5
+from rouge_fast._core import Rouge155Bootstrap, Rouge155Evaluations
+from rouge_fast._core import Rouge155Stemmer as Stemmer
+from rouge_fast._core import rouge155_round as round5
 from rouge_fast._utils.parallel import run_chunks
 
 __all__ = ["Stemmer", "Stemming", "bootstrap", "evaluate", "round5"]
@@ -50,7 +50,7 @@ def evaluate(
     models' size, the peer's size and the hits. Where ROUGE-W meets a model without tokens, the
     first of its three is minus that model's number.
     """
-    work = ScriptEvaluations(
+    work = Rouge155Evaluations(
         flat_views,
         sentence_views,
         metrics=[(_FAMILIES[kind], size) for kind, size in kernels],
@@ -78,7 +78,7 @@ def bootstrap(
     workers: int,
 ) -> array[float]:
     """Resample the rows of `evaluate`. The result has a row of R, P and F per sample."""
-    work = ScriptBootstrap(
+    work = Rouge155Bootstrap(
         table.tobytes(), order, n_metrics=n_metrics, n_samples=n_samples, counts=counts, alpha=alpha
     )
     run_chunks(work.fill, n_samples, workers, n_samples * len(table))

@@ -31,7 +31,7 @@ _DICTIONARY_LETTERS = {
 _FILTERING_WARNINGS = allocate_lock()
 
 
-class Cutter(NamedTuple):
+class Segmenter(NamedTuple):
     """Cuts a text into words or sentences."""
 
     cut: Callable[[str], list[str]]
@@ -61,7 +61,7 @@ def _surrogate_remover() -> Callable[[str], str]:
 
 
 @cache
-def jieba_segmenter() -> Cutter:
+def jieba_segmenter() -> Segmenter:
     # Its source is old enough to warn on import. Two threads would mix up each other's filters.
     with _FILTERING_WARNINGS, warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -72,19 +72,19 @@ def jieba_segmenter() -> Cutter:
     with open(join(dirname(jieba.__file__ or ""), jieba.DEFAULT_DICT_NAME), "rb") as dictionary:
         segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(dictionary)
     segmenter.initialized = True
-    return Cutter(segmenter.lcut, f"jieba-{_version('jieba')}")
+    return Segmenter(segmenter.lcut, f"jieba-{_version('jieba')}")
 
 
 @cache
-def rjieba_segmenter() -> Cutter:
+def rjieba_segmenter() -> Segmenter:
     module = import_extra("rjieba", "rjieba", 'the "rjieba" tokenizer')
     segment = module.Jieba().cut  # the module's own function would see words that a program adds
     encodable = _surrogate_remover()
-    return Cutter(lambda text: segment(encodable(text)), f"rjieba-{_version('rjieba')}")
+    return Segmenter(lambda text: segment(encodable(text)), f"rjieba-{_version('rjieba')}")
 
 
 @cache
-def icu_segmenter() -> Cutter:
+def icu_segmenter() -> Segmenter:
     icu = import_extra("icu4py", "icu", 'the "icu" tokenizer')
     breaker = import_extra("icu4py.breakers", "icu", 'the "icu" tokenizer').WordBreaker
     encodable = _surrogate_remover()
@@ -100,11 +100,11 @@ def icu_segmenter() -> Cutter:
             pieces = [piece.replace(whole, parts) for piece in pieces]
         return pieces
 
-    return Cutter(cut, f"icu-{icu.icu_version}+icu4py-{_version('icu4py')}")
+    return Segmenter(cut, f"icu-{icu.icu_version}+icu4py-{_version('icu4py')}")
 
 
 @cache
-def sentencex_splitter() -> Cutter:
+def sentencex_splitter() -> Segmenter:
     segment = import_extra("sentencex", "sentencex", 'the "sentencex" splitter').segment
     encodable = _surrogate_remover()
     # It panics on "B\xa0.", and on any other space of several bytes in that place.
@@ -118,7 +118,7 @@ def sentencex_splitter() -> Cutter:
             sentences += [line[start:stop] for start, stop in pairwise(edges)]
         return sentences
 
-    return Cutter(cut, f"sentencex-{_version('sentencex')}")
+    return Segmenter(cut, f"sentencex-{_version('sentencex')}")
 
 
 @cache

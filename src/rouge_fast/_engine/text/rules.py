@@ -12,7 +12,7 @@ from typing import Any
 
 from rouge_fast import _core
 from rouge_fast._engine.text import extras
-from rouge_fast._engine.text.segments import deal_out, stretches, words_among
+from rouge_fast._engine.text.segments import stretches, words_among, words_by_sentence
 from rouge_fast._utils.errors import unknown_name
 
 Tokenizer = str | Callable[[str], Iterable[Hashable]] | None
@@ -104,7 +104,7 @@ class TextRules:
         self.stemmer = stemmer
         self.sentences = sentences
         self.built_in: int | None = None
-        self.segmenter: extras.Cutter | None = None
+        self.segmenter: extras.Segmenter | None = None
         self._tokenizer_label = self._choose_tokenizer(tokenizer)
         self.stem, self._stemmer_label = self._choose_stemmer(stemmer)
         self.split, self._splitter_label = self._choose_splitter(sentences)
@@ -221,7 +221,7 @@ class TextRules:
     def cut_each(self, sentences: list[str], whole: list[Any]) -> list[list[Any]]:
         """Return the tokens of each sentence of a text. `whole` is what `cut` gave for the text."""
         if self.segmenter and not callable(self.sentences):  # too slow to run a second time
-            dealt = deal_out(whole, map(normal_form, sentences))
+            dealt = words_by_sentence(whole, map(normal_form, sentences))
             if dealt is not None:
                 return dealt
         cuts, n_tokens = [], 0

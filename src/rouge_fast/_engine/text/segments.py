@@ -40,7 +40,7 @@ def words_among(pieces: list[str], text: str) -> list[str]:
     return list(filter(_core.is_word, pieces))
 
 
-def deal_out(words: list[str], sentences: Iterable[str]) -> list[list[str]] | None:
+def words_by_sentence(words: list[str], sentences: Iterable[str]) -> list[list[str]] | None:
     """Return the words of each of a text's sentences, or None if a word lies across two."""
     hands = []
     i = 0

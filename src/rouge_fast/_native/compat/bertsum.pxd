@@ -6,7 +6,7 @@ from libc.stdint cimport uint8_t
 
 from rouge_fast._native.many.shelf cimport WHOLE_VIEW, Shelf, Stretch, rack_stretch, shelf_ngrams
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve_zeros
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.numbering cimport token_t
 from rouge_fast._native.pairs.pair cimport Counts, Pair, Side
 
@@ -88,7 +88,7 @@ cdef inline Py_ssize_t bertsum_choose(BertSum* state, Pair* pair) except -1 nogi
             best_text = text
     for k in range(2 if best_text else 0):
         state.sets[k].summary = mark_ngrams(state.shelf, state.sets + k, best_text, IN_SUMMARY)
-    meter_add(&pair.meter, 5 * state.shelf.references.n_tokens)
+    count_work(&pair.interrupts, 5 * state.shelf.references.n_tokens)
     return best_text
 
 

@@ -8,7 +8,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.lcs cimport lcs_length
 from rouge_fast._native.pairs.metrics cimport plain_hits, unknown_hits
 from rouge_fast._native.pairs.ngram cimport join_tokens
@@ -56,7 +56,7 @@ cdef inline int joined_start(
     joined.pair = pair
     joined.known = unknown_hits()
     joined.distinct_words.shared = -1
-    return meter_add(&pair.meter, 5 * text.length + 200)
+    return count_work(&pair.interrupts, 5 * text.length + 200)
 
 
 cdef inline uint8_t* clear_flags(Pair* pair, Py_ssize_t n) except NULL nogil:
@@ -97,7 +97,7 @@ cdef inline int distinct_ngrams(Joined* joined, Py_ssize_t n, Overlap* overlap) 
         number_reference(&pair.ngrams, keys, first + second, numbers)
         tokens = numbers
         reached += step
-        meter_add(&pair.meter, 10 * (first + second))
+        count_work(&pair.interrupts, 10 * (first + second))
     cdef uint8_t* in_reference = clear_flags(pair, first + second)
     for i in range(first, first + second):
         in_reference[tokens[i]] = 1
@@ -140,7 +140,7 @@ cdef inline Py_ssize_t sum_sentence_lcs(Pair* pair) except -1 nogil:
             total += lcs_length(
                 pair, reference.tokens, reference.length, hypothesis.tokens, hypothesis.length
             )
-            meter_add(&pair.meter, 30)
+            count_work(&pair.interrupts, 30)
     return total
 
 
@@ -196,7 +196,7 @@ cdef inline Py_ssize_t longest_trace(Pair* pair, Py_ssize_t limit) except -1 nog
         return 0
     for i in range(pair.reference.n_sentences):
         hypothesis = sentence_of(&pair.reference, i)
-        meter_add(&pair.meter, pair.prediction.n_sentences)
+        count_work(&pair.interrupts, pair.prediction.n_sentences)
         for j in range(pair.prediction.n_sentences):
             reference = sentence_of(&pair.prediction, j)
             if min(hypothesis.length, reference.length) >= limit:  # a trace uses up one side

@@ -8,7 +8,7 @@ from libc.string cimport memchr, memset
 
 from rouge_fast._native.machine cimport opaque, rarely
 from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.text cimport (
     UCS2, UCS4, UTF8, Source, Text, character_t, source_character, source_slice, text_end_sentence,
     text_reserve,
@@ -39,15 +39,15 @@ cdef struct Consumed:
     Py_ssize_t ellipses
 
 
-cdef struct Cutter:
+cdef struct Segmenter:
     Tokenizer* tokenizer
-    Meter* meter
+    InterruptCheck* interrupts
     Source source
     Text* text  # what the sentences are appended to
     Py_ssize_t n_blanks
 
 
-cdef inline int end_piece(Cutter* cutter, Py_ssize_t first_word) except -1 nogil:
+cdef inline int end_piece(Segmenter* cutter, Py_ssize_t first_word) except -1 nogil:
     cdef Text* text = cutter.text
     if text.length == first_word:
         memset(text_reserve(text, 1), 0, sizeof(Word))
@@ -69,7 +69,7 @@ cdef inline Py_ssize_t find_full_stop(Source source, Py_ssize_t start) noexcept 
     return source.length if found == NULL else found - data
 
 
-cdef inline int cut_at_full_stops(Cutter* cutter) except -1 nogil:
+cdef inline int cut_at_full_stops(Segmenter* cutter) except -1 nogil:
     cdef Py_ssize_t first_word, stop, start = 0
     while start < cutter.source.length:
         stop = find_full_stop(cutter.source, start)
@@ -77,10 +77,10 @@ cdef inline int cut_at_full_stops(Cutter* cutter) except -1 nogil:
             first_word = cutter.text.length
             tokenize(
                 cutter.tokenizer, WHITESPACE_RULE, source_slice(cutter.source, start, stop), False,
-                MAX_WORDS, cutter.text, cutter.meter,
+                MAX_WORDS, cutter.text, cutter.interrupts,
             )
             end_piece(cutter, first_word)
-        meter_add(cutter.meter, 10)
+        count_work(cutter.interrupts, 10)
         start = stop + 1
     return 0
 
@@ -120,19 +120,19 @@ cdef inline bint ends_chinese_sentence(
     return True
 
 
-cdef inline int add_utf8_piece(Cutter* cutter, const uint8_t* data, Py_ssize_t n) except -1 nogil:
+cdef inline int add_utf8_piece(Segmenter* cutter, const uint8_t* data, Py_ssize_t n) except -1 nogil:
     if n == 0:
         return 0
     cdef Py_ssize_t first_word = cutter.text.length
     tokenize_bytes(
         cutter.tokenizer, WHITESPACE_RULE, Source(data, n, UTF8), False, MAX_WORDS, cutter.text,
-        cutter.meter,
+        cutter.interrupts,
     )
     return end_piece(cutter, first_word)
 
 
 cdef inline int cut_chinese_characters(
-    Cutter* cutter, const character_t* text, Py_ssize_t n
+    Segmenter* cutter, const character_t* text, Py_ssize_t n
 ) except -1 nogil:
     """Encodes as it goes. In segmented Chinese, spaces and ideographs alternate too irregularly
     for a branch between them, which the shared transcoder has."""
@@ -153,7 +153,7 @@ cdef inline int cut_chinese_characters(
             out[2] = <uint8_t>(0x80 | (code & 0x3F))
             out += 1 + (2 & wide)
             continue
-        meter_add(cutter.meter, 5)
+        count_work(cutter.interrupts, 5)
         if code != c"\n":
             out = write_utf8(out, c" " if character(code).flags & SPACE else code)
         if code == c"\n" or (i + 1 < n and ends_chinese_sentence(text, i, &consumed)):
@@ -162,7 +162,7 @@ cdef inline int cut_chinese_characters(
     return add_utf8_piece(cutter, piece, out - piece)
 
 
-cdef inline int cut_like_rouge_chinese(Cutter* cutter) except -1 nogil:
+cdef inline int cut_like_rouge_chinese(Segmenter* cutter) except -1 nogil:
     cdef Source source = cutter.source
     cdef Py_ssize_t n = source.length
     while n and character(source_character(source, n - 1)).flags & SPACE:

@@ -18,12 +18,12 @@ cdef inline double round_5(double x) noexcept nogil:
     return (whole + (excess > 0)) / 1e5
 
 
-cdef inline double script_ratio(double numerator, double denominator) noexcept nogil:
+cdef inline double rouge155_ratio(double numerator, double denominator) noexcept nogil:
     return numerator / denominator if denominator != 0 else 0
 
 
-cdef inline double script_f(double recall, double precision, double alpha) noexcept nogil:
-    return script_ratio(precision * recall, (1 - alpha) * precision + alpha * recall)
+cdef inline double rouge155_f(double recall, double precision, double alpha) noexcept nogil:
+    return rouge155_ratio(precision * recall, (1 - alpha) * precision + alpha * recall)
 
 
 cdef inline Py_ssize_t draw_row(uint64_t* state, double scale) noexcept nogil:
@@ -61,9 +61,9 @@ cdef inline void scores_from_totals(
     """Turn one metric's three totals into recall, precision and F."""
     cdef int i
     if are_counts:
-        totals[0] = script_ratio(totals[2], totals[0])
-        totals[1] = script_ratio(totals[2], totals[1])
-        totals[2] = script_f(totals[0], totals[1], alpha)
+        totals[0] = rouge155_ratio(totals[2], totals[0])
+        totals[1] = rouge155_ratio(totals[2], totals[1])
+        totals[2] = rouge155_f(totals[0], totals[1], alpha)
     else:
         for i in range(3):
-            totals[i] = script_ratio(totals[i], n_rows)
+            totals[i] = rouge155_ratio(totals[i], n_rows)

@@ -7,12 +7,12 @@ from libc.math cimport pow
 from libc.stdint cimport INT32_MAX, int32_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.compat.rouge155_averages cimport round_5, script_f, script_ratio
+from rouge_fast._native.compat.rouge155_averages cimport round_5, rouge155_f, rouge155_ratio
 from rouge_fast._native.compat.rouge155_weighted cimport (
     Powers, powers_up_to, weighted_hits, weighted_size,
 )
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.metrics cimport (
     ROUGE_LSUM, ROUGE_N, ROUGE_S, ROUGE_SU, ROUGE_W, Metric, count_metric, unknown_hits,
 )
@@ -30,7 +30,7 @@ from rouge_fast._native.tokens.transcode cimport ASCII_RULE
 from rouge_fast._native.tokens.word cimport Word, spellings_trim
 
 
-cdef struct ScriptRules:
+cdef struct Rouge155Rules:
     const Metric* metrics
     Py_ssize_t n_metrics
     Stemmer stemmer
@@ -57,7 +57,7 @@ cdef struct Choice:
     Py_ssize_t empty_model  # the first on which ROUGE-W would divide by zero, from 1
 
 
-cdef struct ScriptDesk:
+cdef struct Rouge155State:
     # Everything that one thread writes to. The reader and the pair are borrowed.
     Reader* reader
     Pair* pair
@@ -72,16 +72,16 @@ cdef struct ScriptDesk:
 
 
 cdef inline int read_view(
-    ScriptDesk* desk, const ScriptRules* rules, Source source, bint stem, Text* text
+    Rouge155State* state, const Rouge155Rules* rules, Source source, bint stem, Text* text
 ) except -1 nogil:
     text_clear(text)
-    tokenize(&desk.reader.tokenizer, ASCII_RULE, source, True, INT32_MAX, text, &desk.pair.meter)
+    tokenize(&state.reader.tokenizer, ASCII_RULE, source, True, INT32_MAX, text, &state.pair.interrupts)
     if rules.stop_words != NULL:
-        remove_stop_words(rules.stop_words, &desk.reader.tokenizer.long_words, text)
+        remove_stop_words(rules.stop_words, &state.reader.tokenizer.long_words, text)
     if stem:
         stem_words(
-            &desk.reader.stems, rules.stemmer, &desk.reader.tokenizer.long_words, text,
-            &desk.pair.meter,
+            &state.reader.stems, rules.stemmer, &state.reader.tokenizer.long_words, text,
+            &state.pair.interrupts,
         )
     return 0
 
@@ -98,11 +98,11 @@ cdef inline int add_unigrams(Pair* pair, Counts* counts) except -1 nogil:
     return 0
 
 
-cdef inline int32_t* tally_view(ScriptDesk* desk, const Text* text) except NULL nogil:
+cdef inline int32_t* tally_view(Rouge155State* state, const Text* text) except NULL nogil:
     """Count a text's words by the numbers that the pair's reference gives them."""
-    cdef Pair* pair = desk.pair
+    cdef Pair* pair = state.pair
     cdef token_t* tokens = <token_t*>buffer_reserve(
-        &desk.flat_tokens, text.length * sizeof(token_t)
+        &state.flat_tokens, text.length * sizeof(token_t)
     )
     number_prediction(
         &pair.words, pair.reference_words, <const Word*>text.words, text.length, tokens
@@ -110,22 +110,22 @@ cdef inline int32_t* tally_view(ScriptDesk* desk, const Text* text) except NULL 
     return tally_tokens(pair, tokens, text.length, pair.reference.length)
 
 
-cdef inline int32_t* hit_budgets(ScriptDesk* desk, const ScriptRules* rules) except NULL nogil:
+cdef inline int32_t* hit_budgets(Rouge155State* state, const Rouge155Rules* rules) except NULL nogil:
     """How often L and W may hit each token: as often as both flat views have it."""
-    cdef Pair* pair = desk.pair
+    cdef Pair* pair = state.pair
     cdef Py_ssize_t i, n = pair.reference.length
     if not rules.has_two_views:
         return tally_tokens(pair, pair.prediction.tokens, pair.prediction.length, n)
-    cdef int32_t* budgets = <int32_t*>buffer_reserve(&desk.budgets, n * sizeof(int32_t))
-    memcpy(budgets, tally_view(desk, &desk.peer), n * sizeof(int32_t))
-    cdef const int32_t* in_model = tally_view(desk, &desk.model)
+    cdef int32_t* budgets = <int32_t*>buffer_reserve(&state.budgets, n * sizeof(int32_t))
+    memcpy(budgets, tally_view(state, &state.peer), n * sizeof(int32_t))
+    cdef const int32_t* in_model = tally_view(state, &state.model)
     for i in range(n):
         budgets[i] = min(budgets[i], in_model[i])
     return budgets
 
 
 cdef inline void choose(
-    const ScriptRules* rules, Choice* choice, Py_ssize_t number, Counts counts, double key
+    const Rouge155Rules* rules, Choice* choice, Py_ssize_t number, Counts counts, double key
 ) noexcept nogil:
     """Pool the models, or keep the first with the best key, which is a recall whatever -p says."""
     if not rules.best_model:
@@ -138,7 +138,7 @@ cdef inline void choose(
 
 
 cdef inline int add_flat_view(
-    ScriptDesk* desk, const ScriptRules* rules, Choice* choices, Py_ssize_t number
+    Rouge155State* state, const Rouge155Rules* rules, Choice* choices, Py_ssize_t number
 ) except -1 nogil:
     cdef ShortHits known = unknown_hits()
     cdef Metric metric
@@ -150,76 +150,76 @@ cdef inline int add_flat_view(
             continue
         if metric.family != ROUGE_N:
             metric.family = ROUGE_S
-        count_metric(desk.pair, &metric, &known, &counts)
+        count_metric(state.pair, &metric, &known, &counts)
         if rules.metrics[k].family == ROUGE_SU:
-            add_unigrams(desk.pair, &counts)
+            add_unigrams(state.pair, &counts)
         choose(
             rules, choices + k, number, counts,
-            round_5(script_ratio(counts.hits, counts.reference_size)),
+            round_5(rouge155_ratio(counts.hits, counts.reference_size)),
         )
-    return meter_add(&desk.pair.meter, 20 * rules.n_metrics)
+    return count_work(&state.pair.interrupts, 20 * rules.n_metrics)
 
 
 cdef inline int add_lcs(
-    ScriptDesk* desk, const ScriptRules* rules, Choice* choice, Py_ssize_t number
+    Rouge155State* state, const Rouge155Rules* rules, Choice* choice, Py_ssize_t number
 ) except -1 nogil:
     cdef Marks marks
-    union_lcs_marks(desk.pair, &marks)
-    cdef int32_t* budgets = hit_budgets(desk, rules)
-    cdef Counts counts = Counts(0, desk.peer.length, desk.pair.reference.length)
+    union_lcs_marks(state.pair, &marks)
+    cdef int32_t* budgets = hit_budgets(state, rules)
+    cdef Counts counts = Counts(0, state.peer.length, state.pair.reference.length)
     cdef token_t token
     cdef Py_ssize_t i
     for i in range(marks.count):
-        token = desk.pair.reference.tokens[marks.positions[i]]
+        token = state.pair.reference.tokens[marks.positions[i]]
         budgets[token] -= 1
         counts.hits += budgets[token] >= 0
-    choose(rules, choice, number, counts, script_ratio(counts.hits, counts.reference_size))
+    choose(rules, choice, number, counts, rouge155_ratio(counts.hits, counts.reference_size))
     return 0
 
 
 cdef inline int add_weighted(
-    ScriptDesk* desk, const ScriptRules* rules, Choice* choice, Py_ssize_t number, double weight
+    Rouge155State* state, const Rouge155Rules* rules, Choice* choice, Py_ssize_t number, double weight
 ) except -1 nogil:
-    if desk.pair.reference.length == 0:
+    if state.pair.reference.length == 0:
         choice.empty_model = choice.empty_model or number
         return 0
-    desk.powers.weight = weight
-    cdef const double* powers = powers_up_to(&desk.powers, desk.pair.reference.length)
-    cdef double hits = weighted_hits(desk.pair, powers, hit_budgets(desk, rules))
-    cdef double size = weighted_size(&desk.pair.reference, powers)
+    state.powers.weight = weight
+    cdef const double* powers = powers_up_to(&state.powers, state.pair.reference.length)
+    cdef double hits = weighted_hits(state.pair, powers, hit_budgets(state, rules))
+    cdef double size = weighted_size(&state.pair.reference, powers)
     # The script weights the model's size twice, so identical texts have a recall below 1.
-    cdef Counts counts = Counts(hits, pow(desk.peer.length, weight), pow(size, weight))
+    cdef Counts counts = Counts(hits, pow(state.peer.length, weight), pow(size, weight))
     choose(rules, choice, number, counts, pow(hits / size, 1 / weight))
     return 0
 
 
 cdef inline int add_model(
-    ScriptDesk* desk, const ScriptRules* rules, Summary model, Choice* choices, Py_ssize_t number
+    Rouge155State* state, const Rouge155Rules* rules, Summary model, Choice* choices, Py_ssize_t number
 ) except -1 nogil:
-    read_view(desk, rules, model.flat, rules.stem_models, &desk.model)
-    pair_set_reference(desk.pair, &desk.model)
-    pair_set_prediction(desk.pair, &desk.peer)
-    add_flat_view(desk, rules, choices, number)
+    read_view(state, rules, model.flat, rules.stem_models, &state.model)
+    pair_set_reference(state.pair, &state.model)
+    pair_set_prediction(state.pair, &state.peer)
+    add_flat_view(state, rules, choices, number)
     cdef bint stem = rules.stem_models and not 0 < rules.first_plain_model <= number
     if rules.has_two_views:
-        read_view(desk, rules, model.sentences, stem, &desk.model_sentences)
-        pair_set_reference(desk.pair, &desk.model_sentences)
-        pair_set_prediction(desk.pair, &desk.peer_sentences)
+        read_view(state, rules, model.sentences, stem, &state.model_sentences)
+        pair_set_reference(state.pair, &state.model_sentences)
+        pair_set_prediction(state.pair, &state.peer_sentences)
     cdef Py_ssize_t k
     for k in range(rules.n_metrics):
         if rules.metrics[k].family == ROUGE_LSUM:
-            add_lcs(desk, rules, choices + k, number)
+            add_lcs(state, rules, choices + k, number)
         elif rules.metrics[k].family == ROUGE_W:
-            add_weighted(desk, rules, choices + k, number, rules.metrics[k].weight)
-    return meter_add(&desk.pair.meter, 10 * (desk.peer.length + desk.model.length))
+            add_weighted(state, rules, choices + k, number, rules.metrics[k].weight)
+    return count_work(&state.pair.interrupts, 10 * (state.peer.length + state.model.length))
 
 
 cdef inline void write_result(
-    const ScriptRules* rules, const Metric* metric, const Choice* choice, double* result
+    const Rouge155Rules* rules, const Metric* metric, const Choice* choice, double* result
 ) noexcept nogil:
     cdef Counts counts = choice.counts
-    cdef double recall = script_ratio(counts.hits, counts.reference_size)
-    cdef double precision = script_ratio(counts.hits, counts.prediction_size)
+    cdef double recall = rouge155_ratio(counts.hits, counts.reference_size)
+    cdef double precision = rouge155_ratio(counts.hits, counts.prediction_size)
     if metric.family == ROUGE_W:
         recall = pow(recall, 1 / metric.weight)
         precision = pow(precision, 1 / metric.weight)
@@ -227,37 +227,37 @@ cdef inline void write_result(
         result[0], result[1], result[2] = counts.reference_size, counts.prediction_size, counts.hits
     else:
         result[0], result[1] = round_5(recall), round_5(precision)
-        result[2] = round_5(script_f(result[0], result[1], rules.alpha))  # of the rounded values
+        result[2] = round_5(rouge155_f(result[0], result[1], rules.alpha))  # of the rounded values
     if choice.empty_model:
         result[0] = -choice.empty_model
 
 
 cdef inline int score_evaluation(
-    ScriptDesk* desk, const ScriptRules* rules, const Summary* summaries, Py_ssize_t n_summaries,
+    Rouge155State* state, const Rouge155Rules* rules, const Summary* summaries, Py_ssize_t n_summaries,
     double* row,
 ) except -1 nogil:
     """Write three numbers for each metric. The peer is the first summary."""
-    cdef Choice* choices = <Choice*>buffer_reserve(&desk.choices, rules.n_metrics * sizeof(Choice))
+    cdef Choice* choices = <Choice*>buffer_reserve(&state.choices, rules.n_metrics * sizeof(Choice))
     cdef Py_ssize_t k, number
     for k in range(rules.n_metrics):
         choices[k] = Choice(Counts(0, 0, 0), 0, 0)
-    spellings_trim(&desk.reader.tokenizer.long_words)
-    read_view(desk, rules, summaries[0].flat, rules.stem_peer, &desk.peer)
+    spellings_trim(&state.reader.tokenizer.long_words)
+    read_view(state, rules, summaries[0].flat, rules.stem_peer, &state.peer)
     if rules.has_two_views:
-        read_view(desk, rules, summaries[0].sentences, rules.stem_peer, &desk.peer_sentences)
+        read_view(state, rules, summaries[0].sentences, rules.stem_peer, &state.peer_sentences)
     for number in range(1, n_summaries):
-        add_model(desk, rules, summaries[number], choices, number)
+        add_model(state, rules, summaries[number], choices, number)
     for k in range(rules.n_metrics):
         write_result(rules, rules.metrics + k, choices + k, row + 3 * k)
     return 0
 
 
-cdef inline void script_desk_free(ScriptDesk* desk) noexcept nogil:
-    text_free(&desk.peer)
-    text_free(&desk.peer_sentences)
-    text_free(&desk.model)
-    text_free(&desk.model_sentences)
-    buffer_free(&desk.powers.values)
-    buffer_free(&desk.flat_tokens)
-    buffer_free(&desk.budgets)
-    buffer_free(&desk.choices)
+cdef inline void rouge155_state_free(Rouge155State* state) noexcept nogil:
+    text_free(&state.peer)
+    text_free(&state.peer_sentences)
+    text_free(&state.model)
+    text_free(&state.model_sentences)
+    buffer_free(&state.powers.values)
+    buffer_free(&state.flat_tokens)
+    buffer_free(&state.budgets)
+    buffer_free(&state.choices)

@@ -28,7 +28,7 @@ cdef inline bint is_short(const uint8_t* letters, Py_ssize_t n) noexcept nogil:
     return ends_cvc(letters, n) and measure(letters, n) == 1
 
 
-cdef inline void script_step_1b(Stem* s) noexcept nogil:
+cdef inline void rouge155_step_1b(Stem* s) noexcept nogil:
     if swap_suffix(s, "eed", "ee", 1):
         return
     cdef Py_ssize_t n = s.length - (2 if ends_with(s, "ed") else 3 if ends_with(s, "ing") else 0)
@@ -41,14 +41,14 @@ cdef inline void script_step_1b(Stem* s) noexcept nogil:
         swap_suffix(s, "", "e", 0)
 
 
-cdef inline Py_ssize_t script_porter(uint8_t* letters, Py_ssize_t length) noexcept nogil:
+cdef inline Py_ssize_t rouge155_porter(uint8_t* letters, Py_ssize_t length) noexcept nogil:
     """Stem any bytes in place, and return their new length."""
     cdef Stem s = Stem(letters, length)
     cdef int m
     if length < 3:
         return length
     porter_step_1a(&s)
-    script_step_1b(&s)
+    rouge155_step_1b(&s)
     if ends_with(&s, "y") and has_vowel(letters, s.length - 1):
         letters[s.length - 1] = c"i"
     if not porter_step_2(&s):
@@ -84,18 +84,18 @@ cdef inline size_t find_form(const IrregularForms* table, Spelling word) noexcep
         slot += 1
 
 
-cdef inline Py_ssize_t script_stem(
+cdef inline Py_ssize_t rouge155_stem(
     uint8_t* letters, Py_ssize_t length, const IrregularForms* table
 ) noexcept nogil:
     """A base form is not stemmed further, so "studied" (study) misses "studies" (studi)."""
     cdef Spelling base = table.slots[find_form(table, Spelling(letters, length))].base
     if base.length == 0:
-        return script_porter(letters, length)
+        return rouge155_porter(letters, length)
     memcpy(letters, base.data, base.length)
     return base.length
 
 
-cdef inline Py_ssize_t script_stem_token(
+cdef inline Py_ssize_t rouge155_stem_token(
     uint8_t* letters, Py_ssize_t length, const void* table
 ) noexcept nogil:
-    return length if length <= 3 else script_stem(letters, length, <const IrregularForms*>table)
+    return length if length <= 3 else rouge155_stem(letters, length, <const IrregularForms*>table)

@@ -9,7 +9,7 @@ from libc.string cimport memset
 
 from rouge_fast._native.machine cimport rarely
 from rouge_fast._native.memory cimport Buffer, buffer_reserve
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.numbering cimport token_t
 from rouge_fast._native.pairs.pair cimport Pair, Side, sentence_start
 
@@ -63,7 +63,7 @@ cdef inline int mark_weighted(
     memset(row, 0, m * sizeof(double))
     for i in range(n):
         token = a[i]
-        meter_add(&pair.meter, 2 * m + 10)
+        count_work(&pair.interrupts, 2 * m + 10)
         if is_rising and not holds(prediction, token):  # then this row equals the last
             for word in range(n_words):
                 ups[i * n_words + word] = ~<uint64_t>0

@@ -12,7 +12,7 @@ from rouge_fast._native.many.shelf cimport (
     WHOLE_VIEW, Shelf, Stretch, metric_view, rack_side, rack_stretch, shelf_ngrams,
 )
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.metrics cimport POOLED, ROUGE_L, ROUGE_LSUM, ROUGE_N, Metric
 from rouge_fast._native.pairs.numbering cimport token_t
 from rouge_fast._native.pairs.pair cimport Pair, Side
@@ -84,7 +84,7 @@ cdef inline int find_shared(Ceilings* ceilings, SharedNgrams* ngrams, Pair* pair
         for i in range(firsts[text], count):
             seen[found[i].key] = 0
     firsts[shelf.predictions.n_texts] = <uint32_t>count
-    return meter_add(&pair.meter, 3 * sentences.length)
+    return count_work(&pair.interrupts, 3 * sentences.length)
 
 
 cdef inline int ceilings_start(
@@ -210,7 +210,7 @@ cdef inline int add_ceilings(
                 each.part += most
             else:
                 each.part = max(each.part, most / max(own * each.size + other * size, 0.5))
-        meter_add(&pair.meter, 2 * (<Py_ssize_t>firsts[n_texts] + reference.length + n_texts) + 50)
+        count_work(&pair.interrupts, 2 * (<Py_ssize_t>firsts[n_texts] + reference.length + n_texts) + 50)
     for text in range(n_texts):
         each = ceilings.candidates + text
         if is_pooled:

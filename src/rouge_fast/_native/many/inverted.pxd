@@ -13,7 +13,7 @@ from rouge_fast._native.many.shelf cimport (
     WHOLE_VIEW, Rack, Shelf, Stretch, rack_stretch, shelf_ngrams,
 )
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.pairs.numbering cimport token_t
 from rouge_fast._native.pairs.pair cimport Pair, Side
 
@@ -63,7 +63,7 @@ cdef inline Py_ssize_t entries_per_key(ListKind kind, Py_ssize_t length) noexcep
 
 cdef inline int lists_count(
     InvertedLists* lists, ListKind kind, const Rack* rack, const token_t* keys, Py_ssize_t n,
-    uint32_t* latest, Meter* meter,
+    uint32_t* latest, InterruptCheck* interrupts,
 ) except -1 nogil:
     """Size the lists. Each key's start is left one place late, for `lists_build` to advance."""
     cdef size_t* starts = <size_t*>buffer_reserve_zeros(
@@ -77,7 +77,7 @@ cdef inline int lists_count(
         for i in range(stretch.start, stretch.start + stretch.length - n + 1 if width else 0):
             starts[keys[i] + 2] += width * (latest[keys[i]] != text + 1)
             latest[keys[i]] = <uint32_t>text + 1
-        meter_add(meter, 10 * <Py_ssize_t>stretch.length)
+        count_work(interrupts, 10 * <Py_ssize_t>stretch.length)
     for i in range(rack.n_tokens + 1):
         starts[i + 2] += starts[i + 1]
     buffer_reserve_zeros(&lists.entries, starts[rack.n_tokens + 2] * sizeof(ListEntry))
@@ -91,7 +91,7 @@ cdef inline int lists_build(
     """`keys` numbers the n-gram at each position of the rack."""
     cdef size_t size = (rack.n_tokens + 1) * sizeof(uint32_t)
     cdef uint32_t* latest = <uint32_t*>memset(buffer_reserve(&pair.tallies, size), 0, size)
-    lists_count(lists, kind, rack, keys, n, latest, &pair.meter)
+    lists_count(lists, kind, rack, keys, n, latest, &pair.interrupts)
     memset(latest, 0, size)
     cdef size_t* stops = <size_t*>lists.starts.data + 1
     cdef ListEntry* entry
@@ -117,7 +117,7 @@ cdef inline int lists_build(
             else:
                 entry[i // 64].value |= <uint64_t>1 << (i % 64)
         next_later += width - 1
-        meter_add(&pair.meter, 20 * <Py_ssize_t>stretch.length)
+        count_work(&pair.interrupts, 20 * <Py_ssize_t>stretch.length)
     return 0
 
 
@@ -159,7 +159,7 @@ cdef inline const ListEntry* list_start(const InvertedLists* lists, size_t key) 
 
 cdef inline int listed_ngram_hits(
     const NgramLists* ngrams, Stretch prediction, Py_ssize_t n_references, uint32_t* zeros,
-    int32_t* hits, Meter* meter,
+    int32_t* hits, InterruptCheck* interrupts,
 ) except -1 nogil:
     """`zeros` has a zero for each key, before and after."""
     cdef const token_t* keys = <const token_t*>ngrams.prediction_keys.data
@@ -177,7 +177,7 @@ cdef inline int listed_ngram_hits(
         zeros[keys[i]] = 0
         entry = list_start(&ngrams.lists, keys[i])
         stop = list_start(&ngrams.lists, keys[i] + 1)
-        meter_add(meter, stop - entry + 10)
+        count_work(interrupts, stop - entry + 10)
         while entry < stop:
             hits[entry.slot] += min(count, <uint32_t>entry.value)
             entry += 1
@@ -210,7 +210,7 @@ cdef inline void step_wide_rows(
 
 cdef inline int listed_lcs_lengths(
     const LcsLists* lcs, Side prediction, Py_ssize_t n_references, Buffer* memory,
-    int32_t* lengths, Meter* meter,
+    int32_t* lengths, InterruptCheck* interrupts,
 ) except -1 nogil:
     """A reference that the lists leave out gets 0."""
     cdef size_t size = (n_references + lcs.n_later_words) * sizeof(uint64_t)
@@ -222,12 +222,12 @@ cdef inline int listed_lcs_lengths(
         entry = list_start(&lcs.narrow, prediction.tokens[i])
         stop = list_start(&lcs.narrow, prediction.tokens[i] + 1)
         step_narrow_rows(entry, stop, rows)
-        meter_add(meter, stop - entry + 10)
+        count_work(interrupts, stop - entry + 10)
     for i in range(prediction.length if lcs.n_later_words else 0):
         entry = list_start(&lcs.wide, prediction.tokens[i])
         stop = list_start(&lcs.wide, prediction.tokens[i] + 1)
         step_wide_rows(entry, stop, rows)
-        meter_add(meter, stop - entry + 10)
+        count_work(interrupts, stop - entry + 10)
     for i in range(n_references):
         lengths[i] = popcount(~rows[i])
     for i in range(lcs.n_later_words):

@@ -14,7 +14,7 @@ from rouge_fast._native.many.shelf cimport (
     rack_side, rack_stretch,
 )
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.lcs cimport lcs_length
 from rouge_fast._native.pairs.metrics cimport (
     ROUGE_L, ROUGE_LSUM, ROUGE_N, ROUGE_W, Metric, Tally, Triple, count_metric, score_counts,
@@ -133,7 +133,7 @@ cdef inline int count_long_references(
         lengths[text] = <int32_t>lcs_length(
             pair, kept, n_kept, pair.reference.tokens, prediction.length
         )
-        meter_add(&pair.meter, reference.length)
+        count_work(&pair.interrupts, reference.length)
     forget_reference(prediction, places)
     return 0
 
@@ -152,7 +152,7 @@ cdef inline bint count_listed(
     cdef Side tokens = rack_side(shelf.predictions, row, WHOLE_VIEW)
     cdef bint by_sentence = metric.family == ROUGE_LSUM
     if job.ngrams[k].n:
-        listed_ngram_hits(job.ngrams + k, prediction, n_texts, zeros, hits, &pair.meter)
+        listed_ngram_hits(job.ngrams + k, prediction, n_texts, zeros, hits, &pair.interrupts)
         spread_hits(job, hits, prediction.length, <int32_t>metric.size, counts)
         return False
     if not (job.has_lcs and is_plain_lcs(shelf, metric)) or (
@@ -161,7 +161,7 @@ cdef inline bint count_listed(
         for text in range(n_texts):
             counts.first[text] = UNCOUNTED
         return True
-    listed_lcs_lengths(&job.lcs, tokens, n_texts, &pair.rows, hits, &pair.meter)
+    listed_lcs_lengths(&job.lcs, tokens, n_texts, &pair.rows, hits, &pair.interrupts)
     if job.lcs.n_left_out:
         count_long_references(shelf, tokens, by_sentence, zeros, pair, hits)
     spread_hits(job, hits, prediction.length, 1, counts)
@@ -264,7 +264,7 @@ cdef inline int matrix_score_row(
             job, job.options.metrics + k, planes_of(<double*>memory.counts.data, k, n_texts),
             planes_of(table + row * job.n_columns, k, n_cells),
         )
-        meter_add(&pair.meter, 15 * n_texts)
+        count_work(&pair.interrupts, 15 * n_texts)
     return 0
 
 

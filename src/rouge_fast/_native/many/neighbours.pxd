@@ -14,7 +14,7 @@ from rouge_fast._native.many.prefix_tree cimport (
 from rouge_fast._native.many.sketch cimport Sketch, sketch_free, sketch_sort, sketch_text
 from rouge_fast._native.many.store cimport StoredText, store_text
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.metrics cimport (
     ROUGE_L, Metric, Triple, plain_hits, score_counts, unknown_hits,
 )
@@ -96,9 +96,9 @@ cdef inline int query_set(Query* query, const PrefixTree* tree, StoredText text)
     query.tree = tree
     query.text = text
     query.is_numbered = False
-    sketch_text(&query.sketch, text, tree.n, &query.pair.meter)
-    sketch_sort(&query.sketch, &tree.frequencies, &query.pair.meter)
-    return meter_add(&query.pair.meter, 50 * query.sketch.size + 50)
+    sketch_text(&query.sketch, text, tree.n, &query.pair.interrupts)
+    sketch_sort(&query.sketch, &tree.frequencies, &query.pair.interrupts)
+    return count_work(&query.pair.interrupts, 50 * query.sketch.size + 50)
 
 
 cdef inline void aim_at(Query* query, double fmeasure) noexcept nogil:
@@ -172,14 +172,14 @@ cdef inline int pair_up(Query* query, StoredText other) except -1 nogil:
         pair.reference = Side(tokens, length, NULL, 0)
         pair.has_short_masks = False
         query.is_numbered = True
-        meter_add(&pair.meter, 5 * length)
+        count_work(&pair.interrupts, 5 * length)
     tokens = <token_t*>buffer_reserve(&pair.prediction_memory, other.length * sizeof(token_t))
     number_prediction(
         &pair.words, <const uint64_t*>query.own_keys.data, widen(other, &query.other_keys),
         other.length, tokens,
     )
     pair.prediction = Side(tokens, other.length, NULL, 0)
-    return meter_add(&pair.meter, 5 * other.length + length + 100)
+    return count_work(&pair.interrupts, 5 * other.length + length + 100)
 
 
 cdef inline int score_candidate(Query* query, uint32_t number) except -1 nogil:
@@ -204,7 +204,7 @@ cdef inline int score_candidate(Query* query, uint32_t number) except -1 nogil:
             match.number = next_copy(query.tree, match.number)
             if match.number == 0:
                 break
-            meter_add(&query.pair.meter, 50)
+            count_work(&query.pair.interrupts, 50)
     return 0
 
 
@@ -314,7 +314,7 @@ cdef inline Py_ssize_t plan_level(Query* query, Py_ssize_t start, Py_ssize_t sto
                 visits[count] = Visit(node.children + branch, visit.depth + 1, rest)
                 prefetch(nodes + visits[count].place)
                 count += 1
-        meter_add(&query.pair.meter, 2 * visit.rest)
+        count_work(&query.pair.interrupts, 2 * visit.rest)
     return count
 
 
@@ -335,7 +335,7 @@ cdef inline int read_level(Query* query, const Visit* visits, Py_ssize_t n_visit
             start += SCAN_BATCH
             if query.n_candidates >= CANDIDATE_BATCH:
                 settle_candidates(query)
-        meter_add(&query.pair.meter, 2 * count + 30)
+        count_work(&query.pair.interrupts, 2 * count + 30)
     return settle_candidates(query)
 
 

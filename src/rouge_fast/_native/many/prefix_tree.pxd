@@ -23,7 +23,7 @@ from rouge_fast._native.memory cimport (
     Buffer, PyMem_RawFree, PyMem_RawRealloc, buffer_free, buffer_reserve, buffer_reserve_zeros,
     out_of_memory,
 )
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.vocabulary cimport Vocabulary, vocabulary_add, vocabulary_free
 from rouge_fast._native.tokens.word cimport Word
 
@@ -130,7 +130,7 @@ cdef inline void choose_shape(PrefixTree* tree) noexcept nogil:
 
 
 cdef inline int tree_prepare(
-    PrefixTree* tree, Py_ssize_t stop, Sketch* sketch, Meter* meter
+    PrefixTree* tree, Py_ssize_t stop, Sketch* sketch, InterruptCheck* interrupts
 ) except -1 nogil:
     """Make an empty tree, whose order of elements suits the texts from `first` to `stop`."""
     cdef size_t n_roots = 1024
@@ -147,9 +147,9 @@ cdef inline int tree_prepare(
     choose_shape(tree)
     cdef Py_ssize_t number
     for number in range(tree.first, stop):
-        sketch_text(sketch, store_text(tree.store, number), tree.n, meter)
+        sketch_text(sketch, store_text(tree.store, number), tree.n, interrupts)
         count_elements(&tree.frequencies, sketch)
-        meter_add(meter, 5 * sketch.size + 10)
+        count_work(interrupts, 5 * sketch.size + 10)
     return 0
 
 
@@ -266,7 +266,7 @@ cdef inline int hang_on_copy(PrefixTree* tree, Py_ssize_t number) except -1 nogi
 
 
 cdef inline int tree_add(
-    PrefixTree* tree, Py_ssize_t number, const Sketch* sketch, Meter* meter
+    PrefixTree* tree, Py_ssize_t number, const Sketch* sketch, InterruptCheck* interrupts
 ) except -1 nogil:
     """Add a text by its sorted sketch. Numbers must rise. After an error, only free the tree."""
     cdef Py_ssize_t i, size = sketch.size
@@ -289,7 +289,7 @@ cdef inline int tree_add(
     for i in range(min(size - least + meetings_for(tree, size), size)):
         posting.rest = <uint16_t>min(size - 1 - i, UINT16_MAX)
         tree_post(tree, sketch.elements[i] & tree.frequencies.mask, 1, posting)
-        meter_add(meter, 300)
+        count_work(interrupts, 300)
     return 0
 
 

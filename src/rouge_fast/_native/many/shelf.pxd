@@ -8,7 +8,7 @@ from libc.stdint cimport INT32_MAX, uint32_t
 from libc.string cimport memcpy
 
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.metrics cimport ROUGE_LSUM, Metric
 from rouge_fast._native.pairs.ngram cimport number_ngrams
 from rouge_fast._native.pairs.numbering cimport number_prediction, token_t
@@ -87,7 +87,7 @@ cdef inline int shelve_text(
             &pair.words, pair.reference_words, <const Word*>text.words, text.length,
             tokens + stretch.start,
         )
-    return meter_add(&pair.meter, 10 * text.length)
+    return count_work(&pair.interrupts, 10 * text.length)
 
 
 cdef inline int shelf_expect(
@@ -183,7 +183,7 @@ cdef inline int pair_take_both(
     forget_reference(reference, places)
     pair.prediction = prediction
     pair.prediction.tokens = tokens
-    return meter_add(&pair.meter, 3 * (prediction.length + reference.length) + 50)
+    return count_work(&pair.interrupts, 3 * (prediction.length + reference.length) + 50)
 
 
 cdef inline void rack_free(Rack* rack) noexcept nogil:

@@ -10,7 +10,7 @@ from libc.string cimport memset
 from rouge_fast._native.machine cimport folded_product
 from rouge_fast._native.many.store cimport StoredText
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.pairs.numbering cimport Numbering, number_reference, token_t
 
 
@@ -52,7 +52,7 @@ cdef inline void hash_ngrams(StoredText text, Py_ssize_t n, uint64_t* hashes) no
 
 
 cdef inline int sketch_text(
-    Sketch* sketch, StoredText text, Py_ssize_t n, Meter* meter
+    Sketch* sketch, StoredText text, Py_ssize_t n, InterruptCheck* interrupts
 ) except -1 nogil:
     """List the elements in the order of the text."""
     cdef Py_ssize_t i, size = max(text.length - n + 1, 0)
@@ -65,7 +65,7 @@ cdef inline int sketch_text(
     cdef uint64_t signature = 0
     hash_ngrams(text, n, elements)
     number_reference(&sketch.numbering, <const uint64_t*>elements, size, firsts)
-    meter_add(meter, 10 * size)
+    count_work(interrupts, 10 * size)
     for i in range(size):
         repeats[i] = 0
         repeats[firsts[i]] += 1
@@ -73,7 +73,7 @@ cdef inline int sketch_text(
         signature ^= <uint64_t>1 << (elements[i] >> 26)
     sketch.elements = elements
     sketch.signature = signature
-    return meter_add(meter, 5 * size)
+    return count_work(interrupts, 5 * size)
 
 
 cdef inline void count_elements(Frequencies* frequencies, const Sketch* sketch) noexcept nogil:
@@ -85,7 +85,7 @@ cdef inline void count_elements(Frequencies* frequencies, const Sketch* sketch) 
 
 
 cdef inline int radix_sort(
-    uint64_t* values, uint64_t* spare, Py_ssize_t n, Meter* meter
+    uint64_t* values, uint64_t* spare, Py_ssize_t n, InterruptCheck* interrupts
 ) except -1 nogil:
     """A byte at a time. With qsort, Ctrl-C would wait too long on a huge text."""
     cdef uint32_t places[257]
@@ -101,12 +101,12 @@ cdef inline int radix_sort(
             spare[places[values[i] >> shift & 255]] = values[i]
             places[values[i] >> shift & 255] += 1
         values, spare = spare, values
-        meter_add(meter, 4 * n)
+        count_work(interrupts, 4 * n)
     return 0
 
 
 cdef inline int sketch_sort(
-    Sketch* sketch, const Frequencies* frequencies, Meter* meter
+    Sketch* sketch, const Frequencies* frequencies, InterruptCheck* interrupts
 ) except -1 nogil:
     """Put the rarest first. Any frequencies will do, if all texts are sorted by the same."""
     cdef const uint32_t* counts = <uint32_t*>frequencies.counts.data
@@ -116,7 +116,7 @@ cdef inline int sketch_sort(
         elements[i] |= <uint64_t>counts[elements[i] & frequencies.mask] << 32
     cdef uint64_t* spare = <uint64_t*>buffer_reserve(&sketch.sorted_memory, 8 * size)
     if size > MAX_RANKED_ELEMENTS:
-        return radix_sort(elements, spare, size, meter)
+        return radix_sort(elements, spare, size, interrupts)
     sketch.elements = spare
     for i in range(size):
         sketch.elements[i] = 0

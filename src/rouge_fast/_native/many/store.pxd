@@ -4,7 +4,7 @@ from libc.stdint cimport UINT32_MAX, uint32_t
 from libc.string cimport memcpy
 
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, out_of_memory
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.text cimport Text
 from rouge_fast._native.tokens.vocabulary cimport (
     Vocabulary, vocabulary_add, vocabulary_find, vocabulary_free,
@@ -51,7 +51,7 @@ cdef inline uint32_t* store_reserve(Store* store, Py_ssize_t length) except NULL
 
 
 cdef inline int store_add(
-    Store* store, const Text* text, const Spellings* long_words, Meter* meter
+    Store* store, const Text* text, const Spellings* long_words, InterruptCheck* interrupts
 ) except -1 nogil:
     """`long_words` are those of the reader that made the text."""
     cdef uint32_t* tokens = store_reserve(store, text.length)
@@ -64,7 +64,7 @@ cdef inline int store_add(
                 LONG_WORD, spellings_add(&store.long_words, spellings_get(long_words, word.low))
             )
         tokens[i] = <uint32_t>vocabulary_add(&store.vocabulary, word)
-        meter_add(meter, 10)
+        count_work(interrupts, 10)
     store.count += 1
     return 0
 

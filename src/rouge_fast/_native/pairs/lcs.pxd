@@ -9,7 +9,7 @@ from libc.string cimport memset
 
 from rouge_fast._native.machine cimport add_with_carry, popcount
 from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.numbering cimport token_t
 from rouge_fast._native.pairs.pair cimport STRIPE_WORDS, Pair, pair_stripe_masks
 
@@ -99,6 +99,6 @@ cdef inline Py_ssize_t lcs_length(
         set_masks(masks, reference + start, width)
         length += stripe_steps(masks, prediction, n_prediction, carries)
         clear_masks(masks, reference + start, width)
-        meter_add(&pair.meter, 3 * n_prediction + width)
+        count_work(&pair.interrupts, 3 * n_prediction + width)
         start += width
     return length

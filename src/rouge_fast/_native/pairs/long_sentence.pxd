@@ -6,7 +6,7 @@ from libc.string cimport memcpy, memset
 
 from rouge_fast._native.machine cimport highest_bit, leading_zeros, lowest_bit
 from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.lcs cimport (
     STRIPE_TOKENS, Row, clear_masks, first_row, next_row, row_without, set_masks,
 )
@@ -91,7 +91,7 @@ cdef inline int run_stripe(
     set_masks(trace.masks, trace.reference + start, width)
     run_forward(trace, carries, passes)
     clear_masks(trace.masks, trace.reference + start, width)
-    return meter_add(&trace.pair.meter, 5 * trace.pair.prediction.length + 2 * width)
+    return count_work(&trace.pair.interrupts, 5 * trace.pair.prediction.length + 2 * width)
 
 
 cdef inline void mark_stripe(Trace* trace, Py_ssize_t stripe, const Row* passes) noexcept nogil:

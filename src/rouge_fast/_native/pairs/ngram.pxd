@@ -6,7 +6,7 @@
 from libc.stdint cimport uint64_t
 
 from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.numbering cimport number_prediction, number_reference, token_t
 from rouge_fast._native.pairs.pair cimport Pair, Side, tally_tokens, use_tallies
 
@@ -38,12 +38,12 @@ cdef inline int number_ngrams(
         reference[0] = Side(reference_tokens, reference.length - step, NULL, 0)
         prediction[0] = Side(prediction_tokens, prediction.length - step, NULL, 0)
         number_reference(&pair.ngrams, reference_keys, reference.length, reference_tokens)
-        meter_add(&pair.meter, 5 * total)
+        count_work(&pair.interrupts, 5 * total)
         number_prediction(
             &pair.ngrams, reference_keys, prediction_keys, prediction.length, prediction_tokens
         )
         reached += step
-        meter_add(&pair.meter, 5 * total)
+        count_work(&pair.interrupts, 5 * total)
     return 0
 
 

@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.pairs.numbering cimport (
     Numbering, number_prediction, number_reference, token_t,
 )
@@ -48,7 +48,7 @@ cdef struct Pair:
     Numbering ngrams
     Buffer prediction_memory
     Buffer reference_memory
-    Meter meter
+    InterruptCheck interrupts
 
     bint has_short_masks  # for the present reference
     Buffer short_masks
@@ -87,7 +87,7 @@ cdef inline int pair_set_reference(Pair* pair, const Text* text) except -1 nogil
     pair.reference = side_of(text, tokens)
     pair.reference_words = text.words
     pair.has_short_masks = False
-    return meter_add(&pair.meter, 5 * text.length)
+    return count_work(&pair.interrupts, 5 * text.length)
 
 
 cdef inline int pair_set_prediction(Pair* pair, const Text* text) except -1 nogil:
@@ -98,7 +98,7 @@ cdef inline int pair_set_prediction(Pair* pair, const Text* text) except -1 nogi
         &pair.words, pair.reference_words, <const Word*>text.words, text.length, tokens
     )
     pair.prediction = side_of(text, tokens)
-    return meter_add(&pair.meter, 5 * text.length + 50)
+    return count_work(&pair.interrupts, 5 * text.length + 50)
 
 
 cdef inline uint64_t* pair_stripe_masks(Pair* pair) except NULL nogil:

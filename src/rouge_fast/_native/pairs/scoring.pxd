@@ -22,7 +22,7 @@ cdef struct Options:
     double beta
 
 
-cdef struct Desk:
+cdef struct ScoringState:
     # Everything that one thread writes to while it scores.
     Reader reader
     Document prediction_room
@@ -60,62 +60,62 @@ cdef inline int count_documents(
     return 0
 
 
-cdef inline int desk_prepare(Desk* desk, const Options* options) except -1 nogil:
+cdef inline int state_prepare(ScoringState* state, const Options* options) except -1 nogil:
     """Make room for a scorer's metrics, before its first row."""
-    desk.counts = <Counts*>buffer_reserve(&desk.counts_memory, options.n_metrics * sizeof(Counts))
-    desk.tallies = <Tally*>buffer_reserve(&desk.tallies_memory, options.n_metrics * sizeof(Tally))
+    state.counts = <Counts*>buffer_reserve(&state.counts_memory, options.n_metrics * sizeof(Counts))
+    state.tallies = <Tally*>buffer_reserve(&state.tallies_memory, options.n_metrics * sizeof(Tally))
     return 0
 
 
-cdef inline int desk_start_row(Desk* desk, const Options* options, Source source) except -1 nogil:
-    spellings_trim(&desk.reader.tokenizer.long_words)
-    desk.prediction = NULL
-    desk.prediction = read_document(
-        &desk.reader, &options.text, source, &desk.prediction_room, &desk.pair.meter
+cdef inline int state_start_row(ScoringState* state, const Options* options, Source source) except -1 nogil:
+    spellings_trim(&state.reader.tokenizer.long_words)
+    state.prediction = NULL
+    state.prediction = read_document(
+        &state.reader, &options.text, source, &state.prediction_room, &state.pair.interrupts
     )
     return 0
 
 
-cdef inline int desk_add_reference(
-    Desk* desk, const Options* options, Source source, Py_ssize_t index
+cdef inline int state_add_reference(
+    ScoringState* state, const Options* options, Source source, Py_ssize_t index
 ) except -1 nogil:
-    desk.reference = read_document(
-        &desk.reader, &options.text, source, &desk.reference_room, &desk.pair.meter
+    state.reference = read_document(
+        &state.reader, &options.text, source, &state.reference_room, &state.pair.interrupts
     )
-    count_documents(&desk.pair, options, desk.prediction, desk.reference, desk.counts)
+    count_documents(&state.pair, options, state.prediction, state.reference, state.counts)
     cdef Py_ssize_t k
     for k in range(options.n_metrics):
         tally_add(
-            desk.tallies + k, index, desk.counts[k],
-            score_counts(desk.counts[k], options.metrics + k, options.beta),
+            state.tallies + k, index, state.counts[k],
+            score_counts(state.counts[k], options.metrics + k, options.beta),
         )
     return 0
 
 
-cdef inline Triple desk_score(
-    const Desk* desk, const Options* options, Py_ssize_t k, Py_ssize_t n_references
+cdef inline Triple state_score(
+    const ScoringState* state, const Options* options, Py_ssize_t k, Py_ssize_t n_references
 ) noexcept nogil:
     """The row's score for metric `k`, once all its references are added."""
     return tally_score(
-        desk.tallies + k, n_references, options.rule, options.metrics + k, options.beta
+        state.tallies + k, n_references, options.rule, options.metrics + k, options.beta
     )
 
 
-cdef inline size_t desk_size(const Desk* desk) noexcept nogil:
+cdef inline size_t state_size(const ScoringState* state) noexcept nogil:
     """The bytes in the buffers that all others grow with."""
     return (
-        desk.reader.tokenizer.masked.capacity
-        + desk.reader.tokenizer.transcoder.output.capacity
-        + desk.reader.tokenizer.transcoder.normalizer.characters.capacity
-        + desk.pair.prediction_memory.capacity
-        + desk.pair.reference_memory.capacity
+        state.reader.tokenizer.masked.capacity
+        + state.reader.tokenizer.transcoder.output.capacity
+        + state.reader.tokenizer.transcoder.normalizer.characters.capacity
+        + state.pair.prediction_memory.capacity
+        + state.pair.reference_memory.capacity
     )
 
 
-cdef inline void desk_free(Desk* desk) noexcept nogil:
-    reader_free(&desk.reader)
-    document_free(&desk.prediction_room)
-    document_free(&desk.reference_room)
-    pair_free(&desk.pair)
-    buffer_free(&desk.counts_memory)
-    buffer_free(&desk.tallies_memory)
+cdef inline void state_free(ScoringState* state) noexcept nogil:
+    reader_free(&state.reader)
+    document_free(&state.prediction_room)
+    document_free(&state.reference_room)
+    pair_free(&state.pair)
+    buffer_free(&state.counts_memory)
+    buffer_free(&state.tallies_memory)

@@ -6,7 +6,7 @@
 from libc.stdint cimport int32_t, uint64_t
 
 from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.ngram cimport clipped_hits
 from rouge_fast._native.pairs.numbering cimport number_prediction, number_reference, token_t
 from rouge_fast._native.pairs.pair cimport Kept, Pair, tally_tokens, use_tallies
@@ -74,9 +74,9 @@ cdef inline Py_ssize_t kept_bigram_hits(Pair* pair) except -1 nogil:
     cdef const uint64_t* reference = pair.kept_reference.bigrams
     cdef Py_ssize_t m = pair.kept_prediction.n_bigrams, n = pair.kept_reference.n_bigrams
     cdef token_t* tokens = <token_t*>buffer_reserve(&pair.spare, (m + n) * sizeof(token_t))
-    meter_add(&pair.meter, 3 * (m + n))
+    count_work(&pair.interrupts, 3 * (m + n))
     number_reference(&pair.ngrams, reference, n, tokens + m)
-    meter_add(&pair.meter, 5 * n)
+    count_work(&pair.interrupts, 5 * n)
     number_prediction(&pair.ngrams, reference, prediction, m, tokens)
-    meter_add(&pair.meter, 5 * m)
+    count_work(&pair.interrupts, 5 * m)
     return clipped_hits(pair, tokens, m, tokens + m, n)

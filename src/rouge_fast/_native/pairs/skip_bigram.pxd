@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
 from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.numbering cimport token_t
 from rouge_fast._native.pairs.pair cimport Pair
 
@@ -98,5 +98,5 @@ cdef inline int64_t skip_bigram_hits(Pair* pair, Py_ssize_t gap) except -1 nogil
             hits += visit_followers(&prediction, word, reach, left, USE_UP)
             visit_followers(&reference, word, reach, left, CLEAR)
             occurrences = <int64_t>reference.count[word] + prediction.count[word]
-            meter_add(&pair.meter, 4 * min(occurrences * reach, n + m))
+            count_work(&pair.interrupts, 4 * min(occurrences * reach, n + m))
     return hits

@@ -5,7 +5,7 @@ from libc.string cimport memcpy, memset
 
 from rouge_fast._native.machine cimport highest_bit
 from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.numbering cimport token_t
 from rouge_fast._native.pairs.pair cimport Pair
 from rouge_fast._native.pairs.skip_bigram cimport (
@@ -49,7 +49,7 @@ cdef inline int advance_row(
             total = total if total > above.total else above.total
             row[i] = Cell(total, 0)
         diagonal = above
-    return meter_add(&trace.pair.meter, 2 * trace.width + 10)
+    return count_work(&trace.pair.interrupts, 2 * trace.width + 10)
 
 
 cdef inline int trace_rows(
@@ -150,5 +150,5 @@ cdef inline int mark_skip_bigrams(
                 prediction_marks if k else reference_marks,
             )
             visit_followers(&sides[1 - k], word, reach, left, CLEAR)
-            meter_add(&pair.meter, 4 * (n + m))
+            count_work(&pair.interrupts, 4 * (n + m))
     return 0

@@ -15,7 +15,7 @@ from rouge_fast._native.machine cimport (
     vector_load, vector_or, vector_store, vector_t, vector_without,
 )
 from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.lcs cimport clear_masks
 from rouge_fast._native.pairs.long_sentence cimport mark_long_sentence
 from rouge_fast._native.pairs.numbering cimport token_t
@@ -153,7 +153,7 @@ cdef inline int mark_reference(Pair* pair, const Side* reference, Marks* marks) 
         trace_bundle(&bundle)
         list_marks(&bundle, marks)
         clear_masks(masks, reference.tokens + start, sentence_start(reference, sentence) - start)
-        meter_add(&pair.meter, 5 * pair.prediction.length + 100)
+        count_work(&pair.interrupts, 5 * pair.prediction.length + 100)
     return 0
 
 

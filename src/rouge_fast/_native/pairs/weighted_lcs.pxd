@@ -6,7 +6,7 @@ from libc.string cimport memset
 
 from rouge_fast._native.machine cimport rarely
 from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.meter cimport meter_add
+from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.numbering cimport token_t
 from rouge_fast._native.pairs.pair cimport Counts, Pair
 
@@ -25,8 +25,8 @@ cdef inline const double* run_gains(Pair* pair, double weight, Py_ssize_t n) exc
 
 
 cdef inline int refuse_weight(double weight) except -1 with gil:
-    cure = "smaller" if weight > 1 else "larger"
-    raise ValueError(f"a ROUGE-W weight of {weight:g} overflows on this text; use a {cure} one")
+    hint = "smaller" if weight > 1 else "larger"
+    raise ValueError(f"a ROUGE-W weight of {weight:g} overflows on this text; use a {hint} one")
 
 
 cdef inline int weighted_lcs_counts(Pair* pair, double weight, Counts* counts) except -1 nogil:
@@ -62,7 +62,7 @@ cdef inline int weighted_lcs_counts(Pair* pair, double weight, Counts* counts) e
                 cell = cell if cell > above else above
             row[i] = cell
             diagonal = above
-        meter_add(&pair.meter, n + 10)
+        count_work(&pair.interrupts, n + 10)
     # The gains of identical texts need not add up to f(n) in floating point.
     cdef bint identical = n == m and reference[n - 1] == prediction[m - 1] and runs[m] == n
     counts.hits = counts.reference_size if identical else row[n - 1]

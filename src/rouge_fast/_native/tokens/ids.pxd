@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.text cimport IDS32, Source, Text, text_end_sentence, text_reserve
 from rouge_fast._native.tokens.tokenize cimport refuse_length
 from rouge_fast._native.tokens.vocabulary cimport Vocabulary, vocabulary_find
@@ -30,7 +30,7 @@ cdef inline int64_t load_integer(const void* buffer, int width, int64_t i) noexc
 
 
 cdef inline int read_ids(
-    Source source, const Vocabulary* ignored, Py_ssize_t max_tokens, Text* text, Meter* meter
+    Source source, const Vocabulary* ignored, Py_ssize_t max_tokens, Text* text, InterruptCheck* interrupts
 ) except -1 nogil:
     """Append the ids that are not `ignored` to `text`, as one sentence."""
     cdef Py_ssize_t i, n, stop, start = 0
@@ -48,6 +48,6 @@ cdef inline int read_ids(
         text.length += n
         if text.length > max_tokens:
             refuse_length(text.length, max_tokens)
-        meter_add(meter, 3 * (stop - start))
+        count_work(interrupts, 3 * (stop - start))
         start = stop
     return text_end_sentence(text, text.length)

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t
 
 from rouge_fast._native.machine cimport rarely
-from rouge_fast._native.meter cimport Meter
+from rouge_fast._native.interrupts cimport InterruptCheck
 from rouge_fast._native.tokens.ids cimport read_ids
 from rouge_fast._native.tokens.sentences cimport sentence_end
 from rouge_fast._native.tokens.stemming cimport (
@@ -45,18 +45,18 @@ cdef struct Reader:
 
 
 cdef inline int refine(
-    Reader* reader, const TextRules* rules, Text* text, Meter* meter
+    Reader* reader, const TextRules* rules, Text* text, InterruptCheck* interrupts
 ) except -1 nogil:
     if rules.stop_words != NULL:
         remove_stop_words(rules.stop_words, &reader.tokenizer.long_words, text)
     if rules.stemmer.function != NULL:
-        stem_words(&reader.stems, rules.stemmer, &reader.tokenizer.long_words, text, meter)
+        stem_words(&reader.stems, rules.stemmer, &reader.tokenizer.long_words, text, interrupts)
     return 0
 
 
 cdef inline int refuse_early(
     Tokenizer* tokenizer, TokenRule rule, Source source, Py_ssize_t max_tokens, Text* room,
-    Meter* meter,
+    InterruptCheck* interrupts,
 ) except -1 nogil:
     """Tokenize ever longer starts of a source, so that refusing it costs what the limit allows.
 
@@ -68,7 +68,7 @@ cdef inline int refuse_early(
         if source.encoding == UTF8 and (<const uint8_t*>source.data)[stop] & 0xC0 == 0x80:
             stop += 1  # within a character
             continue
-        tokenize(tokenizer, rule, source_slice(source, 0, stop), False, max_tokens, room, meter)
+        tokenize(tokenizer, rule, source_slice(source, 0, stop), False, max_tokens, room, interrupts)
         text_clear(room)
         stop *= 2
     tokenizer.dropped_letters = dropped_letters
@@ -76,7 +76,7 @@ cdef inline int refuse_early(
 
 
 cdef inline int read_sentences(
-    Reader* reader, const TextRules* rules, Source source, Text* text, Meter* meter
+    Reader* reader, const TextRules* rules, Source source, Text* text, InterruptCheck* interrupts
 ) except -1 nogil:
     cdef Tokenizer* tokenizer = &reader.tokenizer
     cdef bint dropped_letters = tokenizer.dropped_letters  # a verdict on whole texts only
@@ -89,14 +89,14 @@ cdef inline int read_sentences(
         stop = sentence_end(source, start)
         tokenize(
             tokenizer, rules.tokens, source_slice(source, start, stop), False, rules.max_tokens,
-            text, meter,
+            text, interrupts,
         )
     tokenizer.dropped_letters = dropped_letters
-    return refine(reader, rules, text, meter)
+    return refine(reader, rules, text, interrupts)
 
 
 cdef inline const Document* read_document(
-    Reader* reader, const TextRules* rules, Source source, Document* room, Meter* meter
+    Reader* reader, const TextRules* rules, Source source, Document* room, InterruptCheck* interrupts
 ) except NULL nogil:
     """Return the source's own document if it is ready, or else read it into `room`."""
     cdef const Document* ready
@@ -110,18 +110,18 @@ cdef inline const Document* read_document(
     text_clear(&room.whole)
     if source_has_ids(source):
         room.is_split = False
-        read_ids(source, &rules.ignored_ids, rules.max_tokens, &room.whole, meter)
+        read_ids(source, &rules.ignored_ids, rules.max_tokens, &room.whole, interrupts)
         return room
     if rarely(source.length > HUGE_SOURCE):
-        refuse_early(&reader.tokenizer, rules.tokens, source, rules.max_tokens, &room.whole, meter)
+        refuse_early(&reader.tokenizer, rules.tokens, source, rules.max_tokens, &room.whole, interrupts)
     tokenize(
         &reader.tokenizer, rules.tokens, source, rules.sentences == AT_NEWLINES, rules.max_tokens,
-        &room.whole, meter,
+        &room.whole, interrupts,
     )
-    refine(reader, rules, &room.whole, meter)
+    refine(reader, rules, &room.whole, interrupts)
     room.is_split = rules.sentences == AT_PUNCTUATION
     if room.is_split:
-        read_sentences(reader, rules, source, &room.split, meter)
+        read_sentences(reader, rules, source, &room.split, interrupts)
     return room
 
 

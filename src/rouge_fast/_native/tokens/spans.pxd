@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint32_t
 
 from rouge_fast._native.memory cimport Buffer, buffer_reserve
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.scan cimport Scan
 from rouge_fast._native.tokens.text cimport UTF8, Source
 from rouge_fast._native.tokens.tokenize cimport Tokenizer, start_scan
@@ -19,7 +19,7 @@ cdef struct Span:
 
 cdef inline Py_ssize_t find_spans(
     Tokenizer* tokenizer, TokenRule rule, const uint32_t* text, Py_ssize_t n, Buffer* memory,
-    Meter* meter,
+    InterruptCheck* interrupts,
 ) except -1 nogil:
     """Leave a Span for each token in `memory`, and return how many."""
     cdef Transcoder* t = &tokenizer.transcoder
@@ -37,7 +37,7 @@ cdef inline Py_ssize_t find_spans(
         origins = <Span*>buffer_reserve(memory, t.length * sizeof(Span))
         for i in range(before, t.length):
             origins[i] = Span(start, stop)
-        meter_add(meter, 30)
+        count_work(interrupts, 30)
 
     cdef Scan scan
     cdef Py_ssize_t n_tokens = start_scan(

@@ -5,7 +5,7 @@ from libc.string cimport memcpy
 
 from rouge_fast._native.machine cimport HUGE_PAGE, ask_for_huge_page, prefetch, rarely
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.text cimport Text
 from rouge_fast._native.tokens.vocabulary cimport (
     Vocabulary, vocabulary_add, vocabulary_find, vocabulary_free,
@@ -81,7 +81,7 @@ cdef inline int stem_slowly(
 
 
 cdef inline int stem_words(
-    StemCache* cache, Stemmer stemmer, Spellings* long_words, Text* text, Meter* meter
+    StemCache* cache, Stemmer stemmer, Spellings* long_words, Text* text, InterruptCheck* interrupts
 ) except -1 nogil:
     if rarely(
         cache.stemmer.function != stemmer.function or cache.stemmer.context != stemmer.context
@@ -99,7 +99,7 @@ cdef inline int stem_words(
     for i in range(n):
         if rarely(word_difference(lines[i].word, words[i]) != 0):
             stem_slowly(cache, long_words, words + i, lines[i])
-            meter_add(meter, 150)
+            count_work(interrupts, 150)
         else:
             words[i] = lines[i].stem
     return 0

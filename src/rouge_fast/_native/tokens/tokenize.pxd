@@ -5,7 +5,7 @@ from libc.string cimport strlen
 
 from rouge_fast._native.machine cimport rarely
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.scan cimport (
     ASCII_WORDS, NON_SPACES, SPARE_WORDS, UTF8_WORDS, Scan, cut_words, mask_text,
 )
@@ -91,7 +91,7 @@ cdef inline int complete_long_words(Spellings* table, const Scan* scan) except -
 
 cdef inline int tokenize_bytes(
     Tokenizer* t, TokenRule rule, Source source, bint by_line, Py_ssize_t max_tokens, Text* text,
-    Meter* meter,
+    InterruptCheck* interrupts,
 ) except -1 nogil:
     """`tokenize` for a source that is ASCII or has been transcoded."""
     cdef Scan scan
@@ -106,21 +106,21 @@ cdef inline int tokenize_bytes(
         text_end_sentence(text, text.length + scan.breaks[i])
     text.length += n
     text_end_sentence(text, text.length)
-    return meter_add(meter, source.length + 50)
+    return count_work(interrupts, source.length + 50)
 
 
 cdef inline int tokenize(
     Tokenizer* t, TokenRule rule, Source source, bint by_line, Py_ssize_t max_tokens, Text* text,
-    Meter* meter,
+    InterruptCheck* interrupts,
 ) except -1 nogil:
     """Append the tokens of a source to `text`, as one sentence or as one for each line."""
     if source.encoding == UTF8:
         decode_utf8(&source, &t.decoded)
     if source.encoding != ASCII or rule == CHAR_RULE:
-        transcode(&t.transcoder, rule, source, meter)
+        transcode(&t.transcoder, rule, source, interrupts)
         t.dropped_letters |= dropped_most_letters(&t.transcoder)
         source = Source(t.transcoder.output.data, t.transcoder.length, UTF8)
-    return tokenize_bytes(t, rule, source, by_line, max_tokens, text, meter)
+    return tokenize_bytes(t, rule, source, by_line, max_tokens, text, interrupts)
 
 
 cdef inline void tokenizer_free(Tokenizer* t) noexcept nogil:

@@ -10,7 +10,7 @@ from rouge_fast._native.machine cimport (
     vector_t,
 )
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.meter cimport Meter, meter_add
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.text cimport UCS2, UCS4, Source, character_t
 from rouge_fast._native.tokens.unicode cimport (
     BOUNDARY, JOINING, LETTER, MARK, NORMAL_ROLE, SEPARATOR, SIMPLE, SPACE, Character, Normalizer,
@@ -168,12 +168,12 @@ cdef inline Py_ssize_t copy_ascii(
 
 
 cdef inline int transcode_characters(
-    Transcoder* t, const character_t* text, Py_ssize_t n, Meter* meter
+    Transcoder* t, const character_t* text, Py_ssize_t n, InterruptCheck* interrupts
 ) except -1 nogil:
     cdef Py_ssize_t stop, copied, i = 0
     while i < n:
         stop = min(n, i + CHARACTERS_PER_ROUND)
-        meter_add(meter, 20 * (stop - i))
+        count_work(interrupts, 20 * (stop - i))
         while i < stop:
             if text[i] < 0x80 and t.rule != CHAR_RULE:
                 copied = copy_ascii(text + i, stop - i, <uint8_t*>t.output.data + t.length)
@@ -196,15 +196,15 @@ cdef inline int transcoder_start(Transcoder* t, TokenRule rule, Py_ssize_t n) ex
 
 
 cdef inline int transcode(
-    Transcoder* t, TokenRule rule, Source source, Meter* meter
+    Transcoder* t, TokenRule rule, Source source, InterruptCheck* interrupts
 ) except -1 nogil:
     """Fill `output` from a source of fixed width."""
     transcoder_start(t, rule, source.length)
     if source.encoding == UCS4:
-        return transcode_characters(t, <const uint32_t*>source.data, source.length, meter)
+        return transcode_characters(t, <const uint32_t*>source.data, source.length, interrupts)
     if source.encoding == UCS2:
-        return transcode_characters(t, <const uint16_t*>source.data, source.length, meter)
-    return transcode_characters(t, <const uint8_t*>source.data, source.length, meter)
+        return transcode_characters(t, <const uint16_t*>source.data, source.length, interrupts)
+    return transcode_characters(t, <const uint8_t*>source.data, source.length, interrupts)
 
 
 cdef inline bint dropped_most_letters(const Transcoder* t) noexcept nogil:

@@ -12,10 +12,11 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from rouge_fast import RougeWarning
+from rouge_fast._utils.errors import InputError, counted
 from rouge_fast.cli._argument_types import whole_number
-from rouge_fast.cli._errors import InputError, Parser, counted
 from rouge_fast.cli._options import add_scorer_options, build_scorer, option_paths
-from rouge_fast.cli.report.data import Survey
+from rouge_fast.cli._parser import Parser
+from rouge_fast.cli.report.data import ReportData
 from rouge_fast.cli.report.page import MOST_SYSTEMS, render
 from rouge_fast.evaluation._comparison import add_comparison_options, compared_systems
 from rouge_fast.evaluation._intervals import parse_arguments
@@ -43,7 +44,7 @@ def main(argv: list[str] | None = None) -> int:
             )
         inputs = [*reader.paths, *option_paths(arguments)]
         file = stack.enter_context(output_file(arguments.output, inputs=inputs))
-        survey = Survey(scorer, reader.systems, arguments.items)
+        survey = ReportData(scorer, reader.systems, arguments.items)
         survey.read(reader, arguments.workers)
         statistics = compared_systems(survey.systems, survey.tallies, arguments)
         file.write(render(survey, statistics, notes, arguments))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rouge_fast.cli._errors import counted
+from rouge_fast._utils.errors import counted
 from rouge_fast.cli.report.data import Floats
 
 _WIDTH, _HEIGHT = 300, 190

@@ -13,7 +13,7 @@ from rouge_fast.cli._locator import Locator
 from rouge_fast.cli._progress import Progress
 from rouge_fast.cli._tally import Tally
 from rouge_fast.dialects._base import ScorerRules, as_batch
-from rouge_fast.evaluation._input_checks import Oddities
+from rouge_fast.evaluation._input_checks import InputChecks
 from rouge_fast.io._fields import as_list
 from rouge_fast.io._pairs import PairReader, Pairs
 
@@ -49,7 +49,7 @@ class Item(NamedTuple):
     references: list[str]
 
 
-class Survey:
+class ReportData:
     def __init__(self, scorer: Scorer, systems: list[str], n_items: int) -> None:
         self.scorer = scorer
         self.systems = systems
@@ -82,7 +82,7 @@ class Survey:
 
     def read(self, reader: PairReader, workers: int) -> None:
         rules, locator = ScorerRules(self.scorer, workers), Locator()
-        engine, oddities = self.scorer._engine, Oddities(self.systems)
+        engine, oddities = self.scorer._engine, InputChecks(self.systems)
         with Progress("Scoring") as progress:
             for pairs in reader:
                 columns: list[Sequence[Any]] = [*pairs.predictions, pairs.references]

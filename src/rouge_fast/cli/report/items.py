@@ -5,9 +5,9 @@ from html import escape
 
 from rouge_fast import RougeWarning, Scorer
 from rouge_fast._explain import display
-from rouge_fast.cli._errors import counted
+from rouge_fast._utils.errors import counted
 from rouge_fast.cli._formatting import percent
-from rouge_fast.cli.report.data import Item, Survey, View
+from rouge_fast.cli.report.data import Item, ReportData, View
 
 
 def text(value: object) -> str:
@@ -15,14 +15,14 @@ def text(value: object) -> str:
     return f"<bdi>{escape(display.printable(str(value)))}</bdi>"
 
 
-def system_label(survey: Survey, system: int) -> str:
+def system_label(survey: ReportData, system: int) -> str:
     return f'<span class="system s{system}">{text(survey.systems[system])}</span>'
 
 
 class Lists:
     """One metric's lists."""
 
-    def __init__(self, survey: Survey, metric: str) -> None:
+    def __init__(self, survey: ReportData, metric: str) -> None:
         self._survey = survey
         self._metric = metric
         self._fmeasures = survey.fmeasures(metric)

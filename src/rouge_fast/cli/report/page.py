@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from rouge_fast._explain.display import printable
-from rouge_fast.cli._errors import counted
+from rouge_fast._utils.errors import counted
 from rouge_fast.cli._formatting import percent
 from rouge_fast.cli._progress import Progress
 from rouge_fast.cli.report import charts
-from rouge_fast.cli.report.data import ROUNDING, Floats, Survey, View
+from rouge_fast.cli.report.data import ROUNDING, Floats, ReportData, View
 from rouge_fast.cli.report.items import Lists, signed, system_label, text
 from rouge_fast.evaluation._comparison import TEST_RESAMPLES, p_text
 from rouge_fast.evaluation._intervals import DEFAULT_RESAMPLES, interval_heading
@@ -53,7 +53,7 @@ _PAGE = """\
 
 
 def render(
-    survey: Survey, statistics: Statistics, warnings: list[str], arguments: argparse.Namespace
+    survey: ReportData, statistics: Statistics, warnings: list[str], arguments: argparse.Namespace
 ) -> str:
     metrics = survey.scorer.metrics
     panels = [f"m{i}" for i in range(len(metrics))] + [f"v{i}" for i in range(len(survey.views))]
@@ -80,7 +80,7 @@ def _tab(group: str, index: int, label: str) -> str:
     return f'<label><input type="radio" name="{group}" id="{group}{index}"{checked}>{label}</label>'
 
 
-def _overview(survey: Survey) -> str:
+def _overview(survey: ReportData) -> str:
     entries = [f"<li><b>{counted(survey.count, 'item')}</b></li>"]
     for system in [*range(len(survey.systems)), -1]:
         lengths = survey.lengths(system)
@@ -93,7 +93,7 @@ def _overview(survey: Survey) -> str:
     return f"<ul>{''.join(entries)}</ul>"
 
 
-def _scores(survey: Survey, statistics: Statistics, arguments: argparse.Namespace) -> str:
+def _scores(survey: ReportData, statistics: Statistics, arguments: argparse.Namespace) -> str:
     n_systems, heading = len(statistics), interval_heading(arguments)
     names = ["metric", *["system"] * (n_systems > 1)]
     numbers = ["precision", "recall", "F", heading, ""]
@@ -157,7 +157,7 @@ def _cells(
     return cells
 
 
-def _charts(survey: Survey, metric: str) -> str:
+def _charts(survey: ReportData, metric: str) -> str:
     series = dict(enumerate(survey.fmeasures(metric)))
     summaries = [
         f"{system_label(survey, system)}: " * (len(series) > 1) + _summary(values)
@@ -192,7 +192,7 @@ def _summary(values: Floats) -> str:
     return f"median {percent(float(np.median(values)))}" + f", {zeros:,} at zero" * (zeros > 0)
 
 
-def _items(survey: Survey) -> str:
+def _items(survey: ReportData) -> str:
     panels = []
     metrics = survey.scorer.metrics
     with Progress("Marking matches", "lists") as progress:
@@ -207,7 +207,7 @@ def _items(survey: Survey) -> str:
     )
 
 
-def _view_tabs(survey: Survey) -> str:
+def _view_tabs(survey: ReportData) -> str:
     if len(survey.systems) == 1:
         tabs = (_tab("v", i, f"{view.kind.title()} items") for i, view in enumerate(survey.views))
         return f'<div class="tabs">{"".join(tabs)}</div>'

@@ -220,7 +220,7 @@ class _Switch:
 
     def _serve(self, alias: str, installed: ModuleSpec | None, package: ModuleType) -> None:
         """Make a drop-in ready, as it is imported under an original's name."""
-        if _environment.LEDGER in os.environ:
+        if _environment.VERIFY_LOG in os.environ:
             from rouge_fast.compat._switch.verify import watch
 
             watch(package.__name__.removeprefix(_PREFIX), installed_as=alias)

@@ -87,7 +87,7 @@ class _Checker:
         self._label = label
         self._package = package
         self._replay = replay
-        self._folder = os.environ[_environment.LEDGER]
+        self._folder = os.environ[_environment.VERIFY_LOG]
         self._every = int(os.environ[_environment.EVERY])
         self._original_runs = True
 

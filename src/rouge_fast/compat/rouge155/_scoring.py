@@ -147,9 +147,9 @@ def _elements(evaluation: Evaluation, numbers: ElementNumbers, stemming: Stemmin
     return texts
 
 
-def _wrong_format(evaluation: Evaluation, cure: str) -> Rouge155Error:
+def _wrong_format(evaluation: Evaluation, hint: str) -> Rouge155Error:
     found = f"the format {evaluation.format!r}" if evaluation.format else "no input format"
-    return Rouge155Error(f"evaluation {evaluation.id} has {found}; {cure}")
+    return Rouge155Error(f"evaluation {evaluation.id} has {found}; {hint}")
 
 
 def _check_weighted(column: array[float], evaluations: list[Evaluation]) -> None:

@@ -1,15 +1,9 @@
-"""How a subcommand tells the user that something is wrong."""
+"""The parser of a subcommand's arguments."""
 
 import argparse
 from typing import NoReturn
 
-from rouge_fast._utils.errors import warn
-
-__all__ = ["InputError", "Parser", "counted", "warn"]
-
-
-class InputError(Exception):
-    """Bad usage or input. The message names the place and the cure; the command exits with 2."""
+from rouge_fast._utils.errors import InputError
 
 
 class Parser(argparse.ArgumentParser):
@@ -33,7 +27,3 @@ class Parser(argparse.ArgumentParser):
             if near := get_close_matches(option, self._option_string_actions, 1, 0.7):
                 raise InputError(f"unknown option {option}; did you mean {near[0]}?")
         raise InputError(f"{message} (see '{self.prog} --help')")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

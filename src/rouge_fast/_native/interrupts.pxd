@@ -16,37 +16,37 @@ cdef extern from "Python.h" nogil:
 
 
 cdef enum:
-    WORK_BETWEEN_LOOKS = 250_000
+    WORK_BETWEEN_CLOCK_READS = 250_000
     # Taking the GIL from a busy thread costs 5 ms, so check no more often than this.
     NANOSECONDS_BETWEEN_CHECKS = 20_000_000
 
 
-cdef struct Meter:
+cdef struct InterruptCheck:
     int64_t work
     PyObject* failures  # a list that stops this thread once it is not empty, or NULL
     uint64_t last_check
 
 
-cdef inline int meter_check(Meter* meter) except -1 with gil:
+cdef inline int check_interrupts(InterruptCheck* interrupts) except -1 with gil:
     PyErr_CheckSignals()  # only the main thread gets signals
-    if meter.failures != NULL and <object>meter.failures:
+    if interrupts.failures != NULL and <object>interrupts.failures:
         raise InterruptedError("another thread of this call has failed")
     return 0
 
 
-cdef inline int meter_look(Meter* meter) except -1 nogil:
-    meter.work = 0
-    if <uint64_t>PyTime_MonotonicRaw() - meter.last_check < NANOSECONDS_BETWEEN_CHECKS:
+cdef inline int check_if_due(InterruptCheck* interrupts) except -1 nogil:
+    interrupts.work = 0
+    if <uint64_t>PyTime_MonotonicRaw() - interrupts.last_check < NANOSECONDS_BETWEEN_CHECKS:
         return 0
     # A daemon thread can outlive the interpreter, and would crash if it asked for the GIL then.
     if Py_IsInitialized():
-        meter_check(meter)
-    meter.last_check = PyTime_MonotonicRaw()
+        check_interrupts(interrupts)
+    interrupts.last_check = PyTime_MonotonicRaw()
     return 0
 
 
-cdef inline int meter_add(Meter* meter, int64_t work) except -1 nogil:
-    meter.work += work
-    if rarely(meter.work > WORK_BETWEEN_LOOKS):
-        meter_look(meter)
+cdef inline int count_work(InterruptCheck* interrupts, int64_t work) except -1 nogil:
+    interrupts.work += work
+    if rarely(interrupts.work > WORK_BETWEEN_CLOCK_READS):
+        check_if_due(interrupts)
     return 0
