@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rouge_fast._engine import exact_sum
+from rouge_fast._utils.errors import InputError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -143,29 +145,39 @@ class Scores:
 
 
 class Totals:
-    """Exact sums of batches, so that a mean does not depend on how the rows were cut up."""
+    """Exact sums of batches, so that a mean does not depend on how the rows were split.
+
+    A dialect that has no precision or recall fills that column with NaN. Its mean is NaN too.
+    """
 
     def __init__(self) -> None:
         self.count = 0
-        self._sums: dict[str, list[int]] = {}  # in units of the smallest double, 2 ** -1074
+        # The unit is the smallest double, 2 ** -1074. None stands for a column of NaN.
+        self._sums: dict[str, list[int | None]] = {}
 
     def add(self, scores: Scores) -> None:
         for metric in scores.metrics:
-            sums = self._sums.setdefault(metric, [0, 0, 0])
-            for i, column in enumerate(scores._columns(metric)):
-                sums[i] += exact_sum(column)
+            columns = scores._columns(metric)
+            self._add(metric, [None if _is_nan(c) else exact_sum(c) for c in columns])
         self.count += len(scores._data) // (24 * len(scores.metrics))
 
     def merge(self, other: Totals) -> None:
         for metric, sums in other._sums.items():
-            own = self._sums.get(metric, [0, 0, 0])
-            self._sums[metric] = [a + b for a, b in zip(own, sums, strict=True)]
+            self._add(metric, sums)
         self.count += other.count
+
+    def _add(self, metric: str, sums: list[int | None]) -> None:
+        pairs = zip(self._sums.get(metric, [0, 0, 0]), sums, strict=True)
+        self._sums[metric] = [None if a is None or b is None else a + b for a, b in pairs]
 
     def mean(self) -> dict[str, Score]:
         if not self.count:
-            raise ValueError("there are no scores to take the mean of")
+            raise InputError("there are no scores to take the mean of")
         return {
-            metric: Score(*(total / (1 << 1074) / self.count for total in sums))
+            metric: Score(*(math.nan if x is None else x / (1 << 1074) / self.count for x in sums))
             for metric, sums in self._sums.items()
         }
+
+
+def _is_nan(column: memoryview) -> bool:
+    return bool(column) and math.isnan(column.cast("d")[0])
