@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Hashable, Iterable, Mapping, Set
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from rouge_fast._engine.inputs import as_rows
@@ -15,7 +15,7 @@ from rouge_fast._engine.text.rules import Splitter, Stemmer, TextRules, Tokenize
 from rouge_fast._metrics import DEFAULT_METRICS, REFERENCE_RULES, parse_metrics
 from rouge_fast._results import Score, Scores
 from rouge_fast._utils.arguments import as_float, as_integer
-from rouge_fast._utils.errors import unknown_name
+from rouge_fast._utils.errors import InputError, spell_option, unknown_name
 from rouge_fast._version import __version__
 
 if TYPE_CHECKING:
@@ -213,6 +213,35 @@ class Scorer:
         count, data = self._engine.score_batch(predictions, references, workers)
         return Scores(self.metrics, (count,), data, self.signature)
 
+    def score_corpus(
+        self,
+        *,
+        predictions: Iterable[Text],
+        references: Iterable[Text | Iterable[Text]],
+        workers: int = 1,
+    ) -> dict[str, Score]:
+        """Score a whole test set. This is the mean of `score_batch`, with exact sums.
+
+        Parameters
+        ----------
+        predictions, references, workers
+            The same as in `score_batch`. There must be at least one prediction.
+
+        Returns
+        -------
+        dict
+            The mean `Score` for each metric.
+
+        Examples
+        --------
+        >>> Scorer(["rouge1"]).score_corpus(predictions=["a b", "c"], references=["a b", "d"])
+        {'rouge1': Score(precision=0.5, recall=0.5, fmeasure=0.5)}
+        """
+        scores = self.score_batch(predictions=predictions, references=references, workers=workers)
+        if not len(scores):
+            raise InputError("there are no predictions to score", side="predictions")
+        return scores.mean()
+
     def score_matrix(
         self,
         *,
@@ -259,6 +288,25 @@ class Scorer:
         """
         return select_sentences(self._engine, sentences, references, _check_limit(limit))
 
+    def _replace(self, **options: Any) -> Scorer:
+        """Return a scorer that differs from this one in the given options."""
+        return Scorer(**self._options | options)
+
+    def _with_segment_cache(self) -> Scorer:
+        """Return an equal scorer that segments each text once. Keep it for one batch only."""
+        segmenter = self._engine.rules.segmenter
+        if not segmenter:
+            return self
+        copy = self._replace()
+        copy._engine.rules.segmenter = segmenter._replace(cut=cache(segmenter.cut))
+        return copy
+
+    def _token_counts(self, texts: Any) -> list[float]:
+        """Return each row's number of tokens, with stop words. A list of texts gives its mean."""
+        from rouge_fast._engine.explain.explainer import token_counts
+
+        return token_counts(self._engine, texts)
+
     def __getstate__(self) -> dict[str, Any]:
         return self._options
 
@@ -275,6 +323,10 @@ class Scorer:
 
 def _is_collection(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, (str, bytes))
+
+
+def _bad_option(option: str, problem: str) -> InputError:
+    return InputError(f"{spell_option(option).rstrip('=')} {problem}", option=option)
 
 
 def _check_stopwords(stopwords: Iterable[Hashable] | None) -> frozenset[Hashable] | None:
@@ -294,14 +346,16 @@ def _check_stopwords(stopwords: Iterable[Hashable] | None) -> frozenset[Hashable
 def _check_beta(beta: float) -> float:
     beta = as_float(beta, "beta")
     if not beta >= 0:
-        raise ValueError(f"beta must be from 0 (precision) to math.inf (recall), not {beta!r}")
+        raise _bad_option("beta", f"must be from 0 (precision) to inf (recall), not {beta!r}")
     return beta
 
 
 def _check_max_tokens(max_tokens: int) -> int:
     max_tokens = as_integer(max_tokens, "max_tokens")
     if not 1 <= max_tokens <= _HIGHEST_MAX_TOKENS:
-        raise ValueError(f"max_tokens must be from 1 to {_HIGHEST_MAX_TOKENS:,}, not {max_tokens}")
+        raise _bad_option(
+            "max_tokens", f"must be from 1 to {_HIGHEST_MAX_TOKENS:,}, not {max_tokens}"
+        )
     return max_tokens
 
 
@@ -310,14 +364,14 @@ def _check_limit(limit: int) -> int:
         return limit
     limit = as_integer(limit, "limit")
     if limit < 0:
-        raise ValueError(f"limit is the most sentences to choose, so it cannot be {limit}")
+        raise _bad_option("limit", f"is the most sentences to choose, so it cannot be {limit}")
     return min(limit, sys.maxsize)
 
 
 def _check_ignore_id(ignore_id: Any, tokenizer: Tokenizer) -> tuple[int, ...]:
     if tokenizer is not None:
-        raise ValueError(
-            "ignore_id is for token ids, so it needs tokenizer=None; use stopwords for words"
+        raise _bad_option(
+            "ignore_id", "is for token ids, so it needs tokenizer=None; use stopwords for words"
         )
     given = ignore_id.tolist() if hasattr(ignore_id, "tolist") else ignore_id
     ids = list(given) if _is_collection(given) else [given]

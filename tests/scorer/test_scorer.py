@@ -11,7 +11,7 @@ import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
 import rouge_fast
-from rouge_fast import RougeWarning, Score, Scorer
+from rouge_fast import InputError, RougeWarning, Score, Scorer
 from rouge_fast._engine.text.rules import split_at_punctuation
 from tests import generate
 
@@ -294,3 +294,39 @@ assert not {"numpy", "rich", "logging"} & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_score_corpus_is_the_exact_mean():
+    texts = {"predictions": ["a b c", "c", "a"] * 7, "references": ["a", ["d", "c e"], "b a c"] * 7}
+    rows = Scorer().score_batch(**texts)
+    expected = {name: tuple(math.fsum(part) / 21 for part in rows[name]) for name in rows}
+    assert Scorer().score_corpus(**texts, workers=2) == expected
+    with pytest.raises(InputError, match="no predictions"):
+        Scorer().score_corpus(predictions=[], references=[])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"beta": -1},
+        {"max_tokens": 0},
+        {"ignore_id": 0},
+        {"multi_reference": "all"},
+        {"stemmer": "porter", "tokenizer": None},
+        {"sentences": "punctuation", "tokenizer": None},
+    ],
+    ids=str,
+)
+def test_a_bad_option_is_named_in_the_error(options):
+    with pytest.raises(InputError) as caught:
+        Scorer(**options)
+    assert caught.value.option == next(iter(options))
+
+
+def test_a_segment_cache_leaves_the_scorer_unchanged():
+    scorer = Scorer(tokenizer="rjieba")
+    segmenter, cached = scorer._engine.rules.segmenter, scorer._with_segment_cache()
+    cached.score_batch(predictions=["小猫喝水"], references=["小猫喝水"])
+    assert cached._token_counts(["小猫喝水", ["小猫喝水", ""]]) == [2, 1]
+    assert cached._engine.rules.segmenter.cut.cache_info().misses == 2
+    assert scorer._engine.rules.segmenter is segmenter

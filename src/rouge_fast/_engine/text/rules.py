@@ -13,7 +13,7 @@ from typing import Any
 from rouge_fast import _core
 from rouge_fast._engine.text import extras
 from rouge_fast._engine.text.segments import stretches, words_among, words_by_sentence
-from rouge_fast._utils.errors import unknown_name
+from rouge_fast._utils.errors import InputError, unknown_name
 
 Tokenizer = str | Callable[[str], Iterable[Hashable]] | None
 Stemmer = str | Callable[[Any], Hashable] | None
@@ -31,8 +31,7 @@ PUNCTUATION_VERSION = 1
 _NO_LIMIT = 2**31 - 1
 
 
-class TooLongError(ValueError):
-    """Tells a text over `max_tokens` from the errors of a user's functions."""
+TooLongError = InputError
 
 
 def split_lines(text: str) -> list[str]:
@@ -96,9 +95,10 @@ class TextRules:
         ignored_ids: tuple[int, ...],
     ) -> None:
         if tokenizer is None and (stemmer is not None or sentences != "newline"):
-            raise ValueError(
+            raise InputError(
                 "ready tokens (tokenizer=None) take no stemmer and no sentences;"
-                " pass texts and a callable tokenizer to use those"
+                " pass texts and a callable tokenizer to use those",
+                option="sentences" if stemmer is None else "stemmer",
             )
         self.tokenizer = tokenizer
         self.stemmer = stemmer
@@ -186,7 +186,7 @@ class TextRules:
             try:
                 return _core.split_tokens(text, self.built_in, self._cut_limit)
             except ValueError as error:
-                raise TooLongError(error) from None
+                raise InputError(str(error), option="max_tokens") from None
         too_many = self._cut_limit + 1
         if self.segmenter:
             tokens = []
@@ -209,7 +209,7 @@ class TextRules:
         try:
             _core.check_length(n_tokens, self._cut_limit)
         except ValueError as error:
-            raise TooLongError(error) from None
+            raise InputError(str(error), option="max_tokens") from None
 
     def cut_sentences(self, text: str) -> list[str]:
         sentences = _listed(self.split(text), "the sentence splitter", "strings")
