@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from rouge_fast._utils.errors import warn
+from rouge_fast._utils.errors import InputError, warn
 
 DEFAULT_METRICS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 DEFAULT_WEIGHT = 1.2
@@ -43,9 +43,10 @@ def parse_metric(name: str) -> Metric:
         gap = rest.removeprefix(prefix)
         if gap != rest and (not gap or _is_number(gap)):
             return Metric(name, family, int(gap) if gap else ANY_GAP)
-    raise ValueError(
+    raise InputError(
         f"unknown metric {name!r}; choose from rouge1, rouge2 (any N from 1), rougeL, rougeLsum,"
-        " rougeW, rougeW-2 (any weight above 0), rougeS, rougeS4 (any gap), rougeSU and rougeSU4"
+        " rougeW, rougeW-2 (any weight above 0), rougeS, rougeS4 (any gap), rougeSU and rougeSU4",
+        option="metrics",
     )
 
 
@@ -57,12 +58,13 @@ def parse_metrics(names: Iterable[str]) -> tuple[Metric, ...]:
     if not all(isinstance(name, str) for name in listed):
         raise TypeError(f"metrics must be a list of names, such as ['rouge1'], not {names!r}")
     if not listed:
-        raise ValueError("metrics is empty; name at least one, such as 'rougeL'")
+        raise InputError("metrics is empty; name at least one, such as 'rougeL'", option="metrics")
     metrics = tuple(map(parse_metric, dict.fromkeys(listed)))
     for metric in metrics:
         if metric.weight < 1:
             warn(
                 f"{metric.name} rewards scattered matches over runs, and can score above 1;"
-                " use a weight of at least 1"
+                " use a weight of at least 1",
+                option="metrics",
             )
     return metrics

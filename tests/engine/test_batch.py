@@ -7,7 +7,7 @@ import random
 import numpy as np
 import pytest
 
-from rouge_fast import RougeWarning, Scorer
+from rouge_fast import InputError, RougeWarning, Scorer
 from rouge_fast._engine import Column
 from rouge_fast._results import Totals
 from tests import generate
@@ -139,11 +139,25 @@ def test_an_error_in_a_worker_reaches_the_caller():
         )
 
 
+@pytest.mark.parametrize("side", ["predictions", "references"])
+def test_errors_and_warnings_name_the_side_and_the_row(side):
+    texts = {"predictions": ["a", "a"], "references": ["a", "a"], side: ["a", "а б в"]}
+    with pytest.raises(InputError) as error:
+        Scorer(max_tokens=2).score_batch(**texts)
+    assert (error.value.side, error.value.row, error.value.option) == (side, 1, "max_tokens")
+    with pytest.raises(InputError, match=f"^{side[:-1]}: the text has 3 tokens") as error:
+        Scorer(max_tokens=2).score(**{name[:-1]: rows[1] for name, rows in texts.items()})
+    assert (error.value.side, error.value.row) == (side, None)
+    with pytest.warns(RougeWarning, match="dropped most letters") as caught:
+        Scorer(tokenizer="ascii").score_batch(**texts)
+    assert [(w.message.side, w.message.row) for w in caught] == [(side, 1)]
+
+
 def test_lsum_warns_of_prose_without_newlines():
     prose, lines = ["Dogs bark. Birds sing."] * 3, ["Dogs bark.\nBirds sing."] * 3
     with pytest.warns(RougeWarning, match="the predictions have .*punctuation") as caught:
         Scorer().score_batch(predictions=prose, references=lines)
-    assert len(caught) == 1
+    assert [(w.message.side, w.message.option) for w in caught] == [("predictions", "sentences")]
     for scorer, texts in [
         (Scorer(), lines),
         (Scorer(), ["Dr. Who paid 3.14 dollars."] * 3),

@@ -6,7 +6,7 @@ import random
 import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
-from rouge_fast import RougeWarning, Scorer
+from rouge_fast import InputError, RougeWarning, Scorer, _core
 from tests import generate, textbook
 
 SHARED = ["rouge1", "rouge2", "rouge3", "rouge9", "rougeL", "rougeLsum"]
@@ -117,6 +117,20 @@ def test_a_weight_below_one_warns_and_follows_the_formula():
 def test_a_weight_that_overflows_is_refused():
     with pytest.raises(ValueError, match="smaller"):
         Scorer(["rougeW-400"]).score(prediction="a " * 10, reference="a " * 10)
+
+
+@pytest.mark.parametrize("side", ["predictions", "references"])
+def test_an_overflow_names_the_long_text(side):
+    texts = {"predictions": ["a", "a"], "references": ["a", "a"], side: ["a", "a " * 100]}
+    with pytest.raises(InputError, match=rf"^{side}\[1\]: a ROUGE-W weight of 200") as caught:
+        Scorer(["rougeW-200"]).score_batch(**texts)
+    assert (caught.value.side, caught.value.row, caught.value.option) == (side, 1, "metrics")
+
+
+@pytest.mark.parametrize(("family", "size"), [(6, -1), (-1, 1), (0, 0)])
+def test_the_core_refuses_an_unknown_metric(family, size):
+    with pytest.raises(ValueError, match="unknown metric"):
+        _core.Plan((("x", family, size, 1.0),), tuple, tokenizer=0)
 
 
 def test_very_long_texts():

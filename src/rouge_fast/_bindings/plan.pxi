@@ -10,7 +10,7 @@ from libc.string cimport memcpy, memset
 
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, out_of_memory
 from rouge_fast._native.pairs.metrics cimport (
-    ROUGE_L, ROUGE_LSUM, Family, Metric, ReferenceRule, Triple,
+    ROUGE_L, ROUGE_LSUM, ROUGE_N, ROUGE_SU, Family, Metric, ReferenceRule, Triple,
 )
 from rouge_fast._native.pairs.samples cimport state_holds_reference, state_next_sample
 from rouge_fast._native.pairs.scoring cimport (
@@ -33,7 +33,7 @@ cdef enum:
 
 @cython.final
 cdef class Table:
-    """AvailableMemory for rows of doubles. Threads fill it, and then `take` gives it away as bytes."""
+    """Memory for rows of doubles. Threads fill it, and then `take` gives it away as bytes."""
 
     cdef bytes data
     cdef double* values
@@ -52,6 +52,11 @@ cdef class Table:
     def take(self):
         self.n_rows = self.row_length = 0
         return self.data
+
+
+cdef str failed_side(const ScoringState* state, error):
+    """Return the side that an InputError names, or else the side that was being read."""
+    return error.side or ("predictions" if state.prediction == NULL else "references")
 
 
 @cython.final
@@ -77,6 +82,8 @@ cdef class Plan:
         cdef Metric* parsed = <Metric*>buffer_reserve(&self.metrics, len(metrics) * sizeof(Metric))
         cdef Py_ssize_t k
         for k, (_, family, size, weight) in enumerate(metrics):
+            if not ROUGE_N <= family <= ROUGE_SU or family == ROUGE_N and size < 1:
+                raise ValueError(f"unknown metric: family {family}, size {size}")
             parsed[k] = Metric(<Family><int>family, min(size, INT32_MAX), weight)
             if parsed[k].family == ROUGE_LSUM:
                 self.options.text.sentences = AT_PUNCTUATION if punctuation else AT_NEWLINES
@@ -140,11 +147,15 @@ cdef class Plan:
 
         cdef Workspace workspace = borrow_workspace()
         cdef ScoringState* state = &workspace.state
-        if size < MIN_SIZE_WITHOUT_GIL:
-            self.score_objects(state, <PyObject*>prediction, references, n_references)
-        else:
-            with nogil:
+        try:
+            if size < MIN_SIZE_WITHOUT_GIL:
                 self.score_objects(state, <PyObject*>prediction, references, n_references)
+            else:
+                with nogil:
+                    self.score_objects(state, <PyObject*>prediction, references, n_references)
+        except InputError as error:
+            side = failed_side(state, error)
+            raise error._at(side=side, place=side.removesuffix("s"))
         cdef dict scores = {}
         for k in range(self.options.n_metrics):
             scores[self.names[k]] = self.make_score(state, k, n_references)
@@ -157,14 +168,20 @@ cdef class Plan:
         self, ScoringState* state, Column predictions, Column references, Py_ssize_t row, Table table,
         Source* latest,
     ) except -1 nogil:
-        """`latest` is the source of the state's reference."""
+        """Score one row. `latest` is the source of the reference that the state holds.
+
+        Returns whether letters had been dropped by the time that the prediction was read.
+        """
         cdef Py_ssize_t k, first = references.first_text(row)
         cdef Py_ssize_t n_references = references.first_text(row + 1) - first
         cdef Source reference = references.source(first)
+        cdef bint dropped_letters
         if n_references == 1 and state_holds_reference(state, latest[0], reference):
             state_next_sample(state, &self.options, predictions.source(row))
+            dropped_letters = state.reader.tokenizer.dropped_letters
         else:
             state_start_row(state, &self.options, predictions.source(row))
+            dropped_letters = state.reader.tokenizer.dropped_letters
             for k in range(n_references):
                 latest[0] = references.source(first + k) if k else reference
                 state_add_reference(state, &self.options, latest[0], k)
@@ -176,7 +193,7 @@ cdef class Plan:
             out[3 * k * stride] = score.precision
             out[(3 * k + 1) * stride] = score.recall
             out[(3 * k + 2) * stride] = score.fmeasure
-        return 0
+        return dropped_letters
 
     def score_rows(
         self, Column predictions not None, Column references not None, Table table not None,
@@ -184,8 +201,7 @@ cdef class Plan:
     ):
         """Fill in a stretch of a table that has a row for each statistic of each metric.
 
-        Returns the first row whose letters were mostly dropped, or -1. A ValueError carries the
-        row and the side that it is about.
+        Returns the side and row of the first text that lost most of its letters, or None.
         """
         if not (
             0 <= start <= stop <= table.row_length == predictions.n_rows == references.n_rows
@@ -196,21 +212,20 @@ cdef class Plan:
         cdef Workspace workspace = borrow_workspace(failures)
         cdef ScoringState* state = &workspace.state
         cdef Py_ssize_t row = start, dropped_row = -1
+        cdef bint in_prediction, dropped_in_prediction = False
         cdef Source latest = Source(NULL, -1, READY)
         try:
             with nogil:
                 state_prepare(state, &self.options)
                 for row in range(start, stop):
-                    self.score_row(state, predictions, references, row, table, &latest)
+                    in_prediction = self.score_row(state, predictions, references, row, table, &latest)
                     if state.reader.tokenizer.dropped_letters and dropped_row < 0:
-                        dropped_row = row
-        except ValueError as error:
-            if type(error) is not ValueError:  # a signal handler's own
-                raise
-            side = "predictions" if state.prediction == NULL else "references"
-            raise ValueError(f"{side}[{row}]: {error}") from None
+                        dropped_row, dropped_in_prediction = row, in_prediction
+        except InputError as error:
+            raise error._at(side=failed_side(state, error), row=row)
         return_workspace(workspace)
-        return dropped_row
+        if dropped_row >= 0:
+            return "predictions" if dropped_in_prediction else "references", dropped_row
 
     def tokenize(self, text):
         """Return the tokens of a str that get scored."""

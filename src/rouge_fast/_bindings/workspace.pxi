@@ -8,6 +8,8 @@ from cpython.object cimport PyObject
 
 from rouge_fast._native.pairs.scoring cimport ScoringState, state_free, state_size
 
+from rouge_fast._utils.errors import InputError
+
 
 cdef enum:
     MAX_IDLE_WORKSPACES = 64

@@ -12,7 +12,13 @@ from rouge_fast._engine.arrays import ids_among
 from rouge_fast._engine.inputs import Preparer, as_rows
 from rouge_fast._engine.text.rules import TextRules, plain_tokens, split_at_punctuation
 from rouge_fast._metrics import LSUM, REFERENCE_RULES, Metric
-from rouge_fast._utils.errors import warn, warn_of_dropped_letters
+from rouge_fast._utils.errors import (
+    NAMES_FLAGS,
+    InputError,
+    spell_option,
+    warn,
+    warn_of_dropped_letters,
+)
 from rouge_fast._utils.parallel import count_workers, run_chunks
 
 _SAMPLE_ROWS = 24
@@ -90,10 +96,10 @@ class Engine:
         size = left.size + right.size
         nanoseconds = size * max(1.0, size / (len(left) or 1) / 2000)
         task = partial(self.plan.score_rows, left, right, table)
-        dropped_rows = [r for r in run_chunks(task, len(left), workers, nanoseconds) if r >= 0]
+        dropped = next(filter(None, run_chunks(task, len(left), workers, nanoseconds)), None)
 
-        if dropped_rows:
-            warn_of_dropped_letters(f"a text in row {dropped_rows[0]}")
+        if dropped:
+            warn_of_dropped_letters(side=dropped[0], row=dropped[1])
         elif preparer.dropped_letters:
             warn_of_dropped_letters()
         else:
@@ -109,16 +115,19 @@ class Engine:
         sides = {"predictions": predictions, "references": references}
         lacking = [name for name, side in sides.items() if _lacks_newlines(_sample(side))]
         if lacking:
+            marker = f" or {spell_option('sentence_marker')}" if NAMES_FLAGS.get() else ""
             warn(
                 f"rougeLsum takes each line for a sentence, but the {' and '.join(lacking)} have"
                 " several sentences and no newline; put one between sentences, or use"
-                ' sentences="punctuation" (--sentences punctuation)'
+                f" {spell_option('sentences', 'punctuation')}{marker}",
+                side=lacking[0] if len(lacking) == 1 else None,
+                option="sentences",
             )
 
 
 def _require_equal_counts(predictions: Sized, references: Sized) -> None:
     if len(predictions) != len(references):
-        raise ValueError(
+        raise InputError(
             f"got {len(predictions)} predictions but {len(references)} references; give one"
             " reference, or one list of references, for each prediction"
         )

@@ -4,6 +4,7 @@ from libc.math cimport isinf, pow
 from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
+from rouge_fast._native.errors cimport refuse
 from rouge_fast._native.machine cimport rarely
 from rouge_fast._native.memory cimport buffer_reserve
 from rouge_fast._native.interrupts cimport count_work
@@ -24,9 +25,13 @@ cdef inline const double* run_gains(Pair* pair, double weight, Py_ssize_t n) exc
     return gains
 
 
-cdef inline int refuse_weight(double weight) except -1 with gil:
+cdef inline int refuse_weight(const Pair* pair, double weight) except -1 with gil:
+    """Raise an error that names the longer text, since that one overflows."""
     hint = "smaller" if weight > 1 else "larger"
-    raise ValueError(f"a ROUGE-W weight of {weight:g} overflows on this text; use a {hint} one")
+    return refuse(
+        f"a ROUGE-W weight of {weight:g} overflows on this text; use a {hint} one", "metrics",
+        "predictions" if pair.prediction.length > pair.reference.length else "references",
+    )
 
 
 cdef inline int weighted_lcs_counts(Pair* pair, double weight, Counts* counts) except -1 nogil:
@@ -35,9 +40,9 @@ cdef inline int weighted_lcs_counts(Pair* pair, double weight, Counts* counts) e
     cdef Py_ssize_t n = pair.reference.length, m = pair.prediction.length
     counts[0] = Counts(0, pow(m, weight), pow(n, weight))
     if isinf((counts.prediction_size + counts.reference_size) * 4294967296.0):  # room for pooling
-        refuse_weight(weight)
+        refuse_weight(pair, weight)
     if weight < 1 and isinf(pow((m + n) * 4294967296.0, 1 / weight)):  # the way back from f
-        refuse_weight(weight)
+        refuse_weight(pair, weight)
     if n == 0 or m == 0:
         return 0
     cdef const double* gains = run_gains(pair, weight, min(n, m))

@@ -3,6 +3,7 @@
 from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
 from libc.string cimport strlen
 
+from rouge_fast._native.errors cimport refuse
 from rouge_fast._native.machine cimport rarely
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.interrupts cimport InterruptCheck, count_work
@@ -38,13 +39,16 @@ cdef struct Tokenizer:
 
 
 cdef inline int refuse_size() except -1 with gil:
-    raise ValueError("the text is over 2 GB long; score it in parts")
+    return refuse("the text is over 2 GB long; score it in parts", None, None)
 
 
 cdef inline int refuse_length(Py_ssize_t n_tokens, Py_ssize_t max_tokens) except -1 with gil:
-    raise ValueError(
+    from rouge_fast._utils.errors import spell_option
+
+    return refuse(
         f"the text has {n_tokens:,} tokens or more, over the limit of {max_tokens:,};"
-        " raise max_tokens (--max-tokens) to score it"
+        f" raise {spell_option('max_tokens').rstrip('=')} to score it",
+        "max_tokens", None,
     )
 
 
