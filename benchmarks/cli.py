@@ -23,7 +23,7 @@ import rouge_fast
 from benchmarks.timing import best_times, data_parser, print_table, read_pairs, require_equal
 from rouge_fast import stats
 from rouge_fast._engine import Column
-from rouge_fast.io._pairs import PairReader, add_input_arguments
+from rouge_fast.cli._input_options import add_input_arguments, open_pairs
 
 METRICS = "rouge1,rouge2,rougeL,rougeLsum"
 COMMAND = [sys.executable, "-m", "rouge_fast", "score"]
@@ -92,7 +92,7 @@ def reading(data: Path, folder: Path) -> None:
         files = line_files(data, corpus, folder, 1_000_000)
 
         def read() -> Iterator[list[Column]]:
-            with PairReader(parser.parse_args(files)) as reader:
+            with open_pairs(parser.parse_args(files)) as reader:
                 for pairs in reader:
                     yield [
                         Column.from_lines(t.data) for t in (*pairs.predictions, pairs.references)

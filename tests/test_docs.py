@@ -89,6 +89,7 @@ def test_links(page):
 
 
 def test_docstrings(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     n_run = 0
     for name in ["rouge_fast", *MODULES]:

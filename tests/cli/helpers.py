@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from rouge_fast._utils.errors import InputError
+from rouge_fast.cli._input_options import add_input_arguments, open_pairs
 from rouge_fast.cli._parser import Parser
 from rouge_fast.io._fields import as_list
-from rouge_fast.io._pairs import PairReader, add_input_arguments
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 COMMAND = [sys.executable, "-m", "rouge_fast"]
@@ -53,7 +53,7 @@ def jsonl(records):
 
 def read(*arguments):
     """Every item as (each system's prediction..., list of references). A warning is an error."""
-    with PairReader(_PARSER.parse_intermixed_args(arguments)) as reader:
+    with open_pairs(_PARSER.parse_intermixed_args(arguments)) as reader:
         return [
             (*predictions, as_list(references))
             for pairs in reader

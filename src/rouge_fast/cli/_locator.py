@@ -6,7 +6,7 @@ import warnings
 from rouge_fast._utils.errors import InputError, warn
 from rouge_fast.cli._options import in_command_line_terms
 from rouge_fast.dialects._base import Rules, Scored, ScorerRules
-from rouge_fast.io._pairs import Pairs
+from rouge_fast.io._pairs import Chunk
 
 _ROW = re.compile(r"\b(predictions|references)\[(\d+)\](?:\[\d+\])?|\brow (\d+)")
 
@@ -17,7 +17,7 @@ class Locator:
     def __init__(self) -> None:
         self._warned: set[str] = set()
 
-    def score(self, rules: Rules, pairs: Pairs, system: int) -> Scored:
+    def score(self, rules: Rules, pairs: Chunk, system: int) -> Scored:
         with warnings.catch_warnings(record=True) as caught:
             try:
                 scored = rules.score(pairs.predictions[system], pairs.references)
@@ -38,7 +38,7 @@ class Locator:
         return scored
 
 
-def _restated(message: str, pairs: Pairs, system: int) -> str:
+def _restated(message: str, pairs: Chunk, system: int) -> str:
     def place(match: re.Match[str]) -> str:
         if match[3]:
             return f"item {pairs.start + int(match[3]) + 1}"

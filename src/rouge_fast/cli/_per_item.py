@@ -10,7 +10,7 @@ from rouge_fast._utils.errors import InputError
 from rouge_fast.dialects._base import Columns
 from rouge_fast.io._atomic import output_file
 from rouge_fast.io._fields import as_list
-from rouge_fast.io._pairs import Pairs
+from rouge_fast.io._pairs import Chunk
 from rouge_fast.io._records import format_by_name
 
 # A spreadsheet runs a cell that starts with one of these signs. One that expects semicolons or
@@ -36,7 +36,7 @@ class PerItem:
         self._delimiter = {"csv": ",", "tsv": "\t"}.get(format_name)
         self._spell = _cell if self._delimiter else _json
 
-    def write(self, pairs: Pairs, results: Sequence[Columns]) -> None:
+    def write(self, pairs: Chunk, results: Sequence[Columns]) -> None:
         tables = [self._columns(pairs, system, scores) for system, scores in enumerate(results)]
         names = list(tables[0])
         if self._delimiter is None:
@@ -49,7 +49,7 @@ class PerItem:
         items = zip(*(zip(*table.values(), strict=True) for table in tables), strict=True)
         self._file.write("".join([template % row for item in items for row in item]))
 
-    def _columns(self, pairs: Pairs, system: int, scores: Columns) -> dict[str, Iterable[object]]:
+    def _columns(self, pairs: Chunk, system: int, scores: Columns) -> dict[str, Iterable[object]]:
         spell = self._spell
         columns: dict[str, Iterable[object]] = {
             "item": range(pairs.start + 1, pairs.start + pairs.size + 1),

@@ -13,6 +13,7 @@ from rouge_fast.cli._formatting import (
     percent,
     print_result,
 )
+from rouge_fast.cli._input_options import add_input_arguments, open_pairs
 from rouge_fast.cli._options import add_scorer_options
 from rouge_fast.cli._parser import Parser
 from rouge_fast.evaluation._comparison import (
@@ -27,7 +28,6 @@ from rouge_fast.evaluation._intervals import (
     interval_heading,
     parse_arguments,
 )
-from rouge_fast.io._pairs import PairReader, add_input_arguments
 
 _DESCRIPTION = """\
 Compare systems on the same items. The first system is the baseline; each other one gets its
@@ -48,7 +48,7 @@ def main(argv: list[str] | None = None) -> int:
     arguments = parse_arguments(parser, sys.argv[1:] if argv is None else argv)
 
     rules = build_rules(arguments)
-    with PairReader(arguments) as reader:
+    with open_pairs(arguments) as reader:
         if len(reader.systems) < 2:
             raise InputError(
                 "compare needs two systems or more: repeat -p, INPUT or --prediction-field"

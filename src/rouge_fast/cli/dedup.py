@@ -17,6 +17,7 @@ from rouge_fast import Score, Scorer
 from rouge_fast._engine.search import BestMatches, Collection, Place, matches_of
 from rouge_fast._search import search_scorer, search_signature
 from rouge_fast._utils.errors import InputError, counted, warn
+from rouge_fast.cli._input_options import add_read_options, read_options
 from rouge_fast.cli._options import (
     add_scorer_options,
     in_command_line_terms,
@@ -28,7 +29,6 @@ from rouge_fast.cli._parser import Parser
 from rouge_fast.cli._progress import Progress
 from rouge_fast.io._atomic import output_file, show
 from rouge_fast.io._fields import TEXT
-from rouge_fast.io._options import ReadOptions, add_read_options
 from rouge_fast.io._records import Records, format_by_name
 from rouge_fast.io._sources import MOST_ROWS
 from rouge_fast.io._text_file import BLOCK_BYTES
@@ -140,7 +140,7 @@ def _records(
         given=(field,) if field else (), option="--field" if is_input else "--against-field"
     )
     id_field = arguments.id_field if is_input else None
-    options = ReadOptions.from_arguments(arguments)
+    options = read_options(arguments)
     return Records(path, [role], options, id_field=id_field, whole=False)
 
 

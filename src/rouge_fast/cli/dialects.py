@@ -12,6 +12,7 @@ from typing import Any
 import rouge_fast
 from rouge_fast._utils.errors import InputError, counted
 from rouge_fast.cli._formatting import Table, add_output_options, percent, print_result
+from rouge_fast.cli._input_options import add_input_arguments, open_pairs
 from rouge_fast.cli._locator import Locator
 from rouge_fast.cli._options import add_workers_option
 from rouge_fast.cli._parser import Parser
@@ -21,7 +22,7 @@ from rouge_fast.dialects._base import Rules, ScorerRules, by_metric
 from rouge_fast.dialects._registry import DIALECTS, RougeChineseAfterJieba, Settings
 from rouge_fast.evaluation._input_checks import InputChecks
 from rouge_fast.io._fields import as_list
-from rouge_fast.io._pairs import PairReader, Pairs, add_input_arguments, joined
+from rouge_fast.io._pairs import Chunk, joined
 
 _DESCRIPTION = """\
 Score the same texts as each well-known scorer would, to find which one made a published number.
@@ -44,7 +45,7 @@ def main(argv: list[str] | None = None) -> int:
     add_workers_option(parser)
     add_output_options(parser, per_item=False)
     arguments = parser.parse_intermixed_args(argv)
-    with PairReader(arguments) as reader:
+    with open_pairs(arguments) as reader:
         if len(reader.systems) > 1:
             raise InputError(f"dialects takes one system, but got {', '.join(reader.systems)}")
         pairs = joined(reader)
@@ -65,7 +66,7 @@ def main(argv: list[str] | None = None) -> int:
     return 0
 
 
-def _runs(pairs: Pairs, workers: int) -> Iterator[tuple[str, bool, str, Rules, Pairs]]:
+def _runs(pairs: Chunk, workers: int) -> Iterator[tuple[str, bool, str, Rules, Chunk]]:
     for stemmer in (None, "porter"):
         own = ScorerRules(rouge_fast.Scorer(metrics=_METRICS, stemmer=stemmer), workers)
         yield "rouge-fast", bool(stemmer), _OWN_WHY, own, pairs
@@ -81,12 +82,12 @@ def _runs(pairs: Pairs, workers: int) -> Iterator[tuple[str, bool, str, Rules, P
             yield name, stemmed, dialect.why + _FIRST_ONLY * cut, rules, firsts if cut else pairs
 
 
-def _is_chinese(pairs: Pairs) -> bool:
+def _is_chinese(pairs: Chunk) -> bool:
     han = re.compile("[\u4e00-\u9fff]{2}")
     return 10 * sum(bool(han.search(str(text))) for text in pairs.references) > pairs.size
 
 
-def _score(rules: Rules, pairs: Pairs) -> dict[str, Any]:
+def _score(rules: Rules, pairs: Chunk) -> dict[str, Any]:
     tally = Tally()
     with warnings.catch_warnings(record=True) as caught:
         tally.add(Locator().score(rules, pairs, 0), pairs.size)

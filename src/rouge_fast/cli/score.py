@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from rouge_fast._utils.errors import InputError, counted
 from rouge_fast.cli._formatting import Table, add_output_options, interval, percent, print_result
+from rouge_fast.cli._input_options import add_input_arguments, open_pairs
 from rouge_fast.cli._options import add_scorer_options
 from rouge_fast.cli._parser import Parser
 from rouge_fast.cli._tally import Tally
@@ -18,7 +19,6 @@ from rouge_fast.evaluation._intervals import (
     intervals,
     parse_arguments,
 )
-from rouge_fast.io._pairs import PairReader, add_input_arguments
 
 _EXAMPLES = """\
   rouge-fast score -p predictions.txt -r references.txt
@@ -40,7 +40,7 @@ def main(argv: list[str] | None = None) -> int:
     _check_resampling(arguments)
 
     rules = build_rules(arguments)
-    with PairReader(arguments) as reader:
+    with open_pairs(arguments) as reader:
         if len(reader.systems) > 1:
             raise InputError(
                 f"score takes one system, but got {', '.join(reader.systems)}; "

@@ -11,7 +11,7 @@ from rouge_fast.cli._progress import Progress
 from rouge_fast.cli._tally import Tally
 from rouge_fast.dialects._base import Rules, ScorerRules
 from rouge_fast.evaluation._input_checks import InputChecks
-from rouge_fast.io._pairs import PairReader, Pairs, joined
+from rouge_fast.io._pairs import Chunk, PairReader, joined
 
 
 def add_evaluation_options(parser: argparse.ArgumentParser) -> None:
@@ -64,7 +64,7 @@ def evaluate(
                 per_item_file(arguments.per_item, reader.systems, inputs)
             )
         progress = stack.enter_context(Progress("Scoring"))
-        chunks: Iterable[Pairs] = reader if rules.streams else [joined(reader)]
+        chunks: Iterable[Chunk] = reader if rules.streams else [joined(reader)]
         for pairs in chunks:
             results = [locator.score(rules, pairs, system) for system in range(len(tallies))]
             for tally, scored in zip(tallies, results, strict=True):

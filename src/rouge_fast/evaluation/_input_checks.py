@@ -7,7 +7,7 @@ from rouge_fast._engine.lines import count_empty_lines
 from rouge_fast._utils.errors import counted, warn
 from rouge_fast.dialects._base import References
 from rouge_fast.io._fields import as_list
-from rouge_fast.io._pairs import Pairs
+from rouge_fast.io._pairs import Chunk
 from rouge_fast.io._sources import Lines
 
 # Between sentences, as PEGASUS, PreSumm and OpenNMT write them, and a line break that was escaped.
@@ -19,13 +19,13 @@ class InputChecks:
     """Is shown every chunk, and warns at the end."""
 
     def __init__(self, systems: Sequence[str]) -> None:
-        self._sides = [*range(len(systems)), -1]  # as `Pairs.place` numbers them
+        self._sides = [*range(len(systems)), -1]  # as `Chunk.place` numbers them
         self._n_empty = dict.fromkeys(self._sides, 0)
         self._first_empty: dict[int, str] = {}
         self._markers: dict[str, str] = {}
         self._count = 0
 
-    def add(self, pairs: Pairs) -> None:
+    def add(self, pairs: Chunk) -> None:
         self._count += pairs.size
         for side, texts in zip(self._sides, [*pairs.predictions, pairs.references], strict=True):
             self._n_empty[side] += _count_empty(texts)

@@ -1,5 +1,106 @@
-"""Reading files as people save them, a block at a time.
+"""Reads predictions and references from files, as the command does."""
 
-`text_file` turns bytes into lines; `json_records`, `csv_records` and `records` turn lines into
-records; `fields` picks the texts of a record; `sources` and `pairs` line several inputs up.
-"""
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rouge_fast._utils.errors import InputError
+from rouge_fast.io._pairs import Chunk, PairReader, Paths, joined
+
+__all__ = ["Pairs", "iter_pairs", "read_pairs"]
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """The items that were read, as columns of equal length.
+
+    Attributes
+    ----------
+    predictions
+        A text for each item.
+    references
+        A text, or a list of texts, for each item.
+    ids
+        Each item's id, or None if the input has no ids.
+    columns
+        The other fields that were asked for, by name.
+    signature
+        The reading options that can change a score. Append it to the scorer's signature.
+
+    Examples
+    --------
+    >>> read_pairs("examples/pairs.jsonl")
+    <Pairs of 6 items>
+    """
+
+    predictions: list[str]
+    references: list[str | list[str]]
+    ids: list[str | int | None] | None
+    columns: Mapping[str, list[Any]]
+    signature: str
+
+    def __len__(self) -> int:
+        return len(self.predictions)
+
+    def __repr__(self) -> str:
+        return f"<Pairs of {len(self):,} items>"
+
+
+def read_pairs(path: Paths = None, **options: Any) -> Pairs:
+    """Read one system's predictions and their references.
+
+    Parameters
+    ----------
+    path
+        A file of records. It supplies the sides that `predictions` and `references` do not.
+    **options
+        A keyword for each reading flag of ``rouge-fast score``, such as `predictions`,
+        `references`, `prediction_field` and `encoding`. Give a list where a flag can be repeated.
+
+    Returns
+    -------
+    Pairs
+        All the items.
+
+    Examples
+    --------
+    >>> read_pairs(predictions="examples/predictions.txt", references=["examples/references.txt"])
+    <Pairs of 12 items>
+    """
+    with PairReader(path, **options) as reader:
+        return _as_pairs(joined(_of_one_system(reader)), reader)
+
+
+def iter_pairs(path: Paths = None, **options: Any) -> Iterator[Pairs]:
+    """Read the same items as `read_pairs`, in batches and in bounded memory.
+
+    Parameters
+    ----------
+    path, **options
+        The same as in `read_pairs`.
+
+    Returns
+    -------
+    iterator of Pairs
+        Batches of consecutive items.
+
+    Examples
+    --------
+    >>> sum(map(len, iter_pairs("examples/pairs.jsonl")))
+    6
+    """
+    with PairReader(path, **options) as reader:
+        yield from (_as_pairs(chunk, reader) for chunk in _of_one_system(reader))
+
+
+def _of_one_system(reader: PairReader) -> Iterable[Chunk]:
+    if len(reader.systems) > 1:
+        raise InputError(f"got the systems {', '.join(reader.systems)}; read one at a time")
+    return reader
+
+
+def _as_pairs(chunk: Chunk, reader: PairReader) -> Pairs:
+    ids = chunk.ids and list(chunk.ids)
+    return Pairs(
+        list(chunk.predictions[0]), list(chunk.references), ids or None, {}, reader.signature
+    )

@@ -1,67 +1,25 @@
-"""The input arguments of a scoring command, and the pairs that they name, a chunk at a time."""
+"""Reads the predictions of one or more systems and their references, a chunk at a time."""
 
-import argparse
+import json
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from rouge_fast._utils.errors import InputError, counted, warn
+from rouge_fast._utils.errors import InputError, RougeWarning, counted, warn
 from rouge_fast.io._fields import PREDICTION, REFERENCE, FieldSpec, as_list
 from rouge_fast.io._folders import match_names
-from rouge_fast.io._options import ReadOptions, add_read_options
+from rouge_fast.io._options import ReadOptions
 from rouge_fast.io._records import Records
 from rouge_fast.io._sources import MOST_ROWS, LineSource, RecordSource, Rows
 
-
-def add_input_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare what `PairReader` reads. Parse with `parse_intermixed_args`."""
-    group = parser.add_argument_group("input")
-    group.add_argument(
-        "inputs",
-        nargs="*",
-        metavar="INPUT",
-        help="records with predictions and references: JSONL, JSON, CSV, TSV or Parquet, "
-        "packed with gzip or not; - is standard input",
-    )
-    for short, name, what in (
-        (
-            "-p",
-            "--predictions",
-            "a system's texts: a file with one a line, a folder with one a file, or records",
-        ),
-        ("-r", "--references", "the references, in any of those forms; repeat it for several"),
-    ):
-        group.add_argument(short, name, action="append", default=[], metavar="PATH", help=what)
-    for name, what in (
-        (
-            "--prediction-field",
-            "the field or column of the predictions, such as output.text for a nested one "
-            "(default: a usual name, such as prediction or hypothesis)",
-        ),
-        (
-            "--reference-field",
-            "that of the references, which may be a list; repeat it for several "
-            "(default: a usual name, such as reference or target)",
-        ),
-    ):
-        group.add_argument(name, action="append", default=[], metavar="NAME", help=what)
-    group.add_argument(
-        "--id-field", metavar="NAME", help="what names an item (default: id, if there is one)"
-    )
-    group.add_argument(
-        "--sentence-marker",
-        action="append",
-        default=[],
-        metavar="TEXT",
-        help="stands for a line break between sentences, such as '<n>'; repeat it for several",
-    )
-    add_read_options(parser)
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
+Names = str | Iterable[str] | None
+_Located = TypeVar("_Located", InputError, RougeWarning)
 
 
-class Pairs(NamedTuple):
+class Chunk(NamedTuple):
     """A chunk of consecutive items."""
 
     start: int  # how many items came before
@@ -79,6 +37,17 @@ class Pairs(NamedTuple):
         """The file and line of a system's prediction, or with -1 of the references."""
         return " or ".join(records.place(numbers[row]) for records, numbers in self.origins[system])
 
+    def locate(self, problem: _Located, system: int) -> _Located:
+        """Give a scorer's error or warning about a row of this chunk its file and line."""
+        if (row := problem.row) is None:
+            return problem
+        if problem.side is None:
+            return problem._at(row=self.start + row, place=f"item {self.start + row + 1}")
+        system = -1 if problem.side == "references" else system
+        records, numbers = self.origins[system][0]
+        place = self.place(row, system)
+        return problem._at(row=self.start + row, path=records.name, line=numbers[row], place=place)
+
 
 class _Input(NamedTuple):
     records: Records
@@ -87,37 +56,54 @@ class _Input(NamedTuple):
 
 
 class PairReader:
-    """A context manager that gives `Pairs` when iterated, once.
+    """A context manager that gives `Chunk` when iterated, once.
 
     `systems` names the systems, and `paths` lists what is read, for `output_file`.
     """
 
-    def __init__(self, arguments: argparse.Namespace) -> None:
-        inputs, predictions = arguments.inputs, arguments.predictions
-        references = arguments.references
+    def __init__(
+        self,
+        path: Paths = None,
+        *,
+        predictions: Paths = None,
+        references: Paths = None,
+        prediction_field: Names = None,
+        reference_field: Names = None,
+        id_field: str | None = None,
+        sentence_marker: Names = None,
+        **read_options: Any,
+    ) -> None:
+        options = ReadOptions(**read_options).checked()
+        inputs, predictions, references = map(_listed, (path, predictions, references))
         self.paths: list[str] = [*inputs, *predictions, *references]
         _check_paths(inputs, predictions, references)
-        self._markers: list[str] = sorted(arguments.sentence_marker, key=len, reverse=True)
+        self._markers: list[str] = sorted(_listed(sentence_marker), key=len, reverse=True)
         if "" in self._markers:
             raise InputError("--sentence-marker is empty; put it in quotes, as in '<n>'")
         self._separate_references = bool(references)
         self._file_ids: dict[int, list[str]] = {}  # by input, for folders whose names are ids
 
-        fields = arguments.prediction_field
+        fields = _listed(prediction_field)
         predicting = [PREDICTION._replace(given=(name,)) for name in fields] or [PREDICTION]
-        referring = [REFERENCE._replace(given=tuple(arguments.reference_field))]
+        referring = [REFERENCE._replace(given=tuple(_listed(reference_field)))]
         # An INPUT supplies whatever -p and -r do not.
         both = ([] if predictions else predicting) + ([] if references else referring)
         wanted = [(path, predicting) for path in predictions]
         wanted += [(path, both) for path in inputs] + [(path, referring) for path in references]
         with ExitStack() as stack:
-            self._inputs = [_open(path, roles, arguments, stack) for path, roles in wanted]
-            _check_fields_are_used(self._inputs, wanted, arguments.id_field)
+            self._inputs = [_open(path, roles, options, id_field, stack) for path, roles in wanted]
+            _check_fields_are_used(self._inputs, wanted, id_field)
             folders = [i.records for i in self._inputs if i.records.format == "folder"]
             for folder, names in zip(folders, match_names([f.name for f in folders]), strict=True):
                 folder.file_names = names
             self._stack = stack.pop_all()
         self.systems = _system_names([i.records.name for i in self._inputs if i.n_systems], fields)
+
+    @property
+    def signature(self) -> str:
+        """The options that can change a score, as parts to append to a scorer's signature."""
+        markers = ",".join(json.dumps(marker, ensure_ascii=False) for marker in self._markers)
+        return f"|sentence_marker:{markers}" if markers else ""
 
     def __enter__(self) -> "PairReader":
         return self
@@ -129,7 +115,7 @@ class PairReader:
         fractions = [each.records.fraction_read() for each in self._inputs]
         return min((fraction for fraction in fractions if fraction is not None), default=None)
 
-    def __iter__(self) -> Iterator[Pairs]:
+    def __iter__(self) -> Iterator[Chunk]:
         start = 0
         while any(ready := [each.source.ready() for each in self._inputs]):
             sizes = [n or each.source.spare for n, each in zip(ready, self._inputs, strict=True)]
@@ -145,7 +131,7 @@ class PairReader:
             names = ", ".join(dict.fromkeys(each.records.name for each in self._inputs))
             raise InputError(f"{names}: there are no texts to score; check the file")
 
-    def _pairs(self, start: int, chunks: list[Rows]) -> Pairs:
+    def _pairs(self, start: int, chunks: list[Rows]) -> Chunk:
         predictions, references, origins, reference_origins = [], [], [], []
         for each, rows in zip(self._inputs, chunks, strict=True):
             columns = [self._marked(column) for column in rows.columns]
@@ -163,7 +149,7 @@ class PairReader:
             _check_same("references", lists, reference_origins)
             del reference_origins[1:]
         ids = self._ids(start, chunks)
-        return Pairs(start, predictions, references[0], ids, [*origins, reference_origins])
+        return Chunk(start, predictions, references[0], ids, [*origins, reference_origins])
 
     def _ids(self, start: int, chunks: list[Rows]) -> Sequence[str | int | None] | None:
         """Items pair up by position, so ids that disagree mean that a file is out of order."""
@@ -211,7 +197,7 @@ class PairReader:
         )
 
 
-def joined(chunks: Iterable[Pairs]) -> Pairs:
+def joined(chunks: Iterable[Chunk]) -> Chunk:
     """All the items as one chunk, for work that cannot be done a part at a time."""
     parts = list(chunks)
 
@@ -219,7 +205,7 @@ def joined(chunks: Iterable[Pairs]) -> Pairs:
         return list(chain.from_iterable(columns))
 
     ids = join(part.ids or [None] * part.size for part in parts)
-    return Pairs(
+    return Chunk(
         0,
         [join(columns) for columns in zip(*(part.predictions for part in parts), strict=True)],
         join(part.references for part in parts),
@@ -234,11 +220,14 @@ def joined(chunks: Iterable[Pairs]) -> Pairs:
     )
 
 
+def _listed(values: Paths) -> list[str]:
+    return list(map(os.fspath, [values] if isinstance(values, str | os.PathLike) else values or ()))
+
+
 def _open(
-    path: str, roles: list[FieldSpec], arguments: argparse.Namespace, stack: ExitStack
+    path: str, roles: list[FieldSpec], options: ReadOptions, id_field: str | None, stack: ExitStack
 ) -> _Input:
-    options = ReadOptions.from_arguments(arguments)
-    records = Records(path, roles, options, id_field=arguments.id_field, whole=False)
+    records = Records(path, roles, options, id_field=id_field, whole=False)
     stack.enter_context(records)
     if records.format in ("lines", "folder") and len(roles) > 1:
         raise InputError(
@@ -252,9 +241,6 @@ def _open(
 
 
 def _check_paths(inputs: list[str], predictions: list[str], references: list[str]) -> None:
-    for word in inputs:
-        if re.fullmatch(r"(rouge(\d+|L|Lsum|W|SU?\d*),?)+", word) and not os.path.exists(word):
-            raise InputError(f"{word} is left over; write --metrics rouge1,rouge2 without spaces")
     if not inputs and not (predictions and references):
         raise InputError(
             "give predictions and references: -p predictions.txt -r references.txt, "

@@ -14,6 +14,7 @@ from typing import Any
 from rouge_fast import RougeWarning
 from rouge_fast._utils.errors import InputError, counted
 from rouge_fast.cli._argument_types import whole_number
+from rouge_fast.cli._input_options import add_input_arguments, open_pairs
 from rouge_fast.cli._options import add_scorer_options, build_scorer, option_paths
 from rouge_fast.cli._parser import Parser
 from rouge_fast.cli.report.data import ReportData
@@ -21,7 +22,6 @@ from rouge_fast.cli.report.page import MOST_SYSTEMS, render
 from rouge_fast.evaluation._comparison import add_comparison_options, compared_systems
 from rouge_fast.evaluation._intervals import parse_arguments
 from rouge_fast.io._atomic import output_file, show
-from rouge_fast.io._pairs import PairReader, add_input_arguments
 
 _DESCRIPTION = """\
 Write one self-contained HTML page: scores with intervals, their distributions, score against
@@ -36,7 +36,7 @@ def main(argv: list[str] | None = None) -> int:
     arguments = parse_arguments(_parser(), sys.argv[1:] if argv is None else argv)
     with _noted_warnings() as notes, ExitStack() as stack:
         scorer = build_scorer(arguments)
-        reader = stack.enter_context(PairReader(arguments))
+        reader = stack.enter_context(open_pairs(arguments))
         if len(reader.systems) > MOST_SYSTEMS:
             raise InputError(
                 f"a page tells {MOST_SYSTEMS} systems apart, but got {len(reader.systems)}; "

@@ -15,7 +15,7 @@ from rouge_fast.cli._tally import Tally
 from rouge_fast.dialects._base import ScorerRules, as_batch
 from rouge_fast.evaluation._input_checks import InputChecks
 from rouge_fast.io._fields import as_list
-from rouge_fast.io._pairs import PairReader, Pairs
+from rouge_fast.io._pairs import Chunk, PairReader
 
 Floats = NDArray[np.float64]
 
@@ -100,7 +100,7 @@ class ReportData:
                 progress.update(pairs.start + pairs.size, reader.fraction_read())
         oddities.warn()
 
-    def _admit(self, kept: list[tuple[float, Item]], ranks: Floats, pairs: Pairs) -> None:
+    def _admit(self, kept: list[tuple[float, Item]], ranks: Floats, pairs: Chunk) -> None:
         """Both sorts are stable, so the earlier item wins a tie however the input was cut up."""
         [rows] = np.nonzero(ranks < (kept[-1][0] if len(kept) == self.n_items else np.inf))
         for row in rows[np.argsort(ranks[rows], kind="stable")[: self.n_items]].tolist():

@@ -1,0 +1,117 @@
+"""The flags for reading files. Each is a keyword of `rouge_fast.io.read_pairs`."""
+
+import argparse
+import os
+import re
+
+from rouge_fast._utils.errors import InputError
+from rouge_fast.cli._argument_types import whole_number
+from rouge_fast.io._options import FORMATS, ReadOptions
+from rouge_fast.io._pairs import PairReader
+
+_PAIR_KEYWORDS = (
+    "predictions",
+    "references",
+    "prediction_field",
+    "reference_field",
+    "id_field",
+    "sentence_marker",
+)
+
+
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare what `open_pairs` reads. Parse with `parse_intermixed_args`."""
+    group = parser.add_argument_group("input")
+    group.add_argument(
+        "inputs",
+        nargs="*",
+        metavar="INPUT",
+        help="records with predictions and references: JSONL, JSON, CSV, TSV or Parquet, "
+        "packed with gzip or not; - is standard input",
+    )
+    for short, name, what in (
+        (
+            "-p",
+            "--predictions",
+            "a system's texts: a file with one a line, a folder with one a file, or records",
+        ),
+        ("-r", "--references", "the references, in any of those forms; repeat it for several"),
+    ):
+        group.add_argument(short, name, action="append", default=[], metavar="PATH", help=what)
+    for name, what in (
+        (
+            "--prediction-field",
+            "the field or column of the predictions, such as output.text for a nested one "
+            "(default: a usual name, such as prediction or hypothesis)",
+        ),
+        (
+            "--reference-field",
+            "that of the references, which may be a list; repeat it for several "
+            "(default: a usual name, such as reference or target)",
+        ),
+    ):
+        group.add_argument(name, action="append", default=[], metavar="NAME", help=what)
+    group.add_argument(
+        "--id-field", metavar="NAME", help="what names an item (default: id, if there is one)"
+    )
+    group.add_argument(
+        "--sentence-marker",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="stands for a line break between sentences, such as '<n>'; repeat it for several",
+    )
+    add_read_options(parser)
+
+
+def add_read_options(parser: argparse.ArgumentParser) -> None:
+    defaults = ReadOptions()
+    group = parser.add_argument_group("reading files")
+    group.add_argument(
+        "--input-format",
+        choices=FORMATS,
+        metavar="NAME",
+        help=f"{', '.join(FORMATS)} (default: by each file's name)",
+    )
+    group.add_argument(
+        "--encoding",
+        metavar="NAME",
+        help="of files that are not Unicode, such as gbk, shift_jis or cp1252",
+    )
+    group.add_argument(
+        "--delimiter",
+        metavar="CHAR",
+        help="between the cells of a table (default: as in its header row)",
+    )
+    group.add_argument(
+        "--no-quoting",
+        dest="quoting",
+        action="store_false",
+        help="quotation marks in a table are ordinary text",
+    )
+    group.add_argument(
+        "--max-line-bytes",
+        type=whole_number(1),
+        default=defaults.max_line_bytes,
+        metavar="N",
+        help=f"refuse a longer line or record (default: {defaults.max_line_bytes:,})",
+    )
+    group.add_argument(
+        "--max-json-depth",
+        type=whole_number(1, 800),  # Python's JSON parser recurses, and gives up near 1,000
+        default=defaults.max_json_depth,
+        metavar="N",
+        help="refuse JSON that is nested deeper (default: %(default)s)",
+    )
+
+
+def read_options(arguments: argparse.Namespace) -> ReadOptions:
+    return ReadOptions(*(getattr(arguments, name) for name in ReadOptions._fields)).checked()
+
+
+def open_pairs(arguments: argparse.Namespace) -> PairReader:
+    for word in arguments.inputs:
+        if re.fullmatch(r"(rouge(\d+|L|Lsum|W|SU?\d*),?)+", word) and not os.path.exists(word):
+            raise InputError(f"{word} is left over; write --metrics rouge1,rouge2 without spaces")
+    keywords = {name: getattr(arguments, name) for name in (*_PAIR_KEYWORDS, *ReadOptions._fields)}
+    return PairReader(arguments.inputs, **keywords)
