@@ -1,4 +1,4 @@
-"""The names of metrics, and of the rules for several references."""
+"""Parses the names of metrics, and lists the rules for several references."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def parse_metric(name: str) -> Metric:
 
 
 def parse_metrics(names: Iterable[str]) -> tuple[Metric, ...]:
-    """Parse the names in order, each once."""
+    """Parse the names in order, and skip repeated ones."""
     if isinstance(names, str):
         raise TypeError(f"metrics must be a list of names, such as metrics=[{names!r}]")
     listed = tuple(names) if isinstance(names, Iterable) else (None,)

@@ -1,10 +1,12 @@
-# A scorer's options in native form, and the calls that score with them.
+# A Plan holds a scorer's options in native form, and scores with them.
+# Needs workspace.pxi, tokens.pxi and column.pxi.
 
 cimport cython
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.object cimport PyObject
 from cpython.pyport cimport PY_SSIZE_T_MAX
+from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.stdint cimport INT32_MAX, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -14,7 +16,7 @@ from rouge_fast._native.pairs.metrics cimport (
 )
 from rouge_fast._native.pairs.samples cimport state_holds_reference, state_next_sample
 from rouge_fast._native.pairs.scoring cimport (
-    ScoringState, Options, state_add_reference, state_prepare, state_score, state_start_row,
+    Options, ScoringState, state_add_reference, state_prepare, state_score, state_start_row,
 )
 from rouge_fast._native.tokens.ids cimport id_word
 from rouge_fast._native.tokens.porter cimport porter_stem
@@ -33,7 +35,7 @@ cdef enum:
 
 @cython.final
 cdef class Table:
-    """Memory for rows of doubles. Threads fill it, and then `take` gives it away as bytes."""
+    """Holds rows of doubles. Threads fill it, and then `take` returns it as bytes."""
 
     cdef bytes data
     cdef double* values
@@ -43,7 +45,7 @@ cdef class Table:
     def __cinit__(self, Py_ssize_t n_rows, Py_ssize_t row_length):
         if row_length and n_rows > PY_SSIZE_T_MAX // 16 // row_length:
             out_of_memory()
-        # Left as it comes, so that the threads share the cost of touching its pages.
+        # The memory is not cleared, so that the threads share the cost of touching its pages.
         self.data = PyBytes_FromStringAndSize(NULL, n_rows * row_length * sizeof(double))
         self.values = <double*>PyBytes_AS_STRING(self.data)
         self.n_rows = n_rows
@@ -61,7 +63,7 @@ cdef str failed_side(const ScoringState* state, error):
 
 @cython.final
 cdef class Plan:
-    """Immutable, so any number of threads may use it at once."""
+    """A plan never changes, so any number of threads may use it at once."""
 
     cdef Options options
     cdef Buffer metrics
@@ -113,7 +115,8 @@ cdef class Plan:
         vocabulary_free(&self.options.text.ignored_ids)
 
     cdef int score_objects(
-        self, ScoringState* state, PyObject* prediction, PyObject** references, Py_ssize_t n_references
+        self, ScoringState* state, PyObject* prediction, PyObject** references,
+        Py_ssize_t n_references,
     ) except -1 nogil:
         cdef Py_ssize_t i
         state_prepare(state, &self.options)
@@ -165,8 +168,8 @@ cdef class Plan:
         return scores
 
     cdef int score_row(
-        self, ScoringState* state, Column predictions, Column references, Py_ssize_t row, Table table,
-        Source* latest,
+        self, ScoringState* state, Column predictions, Column references, Py_ssize_t row,
+        Table table, Source* latest,
     ) except -1 nogil:
         """Score one row. `latest` is the source of the reference that the state holds.
 
@@ -199,7 +202,7 @@ cdef class Plan:
         self, Column predictions not None, Column references not None, Table table not None,
         Py_ssize_t start, Py_ssize_t stop, failures,
     ):
-        """Fill in a stretch of a table that has a row for each statistic of each metric.
+        """Score items `start` to `stop`. The table has a row for each metric's P, R and F.
 
         Returns the side and row of the first text that lost most of its letters, or None.
         """
@@ -218,7 +221,9 @@ cdef class Plan:
             with nogil:
                 state_prepare(state, &self.options)
                 for row in range(start, stop):
-                    in_prediction = self.score_row(state, predictions, references, row, table, &latest)
+                    in_prediction = self.score_row(
+                        state, predictions, references, row, table, &latest
+                    )
                     if state.reader.tokenizer.dropped_letters and dropped_row < 0:
                         dropped_row, dropped_in_prediction = row, in_prediction
         except InputError as error:

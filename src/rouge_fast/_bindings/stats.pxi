@@ -1,4 +1,4 @@
-# Resampling for rouge_fast.stats. Values are contiguous float64 buffers.
+# Resamples contiguous float64 buffers for rouge_fast.stats. Needs no other include.
 
 from cpython.buffer cimport PyBUF_SIMPLE, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
@@ -10,7 +10,7 @@ from rouge_fast._native.resampling cimport (
 )
 
 cdef enum:
-    RESAMPLING_STEPS = 1 << 20  # between two looks for Ctrl-C
+    RESAMPLING_STEPS = 1 << 20  # between two checks for Ctrl-C
 
 
 cdef class Doubles:

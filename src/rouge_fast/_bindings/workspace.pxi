@@ -1,4 +1,4 @@
-# Scratch memory, lent to one running call at a time.
+# A Workspace is scratch memory that one running call borrows at a time. Needs no other include.
 #
 # The pool outlives scorers, so a program that builds one for each pair still finds warm buffers
 # and cached stems. It holds no lock between calls, and so survives a fork.
@@ -29,7 +29,7 @@ cdef list idle_workspaces = []
 
 
 cdef Workspace borrow_workspace(object failures=None):
-    """`failures` is a list that stops the work once it is not empty. The caller keeps it alive."""
+    """Take a workspace. Work stops once the caller's list `failures` has an item."""
     cdef Workspace workspace = None
     with cython.critical_section(idle_workspaces):
         if idle_workspaces:
@@ -42,7 +42,8 @@ cdef Workspace borrow_workspace(object failures=None):
 
 
 cdef int return_workspace(Workspace workspace) except -1:
-    """Only after success: work that raised may have left it in any state, so that one is freed."""
-    if state_size(&workspace.state) <= MAX_IDLE_BYTES and len(idle_workspaces) < MAX_IDLE_WORKSPACES:
+    """Put a workspace back. Do not call this after an error, which can leave it in any state."""
+    cdef bint is_small = state_size(&workspace.state) <= MAX_IDLE_BYTES
+    if is_small and len(idle_workspaces) < MAX_IDLE_WORKSPACES:
         idle_workspaces.append(workspace)
     return 0

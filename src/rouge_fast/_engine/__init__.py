@@ -1,4 +1,4 @@
-"""The only importer of the core: adapts inputs, and runs the work in chunks."""
+"""Adapts inputs and runs the work in chunks. No other package imports the core."""
 
 from rouge_fast._core import Column, Plan, exact_sum
 

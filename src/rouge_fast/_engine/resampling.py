@@ -1,4 +1,4 @@
-"""Resampled sums, a bounded number of resamples at a time."""
+"""Computes resampled sums, a bounded number of resamples at a time."""
 
 from collections.abc import Callable, Iterator
 
@@ -15,7 +15,7 @@ _DRAWS_AT_ONCE = 1 << 24
 
 
 def bootstrap_sums(columns: Floats, n_resamples: int, seed: int) -> Iterator[Floats]:
-    """Pieces of a resamples-by-columns array. The columns (rows of `columns`) share the draws."""
+    """Yield pieces of a resamples-by-columns array. All rows of `columns` share the draws."""
     columns = np.require(columns, np.float64, ["C", "A"])
     n_columns, n = columns.shape
     step = min(_RESAMPLES_AT_ONCE, 1 + _DRAWS_AT_ONCE // n)
@@ -32,7 +32,7 @@ def bootstrap_bounds(
     seed: int,
     on_progress: Callable[[int], None] = lambda resamples: None,
 ) -> list[tuple[float, float]]:
-    """The percentile interval of the mean of each column."""
+    """Return the percentile interval of the mean of each column."""
     sums = np.empty((n_resamples, len(columns)))
     done = 0
     for piece in bootstrap_sums(columns, n_resamples, seed):
@@ -41,13 +41,13 @@ def bootstrap_bounds(
         on_progress(done)
     tail = (1 - confidence) / 2
     bounds = np.quantile(sums / columns.shape[1], [tail, 1 - tail], axis=0)
-    # Rounding can carry a mean just past the values that it is the mean of.
+    # Rounding can move a mean just outside the range of its values.
     low, high = np.clip(bounds, columns.min(axis=1), columns.max(axis=1)).tolist()
     return list(zip(low, high, strict=True))
 
 
 def sign_flip_sums(differences: Floats, n_resamples: int, seed: int) -> Iterator[Floats]:
-    """Pieces of an array of sums, in each of which every difference has a random sign."""
+    """Yield pieces of an array of sums. In each sum, every difference has a random sign."""
     differences = np.require(differences, np.float64, ["C", "A"])
     for first in range(0, n_resamples, _RESAMPLES_AT_ONCE):
         sums = np.empty(min(_RESAMPLES_AT_ONCE, n_resamples - first))

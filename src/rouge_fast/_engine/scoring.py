@@ -26,7 +26,7 @@ _SAMPLE_CHARACTERS = 1000
 
 
 class Engine:
-    """A scorer's checked options, and the core's plan for them."""
+    """Holds a scorer's checked options, and the core's plan for them."""
 
     def __init__(
         self,
@@ -109,7 +109,7 @@ class Engine:
         return len(left), table.take()
 
     def check_newlines(self, predictions: Any, references: Any) -> None:
-        """Warn if rougeLsum was given prose on one line. Takes Columns, or checked sequences."""
+        """Warn if rougeLsum gets prose on one line. Each side is a Column or a checked sequence."""
         if not self.by_sentence or self.rules.sentences != "newline" or not self.rules.tokenizer:
             return
         sides = {"predictions": predictions, "references": references}
@@ -134,7 +134,7 @@ def _require_equal_counts(predictions: Sized, references: Sized) -> None:
 
 
 def _sample(rows: Any) -> list[str]:
-    """The texts of evenly spaced rows."""
+    """Return the texts of evenly spaced rows."""
     picks = range(0, len(rows), -(-len(rows) // _SAMPLE_ROWS) or 1)
     items = [rows.row(i) if isinstance(rows, Column) else rows[i] for i in picks]
     texts = [text for item in items for text in ([item] if isinstance(item, str) else item)]
@@ -142,7 +142,7 @@ def _sample(rows: Any) -> list[str]:
 
 
 def _lacks_newlines(texts: list[str]) -> bool:
-    """Do none have a newline between sentences, though a quarter or more have several?"""
+    """Return whether no text has a newline, though a quarter or more have several sentences."""
     if any("\n" in text.strip() for text in texts):
         return False
     n_several = sum(

@@ -67,7 +67,7 @@ static inline uint64_t add_with_carry(uint64_t a, uint64_t b, uint8_t *carry) {
     return sum;
 }
 
-/* A table read at random is faster on one page than on hundreds. The system may say no. */
+/* Random reads of a table are faster on one huge page. The system may ignore the request. */
 #define HUGE_PAGE ((size_t)1 << 21)
 #if defined(__linux__)
 #include <sys/mman.h>

@@ -12,13 +12,13 @@
 static int use_avx2;
 
 #if defined(__GNUC__)
-#define WHOLE __attribute__((noinline, flatten, unused))
+#define FLATTENED __attribute__((noinline, flatten, unused))
 #else
-#define WHOLE
+#define FLATTENED
 #endif
 
-#define SPREAD(...) __VA_ARGS__
-#define BODY(type, name, parameters) static inline type name##_body(int, SPREAD parameters);
+#define UNPACK(...) __VA_ARGS__
+#define BODY(type, name, parameters) static inline type name##_body(int, UNPACK parameters);
 
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(ROUGE_FAST_SCALAR)
 #include <cpuid.h>
@@ -27,8 +27,8 @@ static int use_avx2;
 
 #define DISPATCH(type, name, parameters, arguments) \
     BODY(type, name, parameters) \
-    static WHOLE type name##_baseline parameters { return name##_body(0, SPREAD arguments); } \
-    static WHOLE FOR_AVX2 type name##_avx2 parameters { return name##_body(1, SPREAD arguments); } \
+    static FLATTENED type name##_baseline parameters { return name##_body(0, UNPACK arguments); } \
+    static FLATTENED FOR_AVX2 type name##_avx2 parameters { return name##_body(1, UNPACK arguments); } \
     static inline type name parameters { return use_avx2 ? name##_avx2 arguments : name##_baseline arguments; }
 
 static inline int has_avx2(void) {
@@ -53,7 +53,7 @@ static inline FOR_AVX2 __m256i wide_between(__m256i v, char low, char high) {
                              _mm256_set1_epi8((char)(126 - (high - low))));
 }
 
-/* What mask_vector in scan.pxd does for ASCII words, on 32 bytes. */
+/* Does the work of mask_vector in scan.pxd for ASCII words, on 32 bytes. */
 static inline FOR_AVX2 uint32_t mask_ascii_avx2(const uint8_t *data, uint8_t *masked, int keep_high) {
     const __m256i raw = _mm256_loadu_si256((const __m256i *)data), lower = _mm256_or_si256(raw, _mm256_set1_epi8(0x20));
     const __m256i in_token = _mm256_or_si256(wide_between(lower, 'a', 'z'), wide_between(raw, '0', '9'));
@@ -68,8 +68,8 @@ static inline FOR_AVX2 uint32_t find_line_feeds_avx2(const uint8_t *data) {
     return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(raw, _mm256_set1_epi8('\n')));
 }
 
-/* Writes the two words at the lowest bits of `starts`, and takes those bits away. Subtracting one
- * from the 128-bit mask of a word's zeros sets the bytes before the first, and no later letter. */
+/* Writes the two words at the lowest bits of `starts`, and clears those bits. To cut a word at its
+ * first zero byte, subtract one from the 128-bit mask of its zero bytes and keep what is then set. */
 static inline FOR_AVX2 __m256i cut_two_words(const uint8_t *masked, uint64_t *starts, __m256i *out) {
     const uint64_t rest = _blsr_u64(*starts);
     const __m256i letters = _mm256_inserti128_si256(_mm256_castsi128_si256(vector_load(masked + _tzcnt_u64(*starts))),
@@ -82,8 +82,8 @@ static inline FOR_AVX2 __m256i cut_two_words(const uint8_t *masked, uint64_t *st
     return words;
 }
 
-/* Writes a block's words, and up to fourteen more of no meaning, so that the branch is predicted.
- * Returns whether all of them were short. */
+/* Writes a block's words, and up to fourteen meaningless ones, so that the loop's end is predictable.
+ * Returns whether all of them were shorter than 16 bytes. */
 static inline FOR_AVX2 int cut_block_avx2(const uint8_t *masked, uint64_t starts, void *words) {
     __m256i *out = (__m256i *)words, all = _mm256_setzero_si256();
     for (int i = 0; i < 4; i++) all = _mm256_or_si256(all, cut_two_words(masked, &starts, out++));
@@ -96,7 +96,7 @@ static inline FOR_AVX2 int cut_block_avx2(const uint8_t *masked, uint64_t starts
 #else
 #define DISPATCH(type, name, parameters, arguments) \
     BODY(type, name, parameters) \
-    static WHOLE type name parameters { return name##_body(0, SPREAD arguments); }
+    static FLATTENED type name parameters { return name##_body(0, UNPACK arguments); }
 
 /* Only the AVX2 copy calls these, and there is none. */
 static inline int has_avx2(void) { return 0; }

@@ -1,7 +1,7 @@
 # Lets long work notice Ctrl-C. Kernels report their work, in units of about a nanosecond.
 #
-# That guess only decides when to read the clock. It can be far too low: on texts that outgrow the
-# cache, or with more threads than processors.
+# That estimate only decides when to read the clock, because it can be far too low: on texts that
+# outgrow the cache, or with more threads than processors.
 
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject

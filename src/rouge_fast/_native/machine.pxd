@@ -1,4 +1,4 @@
-# The contents of bits.h, simd.h and dispatch.h.
+# Declares the contents of bits.h, simd.h and dispatch.h.
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 

@@ -1,4 +1,4 @@
-# Memory that grows on demand and is reused, so that scoring a pair allocates nothing.
+# Buffers grow on demand and are reused, so that scoring a pair allocates nothing.
 #
 # Every struct under _native/ is valid when all its bytes are zero. Buffers are separate
 # allocations, so that AddressSanitizer sees an overrun of any of them. They come from Python's

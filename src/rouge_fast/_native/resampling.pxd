@@ -1,4 +1,4 @@
-# Bootstrap draws and random sign flips.
+# Makes bootstrap draws and random sign flips.
 #
 # Random bits are SplitMix64's (Steele, Lea and Flood, 2014), which can be computed for any position
 # of a stream. Each resample has a stream of its own, so no result depends on how the work is cut
@@ -42,7 +42,7 @@ cdef inline void bootstrap_draw(
 cdef inline double bootstrap_sum(
     const double* values, const uint32_t* counts, Py_ssize_t n
 ) noexcept nogil:
-    """The sum of a resample. Counts let every column of a table share one set of draws."""
+    """Return the sum of a resample. All columns of a table share the same `counts`."""
     cdef double lanes[8]
     cdef double total = 0
     cdef Py_ssize_t i, lane
@@ -58,7 +58,7 @@ cdef inline double bootstrap_sum(
 
 
 cdef inline void signed_sums_fill(double* table, const double* values, Py_ssize_t n) noexcept nogil:
-    """`table[b]` is the sum of the first 8 of n values, negating those whose bit is set in b."""
+    """Set `table[b]` to the sum of the first 8 values, negating those whose bit is set in b."""
     cdef Py_ssize_t bit, b
     cdef double value
     table[0] = 0

@@ -1,4 +1,4 @@
-/* What the Porter stemmers do to the end of a word. This is C so that it is certain to be inlined,
+/* Tests and replaces suffixes for the Porter stemmers. This is C so that it is certain to be inlined,
  * which turns each suffix into a few comparisons with constants. */
 #pragma once
 #include <Python.h>
@@ -36,7 +36,7 @@ static ALWAYS_INLINE int ends_with(const Stem *stem, const char *suffix) {
 #undef SAME
 }
 
-/* Replaces a suffix if the rest measures enough. Returns whether the suffix was there. */
+/* Replaces a suffix if the rest has at least this measure. Returns whether the suffix was there. */
 static ALWAYS_INLINE int swap_suffix(Stem *stem, const char *suffix, const char *replacement, int least_measure) {
     if (!ends_with(stem, suffix)) return 0;
     const Py_ssize_t rest = stem->length - (Py_ssize_t)strlen(suffix);

@@ -40,7 +40,7 @@ def run_chunks(task: Task[Result], count: int, workers: int, nanoseconds: float)
     """Call ``task(start, stop, failures)`` on chunks of ``range(count)``, and return the results.
 
     `nanoseconds` is a rough guess at the whole work. The task passes `failures` to the core,
-    which stops once that list is not empty. The caller works too, and so sees Ctrl-C.
+    which stops once that list is not empty. The calling thread works too, so it sees Ctrl-C.
     """
     n_threads = min(count_workers(workers), count, 1 + int(nanoseconds / _NANOSECONDS_PER_THREAD))
     if n_threads <= 1:
@@ -72,7 +72,7 @@ def run_chunks(task: Task[Result], count: int, workers: int, nanoseconds: float)
             )
             try:
                 thread.start()
-            except RuntimeError:  # the system allows no more, and those running can do it all
+            except RuntimeError:  # the system allows no more threads, so the others do the work
                 break
             threads.append(thread)
         work()

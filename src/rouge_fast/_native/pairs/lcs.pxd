@@ -1,8 +1,8 @@
-# Length of the longest common subsequence, 64 reference tokens per word (Hyyrö, 2004).
+# Computes the length of the longest common subsequence, 64 cells at a time (Hyyrö, 2004).
 #
-# A row of the usual table is a bit for each reference token, zero where the row steps up. The
-# reference is taken in stripes of 256 tokens, and only a carry for each prediction token passes
-# from one to the next, so memory is linear whatever the vocabulary.
+# A row of the usual table is stored as one bit for each reference token. The bit is zero where the
+# row's value grows. The reference is cut into stripes of 256 tokens. Only one carry for each
+# prediction token passes from a stripe to the next, so memory is linear for any vocabulary.
 
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memset
@@ -19,7 +19,7 @@ cdef enum:
 
 
 cdef struct Row:
-    # Not an array, which compilers would keep in memory.
+    # Compilers would keep an array in memory, but they keep these in registers.
     uint64_t a, b, c, d
 
 
@@ -59,7 +59,7 @@ cdef inline Row row_without(Row row, const uint64_t* mask) noexcept nogil:
 
 
 cdef inline Row next_row(Row row, const uint64_t* mask, uint8_t* carry_through) noexcept nogil:
-    """Take in a prediction token. Its carry comes from the stripe before, and goes to the next."""
+    """Return the row after one more prediction token. Its carry passes from stripe to stripe."""
     cdef Row matches = Row(row.a & mask[0], row.b & mask[1], row.c & mask[2], row.d & mask[3])
     cdef Row total
     cdef uint8_t carry = carry_through[0]
@@ -89,7 +89,7 @@ cdef inline Py_ssize_t lcs_length(
     Pair* pair, const token_t* prediction, Py_ssize_t n_prediction,
     const token_t* reference, Py_ssize_t n_reference,
 ) except -1 nogil:
-    """The tokens are the pair's, or any selection of them."""
+    """Return the length of the LCS. The tokens are the pair's, or any selection of them."""
     cdef uint64_t* masks = pair_stripe_masks(pair)
     cdef uint8_t* carries = <uint8_t*>buffer_reserve(&pair.carries, n_prediction)
     cdef Py_ssize_t width, start = 0, length = 0

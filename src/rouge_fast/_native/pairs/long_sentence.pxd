@@ -1,4 +1,4 @@
-# The two passes of union_lcs.pxd for a reference sentence of over 64 tokens, in stripes as in
+# Runs the two passes of union_lcs.pxd on a reference sentence of over 64 tokens, in stripes as in
 # lcs.pxd. Rows that do not fit the cache are computed again, so memory is linear.
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
@@ -44,7 +44,7 @@ cdef extern from "dispatch.h" nogil:
 cdef inline int run_forward_body "run_forward_body"(
     bint _avx2, const Trace* trace, uint8_t* carries, void* passes
 ) noexcept nogil:
-    """Cross the stripe with the tokens not yet traced."""
+    """Compute the stripe's rows for the prediction tokens that are not yet traced."""
     cdef Side prediction = trace.pair.prediction
     cdef const uint64_t* masks = trace.masks
     cdef const uint64_t* mask

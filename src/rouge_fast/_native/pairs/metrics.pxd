@@ -1,4 +1,4 @@
-# From a pair to counts, and from counts to scores, for one reference or several.
+# Chooses the kernel for each metric, turns its counts into scores, and combines the references.
 
 from libc.math cimport isinf, pow
 from libc.stdint cimport int64_t
@@ -53,7 +53,7 @@ cdef inline ShortHits unknown_hits() noexcept nogil:
 
 
 cdef inline Py_ssize_t plain_hits(Pair* pair, Py_ssize_t n, ShortHits* known) except -1 nogil:
-    """The shared n-grams, or for n = 0 the length of the LCS."""
+    """Return the number of shared n-grams. For n = 0, return the length of the LCS."""
     if n > 2:
         return ngram_hits(pair, n)
     if known.unigrams < 0:
@@ -74,7 +74,7 @@ cdef inline Py_ssize_t plain_hits(Pair* pair, Py_ssize_t n, ShortHits* known) ex
 cdef inline int count_metric(
     Pair* pair, const Metric* metric, ShortHits* known, Counts* counts
 ) except -1 nogil:
-    """`known` starts as `unknown_hits()` for each pair, and lets its metrics share work."""
+    """Count one metric. The metrics of a pair share `known`, which starts as `unknown_hits()`."""
     cdef Py_ssize_t m = pair.prediction.length, n = pair.reference.length
     cdef int64_t hits
     if metric.family == ROUGE_N:
@@ -104,7 +104,7 @@ cdef inline int count_metric(
 
 
 cdef inline double f_measure(double precision, double recall, double beta) noexcept nogil:
-    """Not for a precision and recall of zero."""
+    """Return F. The precision and the recall must not be zero."""
     if beta == 1:
         return 2 * precision * recall / (precision + recall)
     cdef double square = beta * beta
@@ -127,7 +127,7 @@ cdef inline Triple score_counts(Counts counts, const Metric* metric, double beta
 cdef inline void tally_add(
     Tally* tally, Py_ssize_t index, Counts counts, Triple score
 ) noexcept nogil:
-    """Take in reference number `index`. They come in order, and the first wins a tie."""
+    """Add reference number `index`. References come in order, and the first wins a tie."""
     if index == 0:
         tally.pooled = counts
         tally.best = score

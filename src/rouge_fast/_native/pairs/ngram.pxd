@@ -1,4 +1,4 @@
-# Shared n-grams, for any n and any length.
+# Counts shared n-grams, for any n and any length.
 #
 # Two numbers make a key, and numbering the keys gives numbers for n-grams of up to twice the
 # length. So n takes log(n) rounds, and no n-gram is ever compared token by token.
@@ -20,7 +20,7 @@ cdef inline void join_tokens(Side side, Py_ssize_t distance, uint64_t* keys) noe
 cdef inline int number_ngrams(
     Pair* pair, Py_ssize_t n, Side* prediction, Side* reference
 ) except -1 nogil:
-    """Give the sides of the pair as n-grams, numbered as its words are. Both have n tokens."""
+    """Number the pair's n-grams in the same way as its words. Each side needs n tokens."""
     prediction[0] = pair.prediction
     reference[0] = pair.reference
     if n == 1:

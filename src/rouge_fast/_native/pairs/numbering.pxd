@@ -1,9 +1,9 @@
 # Gives each key of a reference a small number, and looks a prediction's keys up.
 #
 # A key's number is the position where it first occurs in the reference. A key that the reference
-# lacks gets the reference's length. The table is so sparse that the only branch, on a collision,
-# is predicted, and it is never cleared: a slot holds `base` plus a position, and `base` moves on
-# with each reference, which makes the older slots read as empty.
+# lacks gets the reference's length. The hash table is sparse, so collisions are rare. It is never
+# cleared: a slot holds `base` plus a position, and `base` grows with each reference, so that the
+# slots of earlier references read as empty.
 
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 from libc.string cimport memset
@@ -139,7 +139,7 @@ cdef inline int number_reference(
 cdef inline void number_prediction(
     const Numbering* table, const key_t* reference, const key_t* keys, Py_ssize_t n, token_t* tokens
 ) noexcept nogil:
-    """`reference` is what `number_reference` was last given."""
+    """Look up the keys. `reference` must be the keys of the last call of `number_reference`."""
     if table.length == 0:
         memset(tokens, 0, n * sizeof(token_t))
     else:

@@ -1,4 +1,4 @@
-# A prediction and a reference as small numbers, with the memory that the kernels work in.
+# Holds a prediction and a reference as small numbers, and the memory that the kernels work in.
 
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memset
@@ -24,7 +24,7 @@ cdef struct Side:
 
 
 cdef struct Kept "Kept":
-    # What is left of a side without the words that the other lacks (shared.pxd).
+    # One text, without the words that the other text lacks (shared.pxd).
     token_t* tokens
     uint64_t* bigrams
     Py_ssize_t n_tokens
@@ -39,8 +39,8 @@ cdef struct Counts:
 
 
 cdef struct Pair:
-    # Tokens are equal where the words are, and less than `reference.length`. The exception is the
-    # prediction's words that the reference lacks, which all are `reference.length`.
+    # A word's token is the position where it first occurs in the reference. All words that the
+    # reference lacks have the token `reference.length`.
     Side prediction
     Side reference
     const Word* reference_words
@@ -79,7 +79,7 @@ cdef inline Py_ssize_t sentence_start(const Side* side, Py_ssize_t sentence) noe
 
 
 cdef inline int pair_set_reference(Pair* pair, const Text* text) except -1 nogil:
-    """Take a reference, which must outlive its use, for any number of predictions."""
+    """Set the reference for any number of predictions. The pair borrows `text`."""
     cdef token_t* tokens = <token_t*>buffer_reserve(
         &pair.reference_memory, text.length * sizeof(token_t)
     )
@@ -102,7 +102,7 @@ cdef inline int pair_set_prediction(Pair* pair, const Text* text) except -1 nogi
 
 
 cdef inline uint64_t* pair_stripe_masks(Pair* pair) except NULL nogil:
-    """Return STRIPE_WORDS zero words for each token. The caller leaves them zero again."""
+    """Return STRIPE_WORDS zero words for each token. The caller must clear them after use."""
     return <uint64_t*>buffer_reserve_zeros(
         &pair.stripe_masks, (pair.reference.length + 1) * STRIPE_WORDS * sizeof(uint64_t)
     )
@@ -121,7 +121,7 @@ cdef inline int32_t* tally_tokens(
 
 
 cdef inline bint use_one(int32_t* tally) noexcept nogil:
-    """Take one from a tally, and return whether there was one."""
+    """Subtract one from a tally, and return whether it was positive."""
     cdef int32_t left = tally[0] - 1
     tally[0] = left
     return left >= 0
@@ -130,7 +130,7 @@ cdef inline bint use_one(int32_t* tally) noexcept nogil:
 cdef inline Py_ssize_t use_tallies(
     int32_t* tallies, const token_t* tokens, Py_ssize_t n
 ) noexcept nogil:
-    """Count the tokens that find one left in their tally."""
+    """Subtract the tokens from their tallies, and return how many found a positive tally."""
     cdef Py_ssize_t i, hits = 0
     for i in range(n):
         hits += use_one(tallies + tokens[i])

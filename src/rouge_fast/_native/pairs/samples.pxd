@@ -1,5 +1,5 @@
-# Neighbouring rows with the same reference, as when a policy is sampled several times for each
-# prompt. The reference is read, numbered and turned into masks once for all of them.
+# Scores neighbouring rows that have the same reference, as when a model gives several samples for
+# each prompt. The reference is tokenized, numbered and turned into masks only once.
 
 from libc.string cimport memcmp
 
@@ -12,8 +12,10 @@ from rouge_fast._native.tokens.text cimport READY, Source, source_width
 from rouge_fast._native.tokens.word cimport spellings_trim
 
 
-cdef inline bint state_holds_reference(ScoringState* state, Source latest, Source source) noexcept nogil:
-    """Can the reference that was read from `latest` stand for `source`?"""
+cdef inline bint state_holds_reference(
+    ScoringState* state, Source latest, Source source
+) noexcept nogil:
+    """Return whether the reference that was read from `latest` can be used for `source`."""
     if source.length != latest.length or source.encoding != latest.encoding:
         return False
     if source.data != latest.data:
@@ -26,8 +28,10 @@ cdef inline bint state_holds_reference(ScoringState* state, Source latest, Sourc
     return state.reader.tokenizer.long_words.count == n_long_words
 
 
-cdef inline int state_next_sample(ScoringState* state, const Options* options, Source source) except -1 nogil:
-    """Start a row whose only reference is the latest one, and add that."""
+cdef inline int state_next_sample(
+    ScoringState* state, const Options* options, Source source
+) except -1 nogil:
+    """Score a new prediction against the reference that the state already holds."""
     cdef ShortHits known = unknown_hits()
     cdef Py_ssize_t k
     state.prediction = NULL

@@ -1,4 +1,4 @@
-# One prediction against its references, under all of a scorer's options.
+# Scores one prediction against its references, with all of a scorer's options.
 
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.pairs.metrics cimport (
@@ -29,9 +29,9 @@ cdef struct ScoringState:
     Document reference_room
     Pair pair
     const Document* prediction  # of the present row; NULL while it is being read
-    const Document* reference  # the latest
-    Counts* counts  # by metric, against the latest reference
-    Tally* tallies  # by metric
+    const Document* reference  # the one that was read last
+    Counts* counts  # for each metric, against `reference`
+    Tally* tallies  # for each metric
     Buffer counts_memory
     Buffer tallies_memory
 
@@ -61,13 +61,15 @@ cdef inline int count_documents(
 
 
 cdef inline int state_prepare(ScoringState* state, const Options* options) except -1 nogil:
-    """Make room for a scorer's metrics, before its first row."""
+    """Allocate the counts of a scorer's metrics. Call it before the first row."""
     state.counts = <Counts*>buffer_reserve(&state.counts_memory, options.n_metrics * sizeof(Counts))
     state.tallies = <Tally*>buffer_reserve(&state.tallies_memory, options.n_metrics * sizeof(Tally))
     return 0
 
 
-cdef inline int state_start_row(ScoringState* state, const Options* options, Source source) except -1 nogil:
+cdef inline int state_start_row(
+    ScoringState* state, const Options* options, Source source
+) except -1 nogil:
     spellings_trim(&state.reader.tokenizer.long_words)
     state.prediction = NULL
     state.prediction = read_document(
@@ -95,14 +97,14 @@ cdef inline int state_add_reference(
 cdef inline Triple state_score(
     const ScoringState* state, const Options* options, Py_ssize_t k, Py_ssize_t n_references
 ) noexcept nogil:
-    """The row's score for metric `k`, once all its references are added."""
+    """Return the row's score for metric `k`, after all its references have been added."""
     return tally_score(
         state.tallies + k, n_references, options.rule, options.metrics + k, options.beta
     )
 
 
 cdef inline size_t state_size(const ScoringState* state) noexcept nogil:
-    """The bytes in the buffers that all others grow with."""
+    """Estimate the state's bytes from a few buffers. The others grow in step with these."""
     return (
         state.reader.tokenizer.masked.capacity
         + state.reader.tokenizer.transcoder.output.capacity

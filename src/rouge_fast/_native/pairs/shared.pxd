@@ -1,7 +1,7 @@
-# ROUGE-1, ROUGE-2 and ROUGE-L of a reference too long for short.pxd.
+# Counts ROUGE-1, ROUGE-2 and ROUGE-L when the reference is too long for short.pxd.
 #
 # One pass over each side drops the words that the other lacks, which is about half of natural
-# text. They can be in no shared bigram or subsequence, so both of those get less to do.
+# text. Those words cannot be in a shared bigram or subsequence, so the later steps skip them.
 
 from libc.stdint cimport int32_t, uint64_t
 
@@ -28,7 +28,7 @@ cdef extern from "dispatch.h" nogil:
 cdef inline Kept keep_each(
     const token_t* tokens, Py_ssize_t n, token_t absent, const int32_t* tallies, Kept kept
 ) noexcept nogil:
-    """Always write, and only sometimes move on: that needs no branch."""
+    """Write every token, but advance only past those that are kept. That needs no branch."""
     cdef size_t keep, kept_last = 0
     cdef uint64_t token, bigram = 0
     cdef Py_ssize_t i

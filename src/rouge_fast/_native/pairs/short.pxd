@@ -1,9 +1,8 @@
-# ROUGE-1, ROUGE-2 and ROUGE-L in one pass, for a reference of up to 128 tokens.
+# Counts ROUGE-1, ROUGE-2 and ROUGE-L in one pass, for a reference of up to 128 tokens.
 #
 # Each token has a mask of its positions in the reference. An n-gram of the prediction is a hit if
-# it can claim a position where the same n-gram ends and that none has claimed before, so clipping
-# needs no counts. The LCS step is that of lcs.pxd. The three do not wait for each other, so
-# together they cost little more than one.
+# the same n-gram ends at an unclaimed position, which it then claims. This clips the counts. The
+# LCS step is that of lcs.pxd. The three steps are independent, so the processor overlaps them.
 
 from libc.stdint cimport uint64_t
 

@@ -1,7 +1,7 @@
-# Shared skip-bigrams (Lin, 2004, section 5), without a list of pairs.
+# Counts shared skip-bigrams (Lin, 2004, section 5) without listing them.
 #
-# For each word that both sides have, count what follows it in the reference, then let what
-# follows it in the prediction use those counts up.
+# For each word that both sides have, count the tokens that follow it in the reference. Each
+# token that follows it in the prediction is then a hit, until that token's count is used up.
 
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
@@ -23,11 +23,11 @@ cdef struct Occurrences:
     Py_ssize_t length
     int32_t* first  # by token, or -1
     int32_t* count  # by token
-    int32_t* following  # by position: the same token's next, or -1
+    int32_t* following  # by position: where the same token occurs next, or -1
 
 
 cdef inline double count_skip_bigrams(Py_ssize_t n_tokens, Py_ssize_t gap) noexcept nogil:
-    """`gap` is the most tokens between the two, or negative for any number."""
+    """Count a text's pairs with at most `gap` tokens between them. A negative gap is no limit."""
     if n_tokens < 2:
         return 0
     cdef int64_t reach = n_tokens - 1 if gap < 0 else min(gap + 1, n_tokens - 1)

@@ -1,4 +1,4 @@
-# Which tokens are behind a weighted LCS or a count of skip-bigrams, in nearly linear memory.
+# Marks the tokens that count in ROUGE-W and ROUGE-S, for `explain`, in nearly linear memory.
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
@@ -32,7 +32,7 @@ cdef struct WeightedTrace:
 cdef inline int advance_row(
     WeightedTrace* trace, Py_ssize_t j, Cell* row, uint8_t* turns
 ) except -1 nogil:
-    """Take in prediction token `j`, with the arithmetic of weighted_lcs.pxd."""
+    """Compute the row of prediction token `j`, with the arithmetic of weighted_lcs.pxd."""
     cdef const token_t* reference = trace.pair.reference.tokens
     cdef const double* gains = trace.gains
     cdef token_t token = trace.pair.prediction.tokens[j]
@@ -88,7 +88,7 @@ cdef inline int mark_weighted_lcs(
     Pair* pair, double weight, Py_ssize_t max_turns, uint8_t* prediction_marks,
     uint8_t* reference_marks,
 ) except -1 nogil:
-    """Set the marks, which start as zeros, of the tokens on the path to the last cell."""
+    """Mark the tokens on the path to the last cell. The marks must start as zeros."""
     cdef Py_ssize_t n = pair.reference.length, m = pair.prediction.length
     if n == 0 or m == 0:
         return 0
@@ -107,7 +107,7 @@ cdef inline void mark_followers(
     const Occurrences* side, token_t word, Py_ssize_t reach, int64_t* left, int32_t* starts,
     int32_t* depths, uint8_t* marks,
 ) noexcept nogil:
-    """Mark the pairs that begin with `word` and use up `left`: early ends, then near starts."""
+    """Mark the pairs that begin with `word`, until `left` is used up. Prefer early, close pairs."""
     cdef Py_ssize_t i, rank, stop, oldest = 0, n_starts = 0, start = side.first[word]
     cdef int64_t taken, depth = 0
     while start >= 0:
@@ -131,7 +131,7 @@ cdef inline void mark_followers(
 cdef inline int mark_skip_bigrams(
     Pair* pair, Py_ssize_t gap, uint8_t* prediction_marks, uint8_t* reference_marks
 ) except -1 nogil:
-    """Set the marks, which start as zeros, of the tokens in a pair that counts."""
+    """Mark the tokens of each pair that counts. The marks must start as zeros."""
     cdef Py_ssize_t n = pair.reference.length, m = pair.prediction.length
     cdef Py_ssize_t k, reach = n + m if gap < 0 else min(gap, n + m) + 1
     cdef int32_t* memory = <int32_t*>buffer_reserve(&pair.spare, (5 * n + m + 4) * sizeof(int32_t))

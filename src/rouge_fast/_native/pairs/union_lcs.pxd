@@ -1,9 +1,9 @@
-# Summary-level LCS (Lin, 2004, section 3.2), without a table of cells.
+# Computes the summary-level LCS (Lin, 2004, section 3.2), without a table of cells.
 #
 # A forward pass, as in lcs.pxd, keeps for each prediction token the reference positions where a
 # trace-back would stop: those that match it, and those where its row steps up. The backward pass
-# takes the highest such position still live. At a match it marks the position and goes on below
-# it; otherwise it goes on from it with the next token.
+# moves to the highest such position that it has not passed. At a match it marks the position and
+# moves below it. Then it goes on with the previous prediction token.
 #
 # That drops a reference token on a tie, as rouge_score and ROUGE-1.5.5 do. The other choice is an
 # equally long subsequence, but changes the union and so the score.
@@ -85,7 +85,7 @@ cdef inline Py_ssize_t fill_bundle(
 
 
 cdef inline int trace_bundle_body "trace_bundle_body"(bint avx2, Bundle* bundle) noexcept nogil:
-    """Trace all its sentences at once. Mirrored, a subtraction finds the highest bit of each."""
+    """Trace all its sentences at once. In mirrored bits, a subtraction finds each highest bit."""
     cdef vector_t used = vector_load(bundle.used), lasts = vector_load(bundle.lasts)
     cdef vector_t row, mask, passed, matches, live, candidates, borrowed, marked = bytes_all(0)
     cdef Side prediction = bundle.prediction[0]
@@ -129,7 +129,7 @@ cdef inline void list_marks(const Bundle* bundle, Marks* marks) noexcept nogil:
 
 
 cdef inline int mark_reference(Pair* pair, const Side* reference, Marks* marks) except -1 nogil:
-    """The reference is the pair's, or a selection of its tokens."""
+    """Do the work of `union_lcs_marks` for the pair's reference, or a selection of its tokens."""
     marks.positions = <uint32_t*>buffer_reserve(&pair.marked, reference.length * sizeof(uint32_t))
     marks.count = 0
     if pair.prediction.length == 0:
@@ -163,7 +163,7 @@ cdef inline int union_lcs_marks(Pair* pair, Marks* marks) except -1 nogil:
 
 
 cdef inline int keep_matched(Pair* pair, const int32_t* tallies, Side* kept) except -1 nogil:
-    """Give the reference without the words that the prediction lacks: no trace stops at those."""
+    """Copy the reference without the words that the prediction lacks. No trace stops at those."""
     cdef Side whole = pair.reference
     cdef token_t* tokens = <token_t*>buffer_reserve(&pair.matched, 8 * whole.length)
     cdef uint32_t* ends = tokens + whole.length

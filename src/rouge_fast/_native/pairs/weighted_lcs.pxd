@@ -1,4 +1,4 @@
-# Weighted LCS with f(k) = k ** weight (Lin, 2004, section 4), in one row of memory.
+# Computes the weighted LCS with f(k) = k ** weight (Lin, 2004, section 4), in one row of memory.
 
 from libc.math cimport isinf, pow
 from libc.stdint cimport uint32_t
@@ -39,9 +39,9 @@ cdef inline int weighted_lcs_counts(Pair* pair, double weight, Counts* counts) e
     cdef const token_t* prediction = pair.prediction.tokens
     cdef Py_ssize_t n = pair.reference.length, m = pair.prediction.length
     counts[0] = Counts(0, pow(m, weight), pow(n, weight))
-    if isinf((counts.prediction_size + counts.reference_size) * 4294967296.0):  # room for pooling
+    if isinf((counts.prediction_size + counts.reference_size) * 4294967296.0):  # pooling adds more
         refuse_weight(pair, weight)
-    if weight < 1 and isinf(pow((m + n) * 4294967296.0, 1 / weight)):  # the way back from f
+    if weight < 1 and isinf(pow((m + n) * 4294967296.0, 1 / weight)):  # the inverse of f
         refuse_weight(pair, weight)
     if n == 0 or m == 0:
         return 0

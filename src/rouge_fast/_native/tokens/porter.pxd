@@ -35,7 +35,7 @@ cdef inline bint has_vowel(const uint8_t* letters, Py_ssize_t n) noexcept nogil:
 
 
 cdef inline bint ends_cvc(const uint8_t* letters, Py_ssize_t n) noexcept nogil:
-    """Consonant, vowel, and a consonant other than w, x or y."""
+    """Return whether the end is a consonant, a vowel, and a consonant other than w, x or y."""
     return (
         n >= 3
         and letters[n - 1] not in b"wxy"
@@ -89,7 +89,7 @@ cdef inline void nltk_step_1b(Stem* s) noexcept nogil:
 
 
 cdef inline bint porter_step_2(Stem* s) noexcept nogil:
-    """The rules that all variants share: those of 1980, with "bli" for "abli"."""
+    """Apply the rules that all variants share: those of 1980, with "bli" for "abli"."""
     cdef uint8_t last = s.letters[s.length - 1]
     if last == c"i":
         return (
@@ -126,7 +126,7 @@ cdef inline bint porter_step_3(Stem* s) noexcept nogil:
 
 
 cdef inline bint porter_step_4(Stem* s) noexcept nogil:
-    """All of the step but "ment", "ent" and "ion", which variants treat differently."""
+    """Apply the step, except for "ment", "ent" and "ion", which variants treat differently."""
     if s.letters[s.length - 1] == c"e":
         return (
             swap_suffix(s, "ance", "", 2) or swap_suffix(s, "ence", "", 2)

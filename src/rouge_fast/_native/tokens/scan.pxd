@@ -35,7 +35,7 @@ cdef struct Scan "Scan":
 
     Word* words  # room for them and SPARE_WORDS more
     uint32_t* breaks  # receives the number of words before each line feed, without repeats
-    uint32_t* long_words  # receives the places of words that only hold their offset in `masked`
+    uint32_t* long_words  # receives the positions of long words, whose `low` is their offset
     Py_ssize_t n_breaks
     Py_ssize_t n_long_words
 
@@ -118,7 +118,7 @@ cdef inline Py_ssize_t mask_blocks(bint avx2, TokenBytes kind, Scan scan) noexce
 
 
 cdef inline Py_ssize_t mask_text_body "mask_text_body"(bint avx2, Scan* scan) noexcept nogil:
-    """The first pass. Return the number of tokens."""
+    """Run the first pass. Return the number of tokens."""
     if scan.kind == ASCII_WORDS:
         return mask_blocks(avx2, ASCII_WORDS, scan[0])
     if scan.kind == UTF8_WORDS:
@@ -127,7 +127,7 @@ cdef inline Py_ssize_t mask_text_body "mask_text_body"(bint avx2, Scan* scan) no
 
 
 cdef inline Py_ssize_t cut_words_body "cut_words_body"(bint avx2, Scan* scan) noexcept nogil:
-    """The second pass. Return the number of long words, which the caller must complete."""
+    """Run the second pass. Return the number of long words, which the caller must complete."""
     cdef const uint8_t* masked = scan.masked
     cdef const uint8_t* start
     cdef Word* word = scan.words

@@ -1,4 +1,4 @@
-# Stop words and stems, applied to a tokenized text in place.
+# Removes stop words from a tokenized text and stems its words, in place.
 
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy
@@ -36,8 +36,8 @@ cdef struct CachedStem:
 
 
 cdef struct StemCache:
-    # Each word belongs to one line of two entries: no probing, no growth, no clearing. A new word
-    # evicts the second entry, and moves up to the first when it is seen again.
+    # Each word belongs to one cache line of two entries, so the table never grows. A new word
+    # replaces the second entry, and moves up to the first when it is seen again.
     Stemmer stemmer
     CachedStem* entries  # on one huge page, within `memory`
     Buffer memory
@@ -60,7 +60,7 @@ cdef inline int stem_cache_start(StemCache* cache, Stemmer stemmer) except -1 no
     return 0
 
 
-cdef inline int stem_slowly(
+cdef inline int stem_uncached(
     StemCache* cache, Spellings* long_words, Word* word, CachedStem* line
 ) except -1 nogil:
     cdef Word original = word[0]
@@ -73,7 +73,7 @@ cdef inline int stem_slowly(
     memcpy(letters, spelling.data, spelling.length)
     cdef Py_ssize_t length = cache.stemmer.function(letters, spelling.length, cache.stemmer.context)
     word_from_spelling(long_words, Spelling(letters, length), word)
-    if not (word_is_long(original) or word_is_long(word[0])):  # those outlive no pair
+    if not (word_is_long(original) or word_is_long(word[0])):  # their numbers do not last
         line += line[0].word.low != 0
         line.word = original
         line.stem = word[0]
@@ -93,12 +93,12 @@ cdef inline int stem_words(
     )
     cdef Word* words = text.words
     cdef Py_ssize_t i, n = text.length
-    for i in range(n):  # rare words are far from the processor, so ask for all of them first
+    for i in range(n):  # the lines of rare words are not in the cache, so prefetch them all
         lines[i] = entries + 2 * (word_hash(words[i]) & <uint64_t>(N_CACHE_LINES - 1))
         prefetch(lines[i])
     for i in range(n):
         if rarely(word_difference(lines[i].word, words[i]) != 0):
-            stem_slowly(cache, long_words, words + i, lines[i])
+            stem_uncached(cache, long_words, words + i, lines[i])
             count_work(interrupts, 150)
         else:
             words[i] = lines[i].stem

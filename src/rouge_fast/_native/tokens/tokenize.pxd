@@ -1,4 +1,4 @@
-# The built-in tokenizers: from a Source to the Words and sentence ends of a Text.
+# Runs the built-in tokenizers, which turn a Source into the Words and sentence ends of a Text.
 
 from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
 from libc.string cimport strlen
@@ -30,7 +30,7 @@ cdef struct Tokenizer:
     Buffer decoded  # uint32: the characters of a UTF8 source
 
     # The parts of a Scan.
-    Py_ssize_t longest  # that they have room for
+    Py_ssize_t longest  # the length of the longest text that fits them
     Buffer masked
     Buffer in_tokens
     Buffer line_feeds
@@ -52,7 +52,7 @@ cdef inline int refuse_length(Py_ssize_t n_tokens, Py_ssize_t max_tokens) except
     )
 
 
-cdef inline int make_room(Tokenizer* t, Py_ssize_t n) except -1 nogil:
+cdef inline int reserve_scan(Tokenizer* t, Py_ssize_t n) except -1 nogil:
     if n > INT32_MAX:
         refuse_size()
     buffer_reserve(&t.masked, n + 144)
@@ -68,7 +68,7 @@ cdef inline Py_ssize_t start_scan(
 ) except -1 nogil:
     """Run the first pass over ASCII or transcoded bytes, and return the number of tokens."""
     if rarely(source.length >= t.longest):
-        make_room(t, source.length + 1)
+        reserve_scan(t, source.length + 1)
     scan.data = <const uint8_t*>source.data if source.length else <const uint8_t*>""
     scan.length = source.length
     if rule == WHITESPACE_RULE:
@@ -97,7 +97,7 @@ cdef inline int tokenize_bytes(
     Tokenizer* t, TokenRule rule, Source source, bint by_line, Py_ssize_t max_tokens, Text* text,
     InterruptCheck* interrupts,
 ) except -1 nogil:
-    """`tokenize` for a source that is ASCII or has been transcoded."""
+    """Do the work of `tokenize` for a source that is ASCII or has been transcoded."""
     cdef Scan scan
     cdef Py_ssize_t i, n = start_scan(t, rule, source, by_line, &scan)
     if rarely(text.length + n > max_tokens):

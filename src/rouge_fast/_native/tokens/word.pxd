@@ -1,4 +1,4 @@
-# A token as 16 bytes that are equal exactly when the tokens are.
+# A Word holds a token in 16 bytes. Two Words are equal exactly when their tokens are.
 #
 # Up to 15 bytes of UTF-8 are the word itself, padded with zeros. Otherwise the last byte is a
 # tag, and `low` a number: the place of a longer spelling in a table, or a ready token's value.
@@ -33,7 +33,7 @@ cdef struct Spelling:
 
 
 cdef struct Spellings:
-    # The long words. Their Words mean nothing beside those of another table.
+    # The table of long words. Long Words from two tables cannot be compared.
     Buffer letters
     Buffer offsets  # size_t: where each spelling starts, and where the last ends
     Buffer slots  # uint32: a spelling's number plus one
@@ -50,7 +50,7 @@ cdef inline bint word_is_long(Word word) noexcept nogil:
 
 
 cdef inline uint64_t word_difference(Word a, Word b) noexcept nogil:
-    """Zero if the words are equal."""
+    """Return zero if the words are equal."""
     return (a.low ^ b.low) | (a.high ^ b.high)
 
 
@@ -64,7 +64,7 @@ cdef inline Spelling spellings_get(const Spellings* table, size_t number) noexce
 
 
 cdef inline uint32_t* spellings_slot(const Spellings* table, Spelling spelling) noexcept nogil:
-    """The slot that holds a spelling of at least 16 bytes, or the empty one where it belongs."""
+    """Return the slot of a spelling of at least 16 bytes, or the empty slot where it belongs."""
     cdef uint32_t* slots = <uint32_t*>table.slots.data
     cdef uint64_t code = spelling.length
     cdef Py_ssize_t offset = 0
@@ -140,7 +140,7 @@ cdef inline void spellings_trim(Spellings* table) noexcept nogil:
 
 
 cdef inline int word_from_spelling(Spellings* table, Spelling spelling, Word* word) except -1 nogil:
-    """The spelling must hold no zero byte."""
+    """Make the Word of a spelling, which must hold no zero byte."""
     if spelling.length > MAX_INLINE_BYTES:
         word[0] = tagged_word(LONG_WORD, spellings_add(table, spelling))
     else:
@@ -150,7 +150,7 @@ cdef inline int word_from_spelling(Spellings* table, Spelling spelling, Word* wo
 
 
 cdef inline Spelling word_spelling(const Spellings* table, const Word* word) noexcept nogil:
-    """The bytes of an inline or long word, valid until the word or the table changes."""
+    """Return the bytes of a word. They are valid until the word or the table changes."""
     if word_is_long(word[0]):
         return spellings_get(table, word.low)
     cdef Spelling spelling = Spelling(<const uint8_t*>word, 0)
