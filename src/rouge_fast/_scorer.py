@@ -1,4 +1,4 @@
-"""The scorer, and the one-call form of it."""
+"""The `Scorer` class and the `score` function."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _HIGHEST_MAX_TOKENS = 1_000_000_000
 
 
 class _Absent:
-    """Not None, which is a missing text and gets its own error."""
+    """Marks an argument that was not given. None means a missing text, which is an error."""
 
     def __repr__(self) -> str:
         return "..."
@@ -40,7 +40,9 @@ _EXACTLY_ONE = "give exactly one of reference= (a text) and references= (a list 
 
 
 class Scorer:
-    """Scores predictions against references. Immutable, thread-safe and cheap to build.
+    """Scores predictions against references.
+
+    A scorer is immutable, thread-safe and cheap to build, and it can be pickled.
 
     Parameters
     ----------
@@ -49,7 +51,8 @@ class Scorer:
         ``rougeW-2`` (any weight), ``rougeS`` or ``rougeS4`` (any gap), ``rougeSU``, ``rougeSU4``.
     tokenizer
         ``"unicode"``, ``"ascii"`` (rouge-score's), ``"char"``, ``"whitespace"``, ``"jieba"``,
-        ``"rjieba"``, ``"icu"``, a function from a text to hashable tokens, or None for ready ones.
+        ``"rjieba"``, ``"icu"``, a function from a text to hashable tokens, or None if each text
+        is already a list of tokens or ids.
     stemmer
         ``"porter"`` (rouge-score's), a Snowball language, or a function from token to token.
     stopwords
@@ -62,10 +65,9 @@ class Scorer:
     beta
         The weight of recall in F. ``math.inf`` makes F the recall.
     max_tokens
-        A longer text is refused, because most metrics take quadratic time.
+        A text with more tokens is refused, because most metrics take quadratic time.
     ignore_id
-        With ``tokenizer=None``, a token id to skip wherever it stands, such as the padding of a
-        2-D array; or several, such as ``[0, -100]``.
+        With ``tokenizer=None``, the token id or ids to skip, such as ``[0, -100]`` for padding.
 
     Examples
     --------
@@ -133,6 +135,16 @@ class Scorer:
     def tokenize(self, text: Text) -> list[Any]:
         """Return the tokens that get scored, after stop words and stemming.
 
+        Parameters
+        ----------
+        text
+            One text.
+
+        Returns
+        -------
+        list
+            The tokens in order.
+
         Examples
         --------
         >>> Scorer().tokenize("Naïve GPT-4 说你好")
@@ -143,7 +155,19 @@ class Scorer:
     def score(
         self, *, prediction: Text, reference: Text = _ABSENT, references: Iterable[Text] = _ABSENT
     ) -> dict[str, Score]:
-        """Score one prediction against one `reference`, or against several `references`.
+        """Score one prediction against one reference or several.
+
+        Parameters
+        ----------
+        prediction
+            The text to score.
+        reference, references
+            One text, or a list of texts. Give exactly one of the two.
+
+        Returns
+        -------
+        dict
+            A `Score` for each metric.
 
         Examples
         --------
@@ -162,13 +186,19 @@ class Scorer:
     def explain(
         self, *, prediction: Text, reference: Text = _ABSENT, references: Iterable[Text] = _ABSENT
     ) -> Explanation:
-        """Show where a score comes from. The arguments are those of `score`.
+        """Show which words of a pair matched, and the counts behind its score.
+
+        Parameters
+        ----------
+        prediction
+            The text to score.
+        reference, references
+            One text, or a list of texts. Give exactly one of the two.
 
         Returns
         -------
         Explanation
-            For each metric an `Overlap`: the score, its counts, and the matched spans of both
-            texts. Printed, it marks the matches.
+            An `Overlap` for each metric. Print it to see the matches.
 
         Examples
         --------
@@ -203,6 +233,11 @@ class Scorer:
             rows with the same reference share the work of reading it.
         workers
             The number of threads, or -1 for every usable CPU. No result depends on it.
+
+        Returns
+        -------
+        Scores
+            Arrays for each metric, with one value for each prediction.
 
         Examples
         --------
@@ -251,8 +286,15 @@ class Scorer:
     ) -> Scores:
         """Score every prediction against every reference, tokenizing each text once.
 
-        The arguments are those of `score_batch`, of any lengths. The arrays of the result have a
-        row for each prediction and a column for each reference, or list of references.
+        Parameters
+        ----------
+        predictions, references, workers
+            The same as in `score_batch`, but the two lengths may differ.
+
+        Returns
+        -------
+        Scores
+            Arrays with a row for each prediction and a column for each item of `references`.
 
         Raises
         ------
@@ -272,11 +314,25 @@ class Scorer:
     def select_sentences(
         self, *, sentences: Iterable[Text], references: Iterable[Text], limit: int = 3
     ) -> list[int]:
-        """Return the sorted indices of up to `limit` sentences that together score well.
+        """Choose the sentences of a document that together score best: the extractive oracle.
 
-        This is the greedy extractive oracle. Each round adds the sentence that most raises F,
-        summed over the metrics, of the chosen sentences in document order and joined by newlines.
-        The earliest wins a tie. It stops once no sentence raises the sum.
+        The search is greedy. Each round adds the sentence that most raises the sum of the metrics'
+        F, and the earliest wins a tie. It stops when no sentence raises the sum. The chosen
+        sentences are scored in document order, one on each line.
+
+        Parameters
+        ----------
+        sentences
+            The document's sentences.
+        references
+            The reference summaries of the document.
+        limit
+            The most sentences to choose.
+
+        Returns
+        -------
+        list of int
+            The positions of the chosen sentences, sorted.
 
         Examples
         --------
@@ -336,7 +392,7 @@ def _check_stopwords(stopwords: Iterable[Hashable] | None) -> frozenset[Hashable
         if not _is_collection(stopwords):
             raise TypeError(f"stopwords must be a collection of words, not {stopwords!r}")
         if not isinstance(stopwords, (Mapping, Set)):
-            stopwords = as_rows(stopwords, "stopwords")  # an array's scalars would equal no token
+            stopwords = as_rows(stopwords, "stopwords")  # This turns NumPy's scalars into str.
     try:
         return frozenset(stopwords)
     except TypeError as error:
@@ -390,9 +446,21 @@ def score(
     metrics: Iterable[str] = DEFAULT_METRICS,
     **options: Any,
 ) -> dict[str, Score]:
-    """Score one prediction against one `reference`, or against several `references`.
+    """Score one prediction against one reference or several.
 
-    `metrics` and the other options are those of `Scorer`.
+    Parameters
+    ----------
+    prediction
+        The text to score.
+    reference, references
+        One text, or a list of texts. Give exactly one of the two.
+    metrics, **options
+        The same as in `Scorer`.
+
+    Returns
+    -------
+    dict
+        A `Score` for each metric.
 
     Examples
     --------
@@ -405,7 +473,7 @@ def score(
         options["stopwords"] = _check_stopwords(options["stopwords"])
     try:
         scorer = _cached_scorer(metrics, **options) if type(metrics) is tuple else None
-    except TypeError:  # an option that cannot be hashed, or one that Scorer refuses again below
+    except TypeError:  # An option cannot be hashed, or is wrong. Scorer reports the latter below.
         scorer = None
     if scorer is None:
         scorer = Scorer(metrics, **options)

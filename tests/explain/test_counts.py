@@ -9,7 +9,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from rouge_fast import RougeWarning, Score, Scorer, _core
+from rouge_fast import InputError, RougeWarning, Score, Scorer, _core
+from rouge_fast._engine.explain.matches import Side, find_matches
+from rouge_fast._metrics import Metric
 from tests import generate, textbook
 from tests.explain.helpers import explain, explain_several, matched
 
@@ -271,3 +273,20 @@ print(peak() - before)
 """
     root = __file__.rsplit("/", 3)[0]
     assert int(subprocess.check_output([sys.executable, "-c", program], cwd=root)) < 100
+
+
+@pytest.mark.parametrize("tokenizer", [str.split, "rjieba"])
+def test_a_text_over_the_limit_is_named(tokenizer):
+    scorer = Scorer(tokenizer=tokenizer, max_tokens=3)
+    with pytest.raises(InputError, match=r"^references\[1\]: the text has") as caught:
+        scorer.explain(prediction="a", references=["a", "a b c d e"])
+    assert (caught.value.side, caught.value.option) == ("references", "max_tokens")
+    with pytest.raises(InputError, match=r"^prediction: the text has") as caught:
+        scorer.explain(prediction="a b c d e", reference="a")
+    assert caught.value.side == "predictions"
+
+
+def test_an_unknown_family_of_metrics_has_no_matches():
+    side = Side(_core.Encoder().encode(["a", "b"]))
+    with pytest.raises(ValueError, match="unknown metric family 6"):
+        find_matches(Metric("x", 6, -1), side, side)

@@ -1,4 +1,6 @@
-# What lies behind a score: its counts, the tokens that matched, and where characters came from.
+# Gives `Scorer.explain` the counts of a score, the matched tokens and their places in the text.
+#
+# Needs: workspace.pxi, tokens.pxi, column.pxi and plan.pxi.
 
 from cpython.bytearray cimport PyByteArray_AS_STRING
 from cpython.object cimport PyObject
@@ -78,7 +80,7 @@ def weighted_lcs_marks(
     Tokens prediction not None, Tokens reference not None, double weight,
     Py_ssize_t max_turns=1 << 24,
 ):
-    """Return for each side a byte for each token, which is 1 on the weighted LCS."""
+    """Return a bytearray for each side, with 1 for each token on the weighted LCS."""
     cdef Workspace workspace = workspace_with_pair(prediction, reference)
     cdef Pair* pair = &workspace.state.pair
     marks = bytearray(pair.prediction.length), bytearray(pair.reference.length)
@@ -86,13 +88,13 @@ def weighted_lcs_marks(
     cdef uint8_t* right = <uint8_t*>PyByteArray_AS_STRING(marks[1])
     with nogil:
         mark_weighted_lcs(pair, weight, max(max_turns, 1), left, right)
-    if pair.spare.capacity <= MAX_IDLE_BYTES:  # the pool does not weigh this buffer
+    if pair.spare.capacity <= MAX_IDLE_BYTES:  # The pool does not check this buffer's size.
         return_workspace(workspace)
     return marks
 
 
 def skip_bigram_marks(Tokens prediction not None, Tokens reference not None, Py_ssize_t gap):
-    """Return for each side a byte for each token, which is 1 in a skip-bigram that counts."""
+    """Return a bytearray for each side, with 1 for each token in a counted skip-bigram."""
     cdef Workspace workspace = workspace_with_pair(prediction, reference)
     cdef Pair* pair = &workspace.state.pair
     marks = bytearray(pair.prediction.length), bytearray(pair.reference.length)

@@ -1,4 +1,4 @@
-"""Shows an explanation as plain text, in colour or as HTML. Users' text is only ever text."""
+"""Shows an explanation as plain text, in colour or as HTML. Users' text is always escaped."""
 
 from __future__ import annotations
 
@@ -10,35 +10,55 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
-from rouge_fast._metrics import N, W, parse_metric
-
 if TYPE_CHECKING:
     from rich.console import Group
 
-    from rouge_fast._explain.result import Explanation, Overlap
-
-ECHOED_CHARACTERS = 2000  # of each text, where a prompt echoes an explanation
+# `repr` and HTML show this much of each text.
+ECHOED_CHARACTERS = 2000
 HTML_CHARACTERS = 20_000
 
 _INDENT = 14
 _EMPTY = "(empty)"
 _MATCH_STYLE = "bold underline green"
 
-# Controls, surrogates, and what would reorder the text around a passage. A tab or LF is kept.
+# These are controls (except tab and line feed), surrogates, and marks that reorder nearby text.
 _UNSAFE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
-# Inline, because a notebook may strip a style sheet. Translucent, to suit light and dark themes.
+# Notebooks may strip style sheets. The colour is translucent to suit light and dark themes.
 _MARK = '<mark style="background:rgba(255,190,0,.38);color:inherit;padding:0;border-radius:2px">'
 
 
 class Passage(NamedTuple):
+    """One text and its matches."""
+
     label: str
     text: str
-    spans: list[tuple[int, int]]  # in order, and apart
+    spans: list[tuple[int, int]]  # They are sorted and do not overlap.
+
+    @staticmethod
+    def of(label: str, text: Any, spans: Sequence[tuple[int, int]], joins: bool) -> Passage:
+        """Merge overlapping spans. With `joins`, also merge those with only a space between."""
+        if not isinstance(text, str):
+            words = [str(token) for token in text]
+            starts = [0]
+            for word in words:
+                starts.append(starts[-1] + len(word) + 1)
+            text, spans = (
+                " ".join(words),
+                [(starts[start], starts[stop] - 1) for start, stop in spans],
+            )
+        merged: list[tuple[int, int]] = []
+        for start, stop in sorted(span for span in spans if span[0] < span[1]):
+            last = merged[-1][1] if merged else None
+            if last is not None and (start < last or (joins and text[last:start] in ("", " "))):
+                merged[-1] = merged[-1][0], max(last, stop)
+            else:
+                merged.append((start, stop))
+        return Passage(label, text, merged)
 
     def pieces(self, limit: int | None = None) -> Iterable[tuple[str, bool]]:
-        """The text in printable pieces, each with whether it matched."""
+        """Yield the text in printable pieces, each with whether it matched."""
         text = self.text[:limit]
         edges = [0, *(edge for span in self.spans for edge in span if edge < len(text)), len(text)]
         for i in range(len(edges) - 1):
@@ -51,7 +71,7 @@ class Passage(NamedTuple):
 class Comparison(NamedTuple):
     """The prediction and one reference."""
 
-    heading: str  # empty if there is no other reference
+    heading: str  # It is empty if there is only one reference.
     prediction: Passage
     reference: Passage
     note: str
@@ -68,85 +88,8 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
-def section(explanation: Explanation, metric: str, rule: str) -> Section:
-    """One metric's figures, and the texts against each reference that has a part in them."""
-    overlap = explanation[metric]
-    overlaps = [each[metric] for each in explanation.by_reference]
-    count = len(overlaps)
-    figures = _figures(overlap, metric)
-    if count == 1 or rule == "best":
-        heading = f"reference {overlap.reference_index + 1}, the best of {count}" * (count > 1)
-        return Section(metric, figures, [_comparison(explanation, metric, overlap, heading)])
-    if rule == "pooled":
-        shares = [(each, "") for each in overlaps]
-    else:
-        best, second = sorted(overlaps, key=lambda each: -each.score.fmeasure)[:2]
-        shares = [(best, f", weight {count - 1}/{count}"), (second, f", weight 1/{count}")]
-    comparisons = [
-        _comparison(
-            explanation,
-            metric,
-            each,
-            f"reference {each.reference_index + 1}{share}:  {'  '.join(_figures(each, metric))}",
-        )
-        for each, share in shares
-    ]
-    return Section(metric, [*figures, f"{rule} over {count} references"], comparisons)
-
-
-def _figures(overlap: Overlap, metric: str) -> list[str]:
-    parsed = parse_metric(metric)
-
-    def ratio(size: float | None) -> str:
-        if overlap.hits is None:
-            return ""
-        if parsed.family == W:
-            return f" ({overlap.hits:.6g}/{size:.6g})^(1/{parsed.weight:g})"
-        return f" ({overlap.hits}/{size})"
-
-    precision, recall, fmeasure = (f"{100 * value:.2f}" for value in overlap.score)
-    return [
-        f"F {fmeasure}",
-        f"precision {precision}{ratio(overlap.prediction_size)}",
-        f"recall {recall}{ratio(overlap.reference_size)}",
-    ]
-
-
-def _comparison(
-    explanation: Explanation, metric: str, overlap: Overlap, heading: str
-) -> Comparison:
-    parsed = parse_metric(metric)
-    # Two n-grams or runs that only touch must not look like a longer one.
-    joins = parsed.family != W and not (parsed.family == N and parsed.size > 1)
-    reference = explanation.references[overlap.reference_index]
-    lost = any(start == stop for start, stop in overlap.prediction_spans + overlap.reference_spans)
-    return Comparison(
-        heading,
-        _passage("prediction", explanation.prediction, overlap.prediction_spans, joins),
-        _passage("reference", reference, overlap.reference_spans, joins),
-        "some matched tokens could not be found in the text, and are not marked" * lost,
-    )
-
-
-def _passage(label: str, text: Any, spans: Sequence[tuple[int, int]], joins: bool) -> Passage:
-    if not isinstance(text, str):
-        words = [str(token) for token in text]
-        starts = [0]
-        for word in words:
-            starts.append(starts[-1] + len(word) + 1)
-        text, spans = " ".join(words), [(starts[start], starts[stop] - 1) for start, stop in spans]
-    merged: list[tuple[int, int]] = []
-    for start, stop in sorted(span for span in spans if span[0] < span[1]):
-        last = merged[-1][1] if merged else None
-        if last is not None and (start < last or (joins and text[last:start] in ("", " "))):
-            merged[-1] = merged[-1][0], max(last, stop)
-        else:
-            merged.append((start, stop))
-    return Passage(label, text, merged)
-
-
 def _lines(sections: list[Section]) -> Iterable[tuple[str, str] | Passage]:
-    """The terminal's form. Any line but a passage is a metric's name, if any, and the rest."""
+    """Yield a terminal's lines: each is a passage, or a metric's name (or "") and other text."""
     for i, (metric, figures, comparisons) in enumerate(sections):
         yield from [("", "")] * (i > 0)
         yield metric, "  ".join(["", *figures])
@@ -169,7 +112,7 @@ def as_text(sections: list[Section], limit: int | None = None) -> str:
 
 
 def as_rich(sections: list[Section]) -> Group:
-    """In colour, with long texts wrapped beside their labels."""
+    """Draw the sections in colour, and wrap long texts beside their labels."""
     from rich.console import Group
     from rich.table import Column, Table
     from rich.text import Text
@@ -199,7 +142,7 @@ def show(sections: list[Section], file: IO[str] | None) -> None:
 
 
 def direction(text: str) -> str:
-    """By most letters. A browser would go by the first, which may belong to a foreign name."""
+    """Return the direction of most letters. A browser would look only at the first letter."""
     kinds = Counter(map(unicodedata.bidirectional, text[:1000]))
     return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
 

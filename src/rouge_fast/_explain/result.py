@@ -12,6 +12,8 @@ from typing import IO, TYPE_CHECKING, Any
 from rouge_fast._engine.explain.explainer import Explainer
 from rouge_fast._engine.scoring import Engine
 from rouge_fast._explain import display
+from rouge_fast._explain.display import Comparison, Passage, Section
+from rouge_fast._metrics import N, W, parse_metric
 from rouge_fast._results import Score
 
 if TYPE_CHECKING:
@@ -20,12 +22,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Overlap:
-    """What one metric counted, and where.
+    """The counts of one metric, and the places of its matches.
 
     Attributes
     ----------
     score
-        What `Scorer.score` gives.
+        The same `Score` that `Scorer.score` gives.
     hits, prediction_size, reference_size
         Precision is ``hits / prediction_size`` and recall ``hits / reference_size``; for ROUGE-W,
         raise both to ``1 / weight``. With ``"pooled"`` references these are sums. A
@@ -33,7 +35,7 @@ class Overlap:
     prediction_spans, reference_spans
         The ``(start, stop)`` of each match, so that ``text[start:stop]`` shows it.
     reference_index
-        The reference that the spans are about. Of several, it is the one with the highest F.
+        Which reference the spans belong to. It is the one with the highest F.
 
     Examples
     --------
@@ -65,7 +67,9 @@ def _abridged(value: object) -> str:
 
 
 class Explanation(Mapping[str, Overlap]):
-    """An `Overlap` for each metric. Printed, or shown in a notebook, it marks the matches.
+    """The result of `Scorer.explain`: a mapping from each metric's name to its `Overlap`.
+
+    Print it, or show it in a notebook, to see the matches.
 
     Examples
     --------
@@ -93,12 +97,12 @@ class Explanation(Mapping[str, Overlap]):
 
     @property
     def prediction(self) -> Any:
-        """The text that the prediction spans slice; for ready tokens, a tuple of them."""
+        """The text that `prediction_spans` point into. Ready tokens come as a tuple."""
         return self._texts[0]
 
     @property
     def references(self) -> tuple[Any, ...]:
-        """The texts that the reference spans slice."""
+        """The texts that `reference_spans` point into."""
         return self._texts[1:]
 
     @property
@@ -107,11 +111,25 @@ class Explanation(Mapping[str, Overlap]):
         return tuple(map(MappingProxyType, self._by_reference))
 
     def show(self, file: IO[str] | None = None) -> None:
-        """Print the whole texts with their matches: in colour on a terminal, else in brackets."""
+        """Print the whole texts with their matches: in colour on a terminal, else in brackets.
+
+        Parameters
+        ----------
+        file
+            Where to print. The default is standard output.
+
+        Examples
+        --------
+        >>> from rouge_fast import Scorer
+        >>> Scorer(["rouge1"]).explain(prediction="Cats purr.", reference="Cats sleep.").show()
+        rouge1  F 50.00  precision 50.00 (1/2)  recall 50.00 (1/2)
+          prediction  [Cats] purr.
+          reference   [Cats] sleep.
+        """
         display.show(self._sections(), file)
 
-    def _sections(self) -> list[display.Section]:
-        return [display.section(self, metric, self._multi_reference) for metric in self]
+    def _sections(self) -> list[Section]:
+        return [_section(self, metric, self._multi_reference) for metric in self]
 
     def __getitem__(self, metric: str) -> Overlap:
         if metric not in self._overlaps:
@@ -152,7 +170,7 @@ Explanation.__module__ = Overlap.__module__ = "rouge_fast"
 def explain(
     engine: Engine, prediction: Any, reference: Any, *, several: bool = False
 ) -> Explanation:
-    """With `several`, `reference` is a list of texts."""
+    """Explain one pair. With `several`, `reference` is a list of texts."""
     explainer = Explainer(engine, prediction, reference, several=several)
     texts = tuple(explainer.texts)
     by_reference = tuple(
@@ -171,6 +189,66 @@ def _combine(overlaps: Sequence[Overlap], score: Score, rule: str) -> Overlap:
     if len(overlaps) == 1 or rule == "best":
         return best
     counts: dict[str, Any] = dict.fromkeys(["hits", "prediction_size", "reference_size"])
-    if rule == "pooled":  # added in order as the core does, which the built-in sum would not
+    if rule == "pooled":  # Add in order, as the core does. `sum` rounds differently.
         counts = {name: reduce(add, (getattr(each, name) for each in overlaps)) for name in counts}
     return replace(best, score=score, **counts)
+
+
+def _section(explanation: Explanation, metric: str, rule: str) -> Section:
+    """Return one metric's figures, and the prediction beside each reference that counts."""
+    overlap = explanation[metric]
+    overlaps = [each[metric] for each in explanation.by_reference]
+    count = len(overlaps)
+    figures = _figures(overlap, metric)
+    if count == 1 or rule == "best":
+        heading = f"reference {overlap.reference_index + 1}, the best of {count}" * (count > 1)
+        return Section(metric, figures, [_comparison(explanation, metric, overlap, heading)])
+    if rule == "pooled":
+        shares = [(each, "") for each in overlaps]
+    else:
+        best, second = sorted(overlaps, key=lambda each: -each.score.fmeasure)[:2]
+        shares = [(best, f", weight {count - 1}/{count}"), (second, f", weight 1/{count}")]
+    comparisons = [
+        _comparison(
+            explanation,
+            metric,
+            each,
+            f"reference {each.reference_index + 1}{share}:  {'  '.join(_figures(each, metric))}",
+        )
+        for each, share in shares
+    ]
+    return Section(metric, [*figures, f"{rule} over {count} references"], comparisons)
+
+
+def _figures(overlap: Overlap, metric: str) -> list[str]:
+    parsed = parse_metric(metric)
+
+    def ratio(size: float | None) -> str:
+        if overlap.hits is None:
+            return ""
+        if parsed.family == W:
+            return f" ({overlap.hits:.6g}/{size:.6g})^(1/{parsed.weight:g})"
+        return f" ({overlap.hits}/{size})"
+
+    precision, recall, fmeasure = (f"{100 * value:.2f}" for value in overlap.score)
+    return [
+        f"F {fmeasure}",
+        f"precision {precision}{ratio(overlap.prediction_size)}",
+        f"recall {recall}{ratio(overlap.reference_size)}",
+    ]
+
+
+def _comparison(
+    explanation: Explanation, metric: str, overlap: Overlap, heading: str
+) -> Comparison:
+    parsed = parse_metric(metric)
+    # Keep neighbouring n-grams or runs apart, or they would look like one longer match.
+    joins = parsed.family != W and not (parsed.family == N and parsed.size > 1)
+    reference = explanation.references[overlap.reference_index]
+    lost = any(start == stop for start, stop in overlap.prediction_spans + overlap.reference_spans)
+    return Comparison(
+        heading,
+        Passage.of("prediction", explanation.prediction, overlap.prediction_spans, joins),
+        Passage.of("reference", reference, overlap.reference_spans, joins),
+        "some matched tokens could not be found in the text, and are not marked" * lost,
+    )

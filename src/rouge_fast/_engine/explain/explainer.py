@@ -1,4 +1,4 @@
-"""Scores a pair, and finds the stretches of its texts that matched."""
+"""Scores a pair, and finds the parts of its texts that matched."""
 
 from __future__ import annotations
 
@@ -8,16 +8,16 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from rouge_fast import _core
-from rouge_fast._engine.explain.matches import Side, Stretch, find_matches
+from rouge_fast._engine.explain.matches import Side, TokenRange, find_matches
 from rouge_fast._engine.explain.spans import Located, Span, locate_sentences, locate_tokens
 from rouge_fast._engine.inputs import Preparer, as_rows
 from rouge_fast._engine.scoring import Engine
 from rouge_fast._metrics import LSUM, W
-from rouge_fast._utils.errors import warn_of_dropped_letters
+from rouge_fast._utils.errors import InputError, warn_of_dropped_letters
 
 
 class Found(NamedTuple):
-    """One metric against one reference."""
+    """The score, counts and matches of one metric against one reference."""
 
     score: Any
     hits: float
@@ -27,30 +27,31 @@ class Found(NamedTuple):
     reference_spans: tuple[Span, ...]
 
 
-class _View(NamedTuple):
+class _Tokenized(NamedTuple):
     """The tokens of a text that get scored, as a whole or by sentence."""
 
     side: Side
     spans: list[Span]
 
-    def spans_of(self, stretches: list[Stretch]) -> tuple[Span, ...]:
+    def spans_of(self, ranges: list[TokenRange]) -> tuple[Span, ...]:
         spans = self.spans
         return tuple(
             spans[first] if first == last else (spans[first][0], max(spans[first] + spans[last]))
-            for first, last in stretches
+            for first, last in ranges
         )
 
 
 class _Text(NamedTuple):
     given: Any  # the str, or a tuple of ready tokens
     ready: str | _core.Tokens
-    whole: _View
-    split: _View
+    whole: _Tokenized
+    split: _Tokenized
 
 
 class Explainer:
-    """Explains one prediction. A tokenizer that is not built in cuts each text once for both the
-    score and the counts, so that they agree whatever it does.
+    """Explains one prediction.
+
+    A user's tokenizer is called once for both the score and the counts, so that they always agree.
     """
 
     def __init__(self, engine: Engine, prediction: Any, reference: Any, *, several: bool) -> None:
@@ -67,7 +68,7 @@ class Explainer:
         for place, text in given.items():
             self._preparer.check(text, place)
 
-        if engine.is_native:  # first, because it refuses a text that is too long
+        if engine.is_native:  # Score first, so that a text that is too long is refused quickly.
             self.scores = engine.plan.score(prediction, tuple(given.values())[1:])
         self._prediction, *self._references = (self._read(t, place) for place, t in given.items())
         if not engine.is_native:
@@ -98,23 +99,30 @@ class Explainer:
         return found
 
     def _read(self, text: Any, place: str) -> _Text:
-        rules, encode = self._engine.rules, self._encoder.encode
         try:
-            tokens, dropped_letters = rules.cut(text)
-            self._dropped_letters |= dropped_letters
-            located = Located(tokens, locate_tokens(rules, text, tokens))
-            kept = self._refine(located)
-            whole = split = _View(Side(encode(kept.tokens)), kept.spans)
+            return self._tokenize(text)
+        except InputError as error:
+            side = "predictions" if place == "prediction" else "references"
+            error._at(side=side, place=place)
+            raise
         except TypeError as error:
-            if rules.tokenizer is not None:
+            if self._engine.rules.tokenizer is not None:
                 raise
             raise TypeError(f"{place}: {error}") from None
+
+    def _tokenize(self, text: Any) -> _Text:
+        rules, encode = self._engine.rules, self._encoder.encode
+        tokens, dropped_letters = rules.cut(text)
+        self._dropped_letters |= dropped_letters
+        located = Located(tokens, locate_tokens(rules, text, tokens))
+        kept = self._refine(located)
+        whole = split = _Tokenized(Side(encode(kept.tokens)), kept.spans)
         if rules.tokenizer is None:
             text = tuple(tokens)
         elif self._engine.by_sentence:
             sentences = [self._refine(s) for s in locate_sentences(rules, text, located)]
             lists = [sentence.tokens for sentence in sentences if sentence.tokens]
-            split = _View(
+            split = _Tokenized(
                 Side(encode(kept.tokens, lists), len(lists)),
                 [span for sentence in sentences for span in sentence.spans],
             )

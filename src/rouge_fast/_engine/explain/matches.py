@@ -1,7 +1,7 @@
-"""Which tokens of two texts make up a metric's hits.
+"""Finds the tokens of two texts that make up a metric's hits.
 
-Where a text has an n-gram more often than counts, the score does not say which ones count. The
-choice here is for the reader: those whose neighbours match too.
+An n-gram may occur more often than it counts. We then show the occurrences whose neighbours match
+too, because those are easiest to read.
 """
 
 from __future__ import annotations
@@ -12,9 +12,9 @@ from itertools import compress, pairwise
 from typing import NamedTuple
 
 from rouge_fast import _core
-from rouge_fast._metrics import LSUM, SU, L, Metric, N, W
+from rouge_fast._metrics import LSUM, SU, L, Metric, N, S, W
 
-Stretch = tuple[int, int]  # a first token and a last
+TokenRange = tuple[int, int]  # the positions of the first and the last token
 
 
 class Side(NamedTuple):
@@ -24,7 +24,7 @@ class Side(NamedTuple):
 
 def find_matches(
     metric: Metric, prediction: Side, reference: Side
-) -> tuple[list[Stretch], list[Stretch]]:
+) -> tuple[list[TokenRange], list[TokenRange]]:
     """Return each side's matched n-grams, runs (for ROUGE-W) or single tokens, in order."""
     if metric.family == W:
         return _weighted_runs(prediction, reference, metric.weight)
@@ -34,8 +34,10 @@ def find_matches(
         left, right = _union_lcs(prediction, reference)
     elif metric.family in (L, LSUM):
         left, right = _lcs(prediction, reference)
-    else:
+    elif metric.family in (S, SU):
         left, right = _skip_bigram_tokens(prediction, reference, metric)
+    else:
+        raise ValueError(f"unknown metric family {metric.family}")
     extent = metric.size - 1 if metric.family == N else 0
     return [(i, i + extent) for i in left], [(i, i + extent) for i in right]
 
@@ -59,7 +61,7 @@ def _ngram_starts(prediction: Side, reference: Side, n: int) -> tuple[list[int],
 def _choose(
     numbers: list[int], candidates: Iterable[int], quota: Counter[int], links: set[tuple[int, int]]
 ) -> list[int]:
-    """Take each number as often as its quota: first where it is in two `links`, then in one."""
+    """Choose `quota` positions of each number. Prefer those whose neighbours are in `links`."""
     linked = [False, *(pair in links for pair in pairwise(numbers)), False]
     left = dict(quota)
     chosen = []
@@ -90,15 +92,15 @@ def _lcs(prediction: Side, reference: Side) -> tuple[list[int], list[int]]:
             j -= 1
         in_left.append(j)
     in_left.reverse()
-    return _close_up(left, in_left), _close_up(right, in_right)
+    return _join_runs(left, in_left), _join_runs(right, in_right)
 
 
-def _close_up(numbers: list[int], positions: list[int]) -> list[int]:
-    """A trace from the end takes late tokens. Move strays back to the run that they continue."""
+def _join_runs(numbers: list[int], positions: list[int]) -> list[int]:
+    """Move each isolated match next to the previous match, if the same token stands there."""
     for k in range(1, len(positions)):
         here, wanted = positions[k], positions[k - 1] + 1
-        is_stray = k + 1 == len(positions) or positions[k + 1] != here + 1
-        if is_stray and numbers[wanted] == numbers[here]:
+        is_isolated = k + 1 == len(positions) or positions[k + 1] != here + 1
+        if is_isolated and numbers[wanted] == numbers[here]:
             positions[k] = wanted
     return positions
 
@@ -109,10 +111,10 @@ def _marked(marks: bytearray) -> list[int]:
 
 def _weighted_runs(
     prediction: Side, reference: Side, weight: float
-) -> tuple[list[Stretch], list[Stretch]]:
+) -> tuple[list[TokenRange], list[TokenRange]]:
     marks = _core.weighted_lcs_marks(prediction.ready, reference.ready, weight)
-    left: list[Stretch] = []
-    right: list[Stretch] = []
+    left: list[TokenRange] = []
+    right: list[TokenRange] = []
     for i, j in zip(*map(_marked, marks), strict=True):
         goes_on = bool(left) and (left[-1][1] + 1, right[-1][1] + 1) == (i, j)
         left.append((left.pop()[0] if goes_on else i, i))

@@ -1,6 +1,6 @@
-"""Where each token lies in the text as it was given.
+"""Finds where each token lies in the text as it was given.
 
-The built-in tokenizers know. Any other only returns tokens, which are then looked for in the text.
+The built-in tokenizers report positions. For other tokenizers, we search the text for the tokens.
 """
 
 from __future__ import annotations
@@ -17,12 +17,12 @@ from rouge_fast._engine.text.rules import BUILT_IN, TextRules, normal_form
 Span = tuple[int, int]
 
 _SUBWORD_MARKERS = "#▁Ġ"  # WordPiece's, SentencePiece's and byte-level BPE's
-_FARTHEST_SEARCH = 2000  # characters; keeps a text of tokens that are nowhere from taking long
+_FARTHEST_SEARCH = 2000  # characters; this limits the time spent on tokens that are not found
 
 
 class Located(NamedTuple):
     tokens: list[Any]
-    spans: list[Span]  # empty where a token could not be found
+    spans: list[Span]  # A token that was not found has an empty span.
 
 
 def locate_tokens(rules: TextRules, text: Any, tokens: list[Any]) -> list[Span]:
@@ -31,13 +31,13 @@ def locate_tokens(rules: TextRules, text: Any, tokens: list[Any]) -> list[Span]:
         return _core.token_spans(text, rules.built_in)
     if rules.tokenizer is None:
         return [(i, i + 1) for i in range(len(tokens))]
-    spans = _walk(text, tokens)
+    spans = _find_in_order(text, tokens)
     if spans is None:
         normal = _Normalised(text)
         spellings = tokens if rules.segmenter else [_spelling(token) for token in tokens]
-        if found := _walk(normal.text, spellings):
+        if found := _find_in_order(normal.text, spellings):
             return [normal.source(span) for span in found]
-    return _follow(text, tokens, _probe(rules, text)) if spans is None else spans
+    return _place_by_guide(text, tokens, _tokenize_by_word(rules, text)) if spans is None else spans
 
 
 def locate_sentences(rules: TextRules, text: str, whole: Located) -> list[Located]:
@@ -49,14 +49,14 @@ def locate_sentences(rules: TextRules, text: str, whole: Located) -> list[Locate
     tokens = [token for cut in cuts for token in cut]
     if tokens == whole.tokens:
         spans = whole.spans
-    elif places := _walk(text, sentences):
+    elif places := _find_in_order(text, sentences):
         spans = [
             (offset + start, offset + stop)
             for (offset, _), sentence, cut in zip(places, sentences, cuts, strict=True)
             for start, stop in locate_tokens(rules, sentence, cut)
         ]
     else:  # the splitter dropped or changed some of the text
-        spans = _follow(text, tokens, whole)
+        spans = _place_by_guide(text, tokens, whole)
     remaining = iter(spans)
     return [Located(cut, [next(remaining) for _ in cut]) for cut in cuts]
 
@@ -78,8 +78,8 @@ def _spelling(token: Hashable) -> str | None:
     return normal_form(token) if isinstance(token, str) else None
 
 
-def _walk(text: str, pieces: Sequence[Any]) -> list[Span] | None:
-    """Return the spans of pieces that follow each other with no word between, or else None."""
+def _find_in_order(text: str, pieces: Sequence[Any]) -> list[Span] | None:
+    """Find the pieces in order. Return None if one is missing, or if they leave out a word."""
     spans = []
     stop = 0
     for piece in pieces:
@@ -91,14 +91,14 @@ def _walk(text: str, pieces: Sequence[Any]) -> list[Span] | None:
     return None if _core.is_word(text[stop:]) else spans
 
 
-def _probe(rules: TextRules, text: str) -> Located:
-    """Give the tokenizer one word at a time, which tells where stems and ids come from."""
+def _tokenize_by_word(rules: TextRules, text: str) -> Located:
+    """Tokenize one word at a time, to learn which word each stem or id comes from."""
 
     @cache
     def cut(piece: str) -> list[Any]:
         try:
             return rules.cut(piece)[0]
-        except Exception:  # it need not take a part of a text
+        except Exception:  # A user's tokenizer may accept only whole texts.
             return []
 
     probed = Located([], [])
@@ -109,7 +109,7 @@ def _probe(rules: TextRules, text: str) -> Located:
     return probed
 
 
-def _follow(text: str, tokens: list[Any], guide: Located) -> list[Span]:
+def _place_by_guide(text: str, tokens: list[Any], guide: Located) -> list[Span]:
     """Place tokens where `guide` has them, and search for the others in between."""
     windows: list[Span | None] = [None] * len(tokens)
     for i, j in align(tokens, guide.tokens):
@@ -134,7 +134,7 @@ def _follow(text: str, tokens: list[Any], guide: Located) -> list[Span]:
 def _search(text: str, token: Hashable, start: int, stop: int) -> Span | None:
     if not isinstance(token, str):
         return None
-    # Most tokens are close by, and normalising costs by the character.
+    # Search a short range first: most tokens are near, and normalising a long range is slow.
     for end in dict.fromkeys([min(stop, start + 4 * len(token) + 16), stop]):
         normal = _Normalised(text[start:end])
         for spelling in map(normal_form, (token, token.lstrip(_SUBWORD_MARKERS))):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from rouge_fast._utils.errors import import_extra, unknown_name
 
-# Known without the extra, so that a misspelt name is not answered with "install PyStemmer".
+# The names are listed here so that a misspelt one is reported even without PyStemmer.
 SNOWBALL_LANGUAGES = (
     "arabic", "armenian", "basque", "catalan", "czech", "danish", "dutch", "dutch_porter",
     "english", "esperanto", "estonian", "finnish", "french", "german", "greek", "hindi",
@@ -56,13 +56,13 @@ def _replacer(pattern: str, replacement: str) -> Callable[[str], str]:
 
 
 def _surrogate_remover() -> Callable[[str], str]:
-    """Libraries that take UTF-8 cannot be given a lone surrogate."""
+    """Return a function that replaces lone surrogates, which UTF-8 libraries cannot take."""
     return _replacer(r"[\ud800-\udfff]", "\ufffd")
 
 
 @cache
 def jieba_segmenter() -> Segmenter:
-    # Its source is old enough to warn on import. Two threads would mix up each other's filters.
+    # Importing jieba gives warnings. The lock keeps two threads from changing the filters at once.
     with _FILTERING_WARNINGS, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         jieba = import_extra("jieba", "jieba", 'the "jieba" tokenizer')
@@ -134,7 +134,7 @@ def snowball_stemmer(language: str) -> Stemmer:
         if not hasattr(own, "stemmer"):
             own.stemmer = module.Stemmer(language, 0)
         try:
-            # Of some Greek and Turkish words nothing is left, and those must not all match.
+            # Some Greek and Turkish words have an empty stem. They must not all match.
             return str(own.stemmer.stemWord(word)) or word
         except UnicodeEncodeError:
             return word

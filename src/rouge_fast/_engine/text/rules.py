@@ -1,6 +1,6 @@
-"""How a text becomes tokens and sentences: the options checked, and applied in Python.
+"""Checks the options that turn a text into tokens and sentences, and applies them in Python.
 
-The core applies the built-in rules by itself. This is the way for all the others.
+The core applies the built-in rules itself. Extras and users' functions go through this module.
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ def split_at_punctuation(text: str) -> list[str]:
 
 
 def normal_form(text: str) -> str:
-    """What the "unicode" tokenizer does before it cuts."""
+    """Normalise a text as the "unicode" tokenizer does before it finds the words."""
     return _core.normal_form(text.replace("\u200b", " "))
 
 
@@ -55,7 +55,7 @@ def _describe(function: object) -> str:
 
 
 def _first(items: Any, count: int) -> list[Any]:
-    """Always a new list, since a user's function may return the same one each time."""
+    """Copy the first items to a new list, since a user's function may reuse its own list."""
     if type(items) is list:
         return items[:count]
     if hasattr(items, "tolist"):
@@ -64,7 +64,7 @@ def _first(items: Any, count: int) -> list[Any]:
 
 
 def plain_tokens(tokens: list[Any], noun: str = "a token") -> list[Any]:
-    """Make each ready token a str or an int. A tensor's items, for one, do not hash as ints."""
+    """Make each ready token a str or an int. Items of a tensor, for example, hash differently."""
     if set(map(type, tokens)) <= {str, int}:
         return tokens
     for token in tokens:
@@ -74,7 +74,7 @@ def plain_tokens(tokens: list[Any], noun: str = "a token") -> list[Any]:
 
 
 def _listed(result: Any, source: str, items: str, count: int = _NO_LIMIT) -> list[Any]:
-    """Check what a user's function returned. A str or a dict would iterate, and mislead."""
+    """Return the result of a user's function as a list. Refuse a str, a dict or a set."""
     if type(result) is list:
         return result[:count]
     if isinstance(result, (str, bytes, Mapping, Set)) or not isinstance(result, Iterable):
@@ -164,7 +164,9 @@ class TextRules:
         for word in words:
             if isinstance(word, str):
                 found.update(self.cut(word)[0])
-                if self.segmenter:  # which may cut a word on its own otherwise than in a text
+                if (
+                    self.segmenter
+                ):  # It may cut a single word differently than the same word in a text.
                     found.add(normal_form(word))
             elif callable(self.tokenizer):
                 found.add(word)
@@ -173,7 +175,7 @@ class TextRules:
         return frozenset(found)
 
     def is_native(self, by_sentence: bool) -> bool:
-        """Can the core read texts by itself?"""
+        """Return whether the core can read texts without calling Python."""
         return (
             self.built_in is not None
             and self.stemmer in (None, "porter")
@@ -183,10 +185,7 @@ class TextRules:
     def cut(self, text: Any) -> tuple[list[Any], bool]:
         """Return the tokenizer's own tokens, and whether it dropped most letters."""
         if self.built_in is not None:
-            try:
-                return _core.split_tokens(text, self.built_in, self._cut_limit)
-            except ValueError as error:
-                raise InputError(str(error), option="max_tokens") from None
+            return _core.split_tokens(text, self.built_in, self._cut_limit)
         too_many = self._cut_limit + 1
         if self.segmenter:
             tokens = []
@@ -200,16 +199,13 @@ class TextRules:
                 raise TypeError("the tokenizer must return a flat list of tokens, not nested lists")
         else:
             tokens = _first(text, too_many)
-            if self.skipped:  # otherwise the encoder sees to this, and faster
+            if self.skipped:  # Otherwise the encoder converts them, which is faster.
                 tokens = plain_tokens(tokens)
         self.check_length(len(tokens))
         return tokens, False
 
     def check_length(self, n_tokens: int) -> None:
-        try:
-            _core.check_length(n_tokens, self._cut_limit)
-        except ValueError as error:
-            raise InputError(str(error), option="max_tokens") from None
+        _core.check_length(n_tokens, self._cut_limit)
 
     def cut_sentences(self, text: str) -> list[str]:
         sentences = _listed(self.split(text), "the sentence splitter", "strings")
@@ -220,10 +216,10 @@ class TextRules:
 
     def cut_each(self, sentences: list[str], whole: list[Any]) -> list[list[Any]]:
         """Return the tokens of each sentence of a text. `whole` is what `cut` gave for the text."""
-        if self.segmenter and not callable(self.sentences):  # too slow to run a second time
-            dealt = words_by_sentence(whole, map(normal_form, sentences))
-            if dealt is not None:
-                return dealt
+        if self.segmenter and not callable(self.sentences):  # Avoid segmenting the text twice.
+            grouped = words_by_sentence(whole, map(normal_form, sentences))
+            if grouped is not None:
+                return grouped
         cuts, n_tokens = [], 0
         for sentence in sentences:
             cuts.append(self.cut(sentence)[0])
@@ -232,7 +228,7 @@ class TextRules:
         return cuts
 
     def describe(self) -> str:
-        """These options' part of the signature."""
+        """Return these options' part of the signature."""
         stop_words = "none"
         if self.stop_words:
             from hashlib import sha256
@@ -248,5 +244,5 @@ class TextRules:
 
 
 def _spell(token: Hashable) -> str:
-    """The same on every Python, which `repr` of a str is not."""
+    """Write a token without `repr`, whose result depends on the Python version."""
     return f"'{token}" if isinstance(token, str) else str(token)

@@ -12,12 +12,12 @@ _STRETCH = 20_000  # characters
 
 @lru_cache(maxsize=1 << 14)
 def _is_mark(character: str) -> bool:
-    """By the core's Unicode version, in which only a mark extends a word without being one."""
+    """Ask the core, whose Unicode version is fixed. Only a mark extends a word but is not one."""
     return not _core.is_word(character) and _core.token_spans(f"a{character}", 0) == [(0, 2)]
 
 
 def stretches(text: str) -> Iterator[str]:
-    """Cut a long text where no word can be, because a segmenter's call cannot be interrupted."""
+    """Cut a long text between words, because Ctrl-C cannot interrupt a call to a segmenter."""
     start = 0
     for place in range(_STRETCH, len(text), _STRETCH):
         stop = max(text.rfind(separator, place - _STRETCH, place) for separator in " \n。")
@@ -28,21 +28,21 @@ def stretches(text: str) -> Iterator[str]:
 
 
 def words_among(pieces: list[str], text: str) -> list[str]:
-    """Drop the pieces without a letter or number. Marks that were cut off return to their word."""
+    """Keep the pieces with a letter or number. Join leading marks to the piece before."""
     if marks := "".join(filter(_is_mark, set(text))):
-        mended = [""]
+        joined = [""]
         for piece in pieces:
             rest = piece.lstrip(marks)
-            mended[-1] += piece[: len(piece) - len(rest)]
+            joined[-1] += piece[: len(piece) - len(rest)]
             if rest:
-                mended.append(rest)
-        pieces = mended
+                joined.append(rest)
+        pieces = joined
     return list(filter(_core.is_word, pieces))
 
 
 def words_by_sentence(words: list[str], sentences: Iterable[str]) -> list[list[str]] | None:
     """Return the words of each of a text's sentences, or None if a word lies across two."""
-    hands = []
+    by_sentence = []
     i = 0
     for sentence in sentences:
         first, stop = i, 0
@@ -51,5 +51,5 @@ def words_by_sentence(words: list[str], sentences: Iterable[str]) -> list[list[s
             i += 1
         if _core.is_word(sentence[stop:]):
             return None
-        hands.append(words[first:i])
-    return hands if i == len(words) else None
+        by_sentence.append(words[first:i])
+    return by_sentence if i == len(words) else None

@@ -1,6 +1,6 @@
 # The "punctuation" sentence rule. docs/definitions.md states it.
 #
-# Any change here changes scores, and must raise PUNCTUATION_VERSION in text_rules.py.
+# Any change here changes scores, and must raise PUNCTUATION_VERSION in _engine/text/rules.py.
 
 from libc.stdint cimport uint32_t
 from libc.string cimport strstr
@@ -46,7 +46,7 @@ cdef inline bint is_abbreviation(Source source, Py_ssize_t stop) noexcept nogil:
 
 
 cdef inline bint ends_sentence(Source source, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
-    """Do the ending and closing marks from `first` to `stop` end a sentence that goes on?"""
+    """Do the marks from `first` to `stop` end a sentence? More text follows them."""
     cdef uint32_t mark = source_character(source, first)
     cdef uint32_t following = source_character(source, stop)
     if mark >= 0x80:

@@ -19,7 +19,7 @@ from rouge_fast._native.tokens.unicode cimport (
 from rouge_fast._native.tokens.utf8 cimport write_utf8
 
 
-cdef enum TokenRule:  # in the order of BUILT_IN in _engine/text_rules.py
+cdef enum TokenRule:  # in the order of BUILT_IN in _engine/text/rules.py
     UNICODE_RULE
     ASCII_RULE
     CHAR_RULE
@@ -135,7 +135,7 @@ cdef inline Py_ssize_t put_segment(
 cdef inline Py_ssize_t transcode_step(
     Transcoder* t, const character_t* text, Py_ssize_t i, Py_ssize_t n
 ) except -1 nogil:
-    """Append the least that can be appended from `i`, and return where to go on."""
+    """Append one character from `i`, with any that combine with it. Return the next position."""
     if t.rule == UNICODE_RULE or t.rule == CHAR_RULE:
         return put_segment(t, text, i, n)
     put_verbatim(t, text[i])

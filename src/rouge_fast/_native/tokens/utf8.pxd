@@ -2,6 +2,7 @@
 
 from libc.stdint cimport uint8_t, uint32_t
 
+from rouge_fast._native.errors cimport refuse
 from rouge_fast._native.machine cimport bytes_all, bytes_top_bits, vector_load, vector_or, vector_t
 from rouge_fast._native.memory cimport Buffer, buffer_reserve
 from rouge_fast._native.tokens.text cimport ASCII, UCS4, Source
@@ -43,7 +44,9 @@ cdef inline bint is_ascii(const uint8_t* data, Py_ssize_t n) noexcept nogil:
 
 
 cdef inline int refuse_utf8(Py_ssize_t offset) except -1 with gil:
-    raise ValueError(f"byte {offset} of the text is not UTF-8; decode it with its own encoding")
+    return refuse(
+        f"byte {offset} of the text is not UTF-8; decode it with its own encoding", None, None
+    )
 
 
 cdef inline int decode_utf8(Source* source, Buffer* memory) except -1 nogil:
