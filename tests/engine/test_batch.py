@@ -106,7 +106,7 @@ def test_an_empty_batch_has_no_mean():
         (["a", "b"], ["a", math.nan], TypeError, r"references\[1\] is NaN"),
         (["a", "b"], ["a", ["b", None]], TypeError, r"references\[1\]\[1\] is None"),
         (["a", ["b"]], ["a", "b"], TypeError, r"predictions\[1\] is list"),
-        (["a", "b"], ["a", []], ValueError, r"references\[1\] is empty"),
+        (["a", "b"], ["a", []], ValueError, r"references\[1\].* is empty"),
         ("ab", ["a", "b"], TypeError, "predictions must be a list"),
         (["a", "b"], "ab", TypeError, "references must be a list"),
         ({"a", "b"}, ["a", "b"], TypeError, "in order"),
