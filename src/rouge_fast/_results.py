@@ -1,4 +1,4 @@
-"""What scoring returns."""
+"""The result types of scoring."""
 
 from __future__ import annotations
 
@@ -17,7 +17,16 @@ if TYPE_CHECKING:
 
 
 class Score(NamedTuple):
-    """One metric's result, each part from 0 to 1.
+    """One metric's result, with each part from 0 to 1.
+
+    Parameters
+    ----------
+    precision
+        The share of the prediction that matches the reference.
+    recall
+        The share of the reference that the prediction matches.
+    fmeasure
+        Their harmonic mean, weighted by the scorer's `beta`.
 
     Examples
     --------
@@ -36,7 +45,19 @@ Score.__module__ = "rouge_fast"
 
 
 class ScoreArrays(NamedTuple):
-    """One metric's results for many pairs, as read-only float64 arrays."""
+    """One metric's results for many pairs, as read-only float64 arrays.
+
+    Parameters
+    ----------
+    precision, recall, fmeasure
+        Each array has a value for each pair. `Score` says what they mean.
+
+    Examples
+    --------
+    >>> from rouge_fast import Scorer
+    >>> Scorer().score_batch(predictions=["a"], references=["a b"])["rouge1"].recall
+    array([0.5])
+    """
 
     precision: Array
     recall: Array
@@ -49,7 +70,8 @@ ScoreArrays.__module__ = "rouge_fast"
 class Scores:
     """The results of `Scorer.score_batch` or `Scorer.score_matrix`.
 
-    Index it by metric for arrays. Its length is the number of predictions.
+    Index it by a metric's name to get `ScoreArrays`. Its length is the number of predictions.
+    Scorers make these objects; the constructor is not public.
 
     Examples
     --------
@@ -84,13 +106,39 @@ class Scores:
         return self._signature
 
     def mean(self) -> dict[str, Score]:
-        """Return each metric's plain mean, equal to ``math.fsum(values) / len(values)``."""
+        """Return each metric's plain mean.
+
+        Returns
+        -------
+        dict of str to Score
+            Each part equals ``math.fsum(values) / len(values)``.
+
+        Examples
+        --------
+        >>> from rouge_fast import Scorer
+        >>> scores = Scorer(["rouge1"]).score_batch(predictions=["a b"], references=["a c"])
+        >>> scores.mean()
+        {'rouge1': Score(precision=0.5, recall=0.5, fmeasure=0.5)}
+        """
         totals = Totals()
         totals.add(self)
         return totals.mean()
 
     def to_dict(self) -> dict[str, Array]:
-        """Return the arrays by names like ``"rouge1_precision"``, for a data frame."""
+        """Return the arrays as the columns of a table.
+
+        Returns
+        -------
+        dict of str to array
+            Each name is a metric and a measure.
+
+        Examples
+        --------
+        >>> from rouge_fast import Scorer
+        >>> scores = Scorer(["rouge1"]).score_batch(predictions=["a b"], references=["a c"])
+        >>> list(scores.to_dict())
+        ['rouge1_precision', 'rouge1_recall', 'rouge1_fmeasure']
+        """
         return {
             f"{metric}_{field}": values
             for metric in self._metrics
@@ -98,19 +146,58 @@ class Scores:
         }
 
     def keys(self) -> tuple[str, ...]:
-        """Return the names of the metrics."""
+        """Return the names of the metrics, as a dict would.
+
+        Returns
+        -------
+        tuple of str
+            The same as `metrics`.
+
+        Examples
+        --------
+        >>> from rouge_fast import Scorer
+        >>> scores = Scorer(["rouge1"]).score_batch(predictions=["a b"], references=["a c"])
+        >>> scores.keys()
+        ('rouge1',)
+        """
         return self._metrics
 
     def values(self) -> list[ScoreArrays]:
-        """Return each metric's arrays."""
+        """Return each metric's arrays.
+
+        Returns
+        -------
+        list of ScoreArrays
+            They are in the order of `metrics`.
+
+        Examples
+        --------
+        >>> from rouge_fast import Scorer
+        >>> scores = Scorer(["rouge1"]).score_batch(predictions=["a b"], references=["a c"])
+        >>> scores.values()[0].recall
+        array([0.5])
+        """
         return [self[metric] for metric in self._metrics]
 
     def items(self) -> list[tuple[str, ScoreArrays]]:
-        """Return each metric's name with its arrays."""
+        """Return each metric's name with its arrays.
+
+        Returns
+        -------
+        list of (str, ScoreArrays)
+            They are in the order of `metrics`.
+
+        Examples
+        --------
+        >>> from rouge_fast import Scorer
+        >>> scores = Scorer(["rouge1"]).score_batch(predictions=["a b"], references=["a c"])
+        >>> {metric: arrays.recall for metric, arrays in scores.items()}
+        {'rouge1': array([0.5])}
+        """
         return [(metric, self[metric]) for metric in self._metrics]
 
     def _columns(self, metric: str) -> list[memoryview]:
-        """The precisions, recalls and F-measures as raw bytes, without NumPy."""
+        """Return the precisions, recalls and F-measures as raw bytes, without NumPy."""
         if metric not in self._metrics:
             raise KeyError(f"no metric {metric!r} here; choose from {', '.join(self._metrics)}")
         size = len(self._data) // (3 * len(self._metrics))

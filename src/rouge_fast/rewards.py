@@ -1,6 +1,6 @@
 """ROUGE as a reward for reinforcement learning.
 
-A policy will find what a metric overlooks. docs/recipes.md lists the known ways.
+A model in training will exploit what a metric ignores. docs/recipes.md lists the known cases.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from typing import Any
 from rouge_fast._engine.inputs import as_rows, describe
 from rouge_fast._results import Score
 from rouge_fast._scorer import Scorer
-from rouge_fast._utils.errors import unknown_name
+from rouge_fast._utils.errors import InputError, unknown_name
 from rouge_fast._utils.parallel import count_workers
 
 __all__ = ["RougeReward"]
@@ -20,7 +20,7 @@ _REASONING_PARTS = ("reasoning", "reasoning_text", "thinking")
 
 
 class RougeReward:
-    """A reward function in the shape that TRL's ``GRPOTrainer`` calls. It can be pickled.
+    """A reward function for TRL's ``GRPOTrainer``. It can be pickled.
 
     Parameters
     ----------
@@ -74,10 +74,24 @@ class RougeReward:
         return f"{self._scorer.signature}|measure:{self._measure}"
 
     def __call__(self, /, *, completions: Iterable[Any], **columns: Any) -> list[float | None]:
-        """Return a reward for each completion, from 0 to 1.
+        """Score each completion against its reference.
 
-        A completion is a text, or a chat, of which the assistant's last message is scored.
-        `columns` must hold the references, one for each completion. The others are ignored.
+        Parameters
+        ----------
+        completions
+            Texts or chats. Of a chat, only the assistant's last message is scored.
+        **columns
+            The data set's columns. Only the column of references is read.
+
+        Returns
+        -------
+        list of float or None
+            A reward from 0 to 1 for each completion, or None where it has no reference.
+
+        Examples
+        --------
+        >>> RougeReward()(completions=["a b", "c"], reference=["a d", None])
+        [0.5, None]
         """
         if self._column not in columns:
             raise self._missing_column(columns)
@@ -100,12 +114,12 @@ class RougeReward:
         means = (totals / len(scores.metrics)).tolist()
         return [None if row is None else mean for row, mean in zip(references, means, strict=True)]
 
-    def _missing_column(self, columns: Iterable[str]) -> ValueError:
+    def _missing_column(self, columns: Iterable[str]) -> InputError:
         offered = ", ".join(map(repr, columns)) or "the keywords that you pass"
         hint = f"set reference_column to one of {offered}"
         if self._column in ("prompt", "completion"):
             hint = "TRL does not pass on a column of that name, so rename or copy it"
-        return ValueError(f"there is no column {self._column!r} of references; {hint}")
+        return InputError(f"there is no column {self._column!r} of references; {hint}")
 
     def __getstate__(self) -> dict[str, Any]:
         own = {"reference_column": self._column, "measure": self._measure, "workers": self._workers}
@@ -124,7 +138,7 @@ class RougeReward:
 
 
 def _as_list(row: Any) -> Any:
-    """A lone dict goes in a list, and the array in a cell of pandas becomes one."""
+    """Put a single dict in a list, and turn the array in a pandas cell into a list."""
     if isinstance(row, Mapping):
         return [row]
     return row.tolist() if getattr(row, "ndim", 0) else row
@@ -144,7 +158,7 @@ def _completion_text(row: Any, index: int) -> str:
 
 
 def _reference_texts(row: Any, column: str, index: int) -> Any:
-    """Whatever is not a chat is left for the scorer to check."""
+    """Return the text of a chat. Return anything else as it is, for the scorer to check."""
     if isinstance(row, str):
         return row
     row = _as_list(row)
@@ -156,7 +170,7 @@ def _last_answer(messages: Sequence[Mapping[str, Any]], place: str) -> str:
         raise TypeError(f'{place} has a dict without "role" or "content"; pass its text')
     answers = [message for message in messages if message.get("role", "assistant") == "assistant"]
     if not answers:
-        raise ValueError(f'{place} has no message whose role is "assistant"; pass its text')
+        raise InputError(f'{place} has no message whose role is "assistant"; pass its text')
     content = answers[-1].get("content")
     if content is None or isinstance(content, str):  # a call of a tool has none
         return content or ""

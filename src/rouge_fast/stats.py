@@ -1,4 +1,4 @@
-"""How far a mean score can be trusted, and whether two systems really differ.
+"""Confidence intervals for a mean score, and tests of whether two systems differ.
 
 Every result depends only on its arguments: no global random state is read or changed.
 """
@@ -12,15 +12,27 @@ import numpy as np
 
 from rouge_fast._engine.resampling import Floats, bootstrap_bounds, bootstrap_sums, sign_flip_sums
 from rouge_fast._results import Score, ScoreArrays, Scores
+from rouge_fast._utils.errors import InputError
 
 __all__ = ["Interval", "PairedTest", "confidence_interval", "holm", "paired_test"]
 
-# Sums that differ by less than this share of their terms' size are equal but for rounding.
+# Two sums count as equal if they differ by less than this share of the size of their terms.
 _ROUNDING = 2.0**-48
 
 
 class Interval(NamedTuple):
-    """A mean, between the bounds of its confidence interval."""
+    """A mean and its confidence interval.
+
+    Parameters
+    ----------
+    low, mean, high : float
+        The lower bound, the plain mean and the upper bound.
+
+    Examples
+    --------
+    >>> confidence_interval([0.5, 0.5])
+    Interval(low=0.5, mean=0.5, high=0.5)
+    """
 
     low: float
     mean: float
@@ -28,7 +40,20 @@ class Interval(NamedTuple):
 
 
 class PairedTest(NamedTuple):
-    """The mean of ``a - b``, and the two-sided p-value of that difference."""
+    """The result of `paired_test`.
+
+    Parameters
+    ----------
+    difference : float
+        The mean of ``a - b``.
+    p_value : float
+        The two-sided p-value of that difference.
+
+    Examples
+    --------
+    >>> paired_test([0.5, 0.25], [0.5, 0.25])
+    PairedTest(difference=0.0, p_value=1.0)
+    """
 
     difference: float
     p_value: float
@@ -37,7 +62,7 @@ class PairedTest(NamedTuple):
 def confidence_interval(
     values: Iterable[float], *, confidence: float = 0.95, n_resamples: int = 1000, seed: int = 0
 ) -> Interval:
-    """The mean of some scores, with a percentile bootstrap interval.
+    """Return the mean of some scores, with a percentile bootstrap interval.
 
     Parameters
     ----------
@@ -63,7 +88,7 @@ def confidence_interval(
     """
     column = _column(values, "values")
     if not (isinstance(confidence, numbers.Real) and 0 < confidence < 1):
-        raise ValueError(f"confidence must be between 0 and 1, such as 0.95; got {confidence!r}")
+        raise InputError(f"confidence must be between 0 and 1, such as 0.95; got {confidence!r}")
     n_resamples, seed = _resampling(n_resamples, seed)
     [(low, high)] = bootstrap_bounds(column[np.newaxis], float(confidence), n_resamples, seed)
     mean = _sum(column) / len(column)
@@ -87,7 +112,7 @@ def paired_test(
     a, b : iterable of float
         Each system's score for each item, in the same order.
     method : {"permutation", "bootstrap"}
-        ``"permutation"`` swaps each item's two scores at random, and holds its level for any
+        ``"permutation"`` swaps each item's two scores at random, and is valid for any
         number of items. ``"bootstrap"`` draws the items again, and needs 50 or more.
     n_resamples : int
         The smallest p-value that can come out is ``1 / (n_resamples + 1)``.
@@ -109,12 +134,12 @@ def paired_test(
     """
     first, second = _column(a, "a"), _column(b, "b")
     if len(first) != len(second):
-        raise ValueError(
+        raise InputError(
             f"a has {len(first)} scores but b has {len(second)}; "
             "a paired test needs both systems' scores on the same items"
         )
     if method not in ("permutation", "bootstrap"):
-        raise ValueError(f"unknown method {method!r}; choose 'permutation' or 'bootstrap'")
+        raise InputError(f"unknown method {method!r}; choose 'permutation' or 'bootstrap'")
     n_resamples, seed = _resampling(n_resamples, seed)
 
     differences = first - second
@@ -155,7 +180,7 @@ def holm(p_values: Iterable[float]) -> list[float]:
     values = _column(p_values, "p_values", may_be_empty=True).tolist()
     for i, value in enumerate(values):
         if not 0 <= value <= 1:
-            raise ValueError(f"p_values[{i}] is {value}, but a p-value is from 0 to 1")
+            raise InputError(f"p_values[{i}] is {value}, but a p-value is from 0 to 1")
     adjusted = [0.0] * len(values)
     highest = 0.0
     for rank, i in enumerate(sorted(range(len(values)), key=values.__getitem__)):
@@ -165,31 +190,31 @@ def holm(p_values: Iterable[float]) -> list[float]:
 
 def _column(values: Iterable[float], name: str, *, may_be_empty: bool = False) -> Floats:
     wanted = f"{name} must be one number for each item, such as scores['rouge1'].fmeasure"
-    # A set has no order to pair by, a mapping would give its keys, and a score its three parts.
+    # These are iterable, but a set has no order, a mapping gives keys, and a score three parts.
     unfit = (str, bytes, Mapping, Set, Score, ScoreArrays, Scores)
     if isinstance(values, unfit) or not isinstance(values, Iterable):
         raise TypeError(f"{wanted}; got {type(values).__name__}")
     if np.ma.is_masked(values):
-        raise ValueError(f"{name} has masked values; drop those items")
+        raise InputError(f"{name} has masked values; drop those items")
     items = values if hasattr(values, "__array__") else list(values)
     try:
         array = np.asarray(items)
     except ValueError:
-        raise ValueError(f"{wanted}; got lists of unequal lengths") from None
+        raise InputError(f"{wanted}; got lists of unequal lengths") from None
     if array.ndim != 1:
-        raise ValueError(f"{wanted}; got an array of shape {array.shape}")
+        raise InputError(f"{wanted}; got an array of shape {array.shape}")
     if array.dtype.kind not in "biuf":
         for i, item in enumerate(items):
             if not isinstance(item, numbers.Real):
-                raise TypeError(f"{name}[{i}] is {item!r}, not a number; drop or mend that item")
+                raise TypeError(f"{name}[{i}] is {item!r}, not a number; drop or correct that item")
     column = np.require(array, np.float64, ["C", "A"])
     if not len(column) and not may_be_empty:
-        raise ValueError(f"{name} is empty; at least one score is needed")
+        raise InputError(f"{name} is empty; at least one score is needed")
     # The bound keeps every sum finite. NaN fails the comparison too.
     unusable = ~(np.abs(column) < 1e290)
     if unusable.any():
         i = int(unusable.argmax())
-        raise ValueError(f"{name}[{i}] is {column[i]}; drop or mend that item")
+        raise InputError(f"{name}[{i}] is {column[i]}; drop or correct that item")
     return column
 
 
@@ -198,7 +223,7 @@ def _resampling(n_resamples: int, seed: int) -> tuple[int, int]:
         if isinstance(value, bool) or not isinstance(value, numbers.Integral):
             raise TypeError(f"{name} must be an integer; got {value!r}")
         if not least <= value < 2**64:
-            raise ValueError(f"{name} must be from {least} to 2**64 - 1; got {value}")
+            raise InputError(f"{name} must be from {least} to 2**64 - 1; got {value}")
     return int(n_resamples), int(seed)
 
 

@@ -11,7 +11,8 @@ from rouge_fast._utils.errors import InputError, counted
 from rouge_fast.cli import _child
 from rouge_fast.cli._parser import Parser
 from rouge_fast.compat import _environment
-from rouge_fast.compat._switch import checked_names, verify_log
+from rouge_fast.compat._switch import verify_log
+from rouge_fast.compat._switch.api import checked_names
 from rouge_fast.compat._switch.packages import PACKAGES
 from rouge_fast.compat._switch.verify import FIRST_CALLS
 
@@ -22,7 +23,7 @@ _EXAMPLES = """\
 
 _DEFAULT_EVERY = 100
 _DIFFERENCES_SHOWN = 3
-# What a shell reports for a command that it cannot start, or cannot find.
+# A shell gives these statuses for a command that it cannot start, or cannot find.
 _NOT_EXECUTABLE = 126
 _NOT_FOUND = 127
 
@@ -61,14 +62,14 @@ def _parser() -> Parser:
 
 
 def main(argv: list[str] | None = None) -> int:
-    """Run the subcommand. Where it can, the command takes this process's place."""
+    """Run the subcommand. Where possible, the user's command replaces this process."""
     parser = _parser()
     options = parser.parse_args(argv)
     command = options.command[1:] if options.command[:1] == ["--"] else options.command
     try:
         names = checked_names(None if options.only is None else options.only.split(","))
-    except ValueError as error:
-        raise InputError(f"--only: {error}") from None
+    except InputError as error:
+        raise error._at(place="--only") from None
     if options.every is not None and (options.every < 1 or not options.verify):
         parser.error("--every takes a number of 1 or more, and needs --verify")
     if options.status:
@@ -84,13 +85,13 @@ def main(argv: list[str] | None = None) -> int:
         if options.verify:
             status = _verify(command, environment, options.every or _DEFAULT_EVERY)
         elif os.name == "posix":
-            status = _child.become(command, environment)
+            status = _child.replace_process(command, environment)
         else:
             status = _child.wait_for(command, environment)
     except OSError as error:
         print(f"rouge-fast: error: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
         return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_EXECUTABLE
-    return _child.die_of(-status) if status < 0 else status
+    return _child.exit_by_signal(-status) if status < 0 else status
 
 
 def _print_status(names: list[str], force: bool) -> int:

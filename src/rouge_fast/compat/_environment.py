@@ -1,4 +1,4 @@
-"""How the switch travels to new interpreters: a `sitecustomize` on PYTHONPATH, and variables."""
+"""Pass the switch to new interpreters, through variables and a `sitecustomize` on PYTHONPATH."""
 
 import os
 from collections.abc import Iterable, MutableMapping

@@ -1,4 +1,4 @@
-"""A stand-in for Hugging Face's `evaluate.load("rouge")`."""
+"""A drop-in for Hugging Face's `evaluate.load("rouge")`."""
 
 import types
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -89,8 +89,8 @@ def compute(
     return result
 
 
-# Bad input is a ValueError, as in evaluate. That checks only the first row, though, and goes on to
-# score a list as its repr, or a string as a list of characters.
+# Bad input raises ValueError, as in evaluate. Every row is checked here. evaluate checks only the
+# first, and then scores a list as its repr, or a string as a list of characters.
 def _items(values: Any, name: str) -> list[Any]:
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise ValueError(f"{name} must be a list of texts, not {type(values).__name__}")

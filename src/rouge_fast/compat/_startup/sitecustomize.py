@@ -1,4 +1,4 @@
-"""Runs the `sitecustomize` that this one hides, then turns the switch on in a new interpreter.
+"""Run the user's own `sitecustomize`, then turn the switch on in a new interpreter.
 
 Any Python that inherits the environment runs this file, also an old one without rouge-fast.
 """
@@ -10,7 +10,7 @@ import sys
 
 
 class _Unavailable:
-    """Says, when it comes to matter, that this interpreter goes without the drop-ins."""
+    """Warn that this interpreter lacks the drop-ins, when a replaced name is imported."""
 
     def __init__(self, names: list[str], error: Exception) -> None:
         self._names = names
@@ -40,7 +40,7 @@ def _switch_on() -> None:
         sys.meta_path.insert(0, _Unavailable(names, error))
 
 
-def _run_hidden() -> None:
+def _run_users_own() -> None:
     this = sys.modules.pop(__name__)
     try:
         __import__(__name__)
@@ -53,8 +53,8 @@ def _run_hidden() -> None:
 
 _here = os.path.normcase(os.path.dirname(os.path.abspath(__file__)))
 sys.path[:] = [folder for folder in sys.path if os.path.normcase(os.path.abspath(folder)) != _here]
-# The hidden one goes first, as it may be what puts rouge-fast on the path.
+# The user's own runs first, because it may put rouge-fast on the path.
 try:
-    _run_hidden()
+    _run_users_own()
 finally:
     _switch_on()

@@ -7,7 +7,7 @@ from typing import Any
 
 
 class StandIn(metadata.Distribution):
-    """A name and a version, which is what `require_version` checks and their like read."""
+    """A name and a version, which is all that checks such as `require_version` read."""
 
     def __init__(self, name: str, version: str) -> None:
         self._text = (
@@ -23,7 +23,7 @@ class StandIn(metadata.Distribution):
 
 
 def is_installed(context: Any) -> bool:
-    """Whether a finder other than the switch knows the distribution that is asked for."""
+    """Say whether a finder other than the switch knows the distribution that is asked for."""
     return any(
         next(iter(finder.find_distributions(context)), None) is not None
         for finder in list(sys.meta_path)

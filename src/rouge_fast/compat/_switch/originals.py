@@ -1,4 +1,4 @@
-"""Imports installed originals beside their drop-ins, without entering them in `sys.modules`."""
+"""Import installed originals beside their drop-ins, without entering them in `sys.modules`."""
 
 import builtins
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ _Finder = Callable[[str, Sequence[str] | None], ModuleSpec | None]
 
 
 class Originals:
-    """A private set of modules, whose imports of one another stay within it."""
+    """A private set of modules. When they import one another, they bypass the switch."""
 
     def __init__(self, find: _Finder = find_installed) -> None:
         self._find = find

@@ -1,4 +1,4 @@
-"""The import names that the switch takes over, and whose package is installed under each."""
+"""The import names that the switch takes over, and how it chooses a drop-in for each."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -14,11 +14,11 @@ class Package(NamedTuple):
     #: The modules that decide its numbers.
     sources: tuple[str, ...]
     #: For each known digest of those modules, the drop-in that gives the same numbers.
-    dialects: dict[str, str]
+    dropins: dict[str, str]
 
 
-# Several distributions and forks share each name, overwrite each other's files and leave their
-# metadata behind, and users edit them in place. So only the source says which one is there.
+# Several distributions install under each name and overwrite each other's files, and users edit
+# them in place. Their metadata can therefore be wrong, so the switch checks their source code.
 PACKAGES = {
     "rouge_score": Package(
         "0.1.2",
@@ -43,8 +43,31 @@ PACKAGES = {
 }
 
 
+class Choice(NamedTuple):
+    dropin: str | None
+    reason: str
+    surprising: bool = False
+
+
+def choose(name: str, installed: ModuleSpec | None, force: bool) -> Choice:
+    if installed is None:
+        return Choice(name, "the original is not installed")
+    where, version = location(installed), PACKAGES[name].version
+    dropin = _dropin_for(installed)
+    if dropin == name:
+        return Choice(name, f"it replaces {name} {version} in {where}")
+    if force:
+        return Choice(name, f"it is forced over {where}, which is not {name} {version}")
+    # The copy imports its scorer from the other package, so that one must be known too.
+    if dropin and choose(dropin, find_installed(dropin), force).dropin:
+        reason = f"{where} is a copy of {dropin}, so the rules of {dropin} are kept"
+        return Choice(dropin, reason, surprising=True)
+    reason = f"{where} is not {name} {version} as released, so its scores may differ"
+    return Choice(None, reason, surprising=True)
+
+
 def find_installed(name: str, search_path: Sequence[str] | None = None) -> ModuleSpec | None:
-    """What `import name` would load without the switch."""
+    """Return what `import name` would load without the switch."""
     for finder in list(sys.meta_path):
         if hasattr(finder, "find_spec") and not getattr(finder, "is_rouge_fast_switch", False):
             spec = finder.find_spec(name, search_path)
@@ -54,14 +77,14 @@ def find_installed(name: str, search_path: Sequence[str] | None = None) -> Modul
 
 
 def _hold_code(folders: Iterable[str] | None) -> bool:
-    """A folder of results that happens to be called "rouge" is importable, but is no scorer."""
+    """Tell a package from a folder of results called "rouge", which Python also imports."""
     from pathlib import Path
 
     return any(any(Path(folder).rglob("*.py")) for folder in folders or ())
 
 
-def dialect_of(spec: ModuleSpec) -> str | None:
-    """The drop-in that gives the numbers of an installed package, if there is one."""
+def _dropin_for(spec: ModuleSpec) -> str | None:
+    """Return the drop-in that gives the numbers of an installed package, if there is one."""
     import hashlib
 
     package = PACKAGES[spec.name]
@@ -75,9 +98,9 @@ def dialect_of(spec: ModuleSpec) -> str | None:
             digest.update(source.replace(b"\r\n", b"\n"))
     except OSError:
         return None
-    return package.dialects.get(digest.hexdigest()[:16])
+    return package.dropins.get(digest.hexdigest()[:16])
 
 
 def location(spec: ModuleSpec) -> str:
-    """The folder of a package, or the file of a module."""
+    """Return the folder of a package, or the file of a module."""
     return next(iter(spec.submodule_search_locations or ()), str(spec.origin))

@@ -1,4 +1,4 @@
-"""For `--verify`: how to repeat each call to a drop-in on its original.
+"""Replays tell `--verify` how to repeat each call to a drop-in on its original.
 
 A replay takes a loader of the original's submodules and the call's arguments, before the drop-in
 runs. It returns what to call afterwards, or None if this call cannot be repeated. If it raises,
@@ -23,17 +23,17 @@ class CannotRunError(Exception):
     """The original lacks something that it needs, so its failure is no difference."""
 
 
-def _twin(cls: Any, instance: object) -> Any:
-    """An original with a drop-in's attributes. Some constructors log or write files."""
-    twin = cls.__new__(cls)
-    vars(twin).update(vars(instance))
-    return twin
+def _as_original(cls: Any, instance: object) -> Any:
+    """Copy a drop-in's attributes to an original, without a constructor that may log or write."""
+    original = cls.__new__(cls)
+    vars(original).update(vars(instance))
+    return original
 
 
-def _twin_scorer(load: _Load, self: Any) -> Any:
+def _original_scorer(load: _Load, self: Any) -> Any:
     from rouge_fast.compat.rouge_score import tokenizers
 
-    scorer = _twin(load("rouge_scorer").RougeScorer, self)
+    scorer = _as_original(load("rouge_scorer").RougeScorer, self)
     use_stemmer = tokenizers._native_stemming(self._tokenizer)
     if use_stemmer is not None:
         scorer._tokenizer = load("tokenizers").DefaultTokenizer(use_stemmer)
@@ -41,14 +41,14 @@ def _twin_scorer(load: _Load, self: Any) -> Any:
 
 
 def _score(load: _Load, self: Any, target: Any, prediction: Any) -> _Call:
-    scorer = _twin_scorer(load, self)
+    scorer = _original_scorer(load, self)
     return lambda: scorer.score(target, prediction)
 
 
 def _score_multi(load: _Load, self: Any, targets: Any, prediction: Any) -> _Call:
     from rouge_fast.compat.rouge_score.rouge_scorer import _own_score
 
-    scorer = _twin_scorer(load, self)
+    scorer = _original_scorer(load, self)
     if isinstance(targets, Iterator) or getattr(self.score, "__func__", None) is not _own_score:
         return None
     return lambda: scorer.score_multi(targets, prediction)
@@ -73,7 +73,7 @@ def _aggregate(load: _Load, self: Any) -> _Call:
     if type(self)._bootstrap_resample is not _own_bootstrap_resample:
         return None
     scoring = load("scoring")
-    aggregator = _twin(scoring.BootstrapAggregator, self)
+    aggregator = _as_original(scoring.BootstrapAggregator, self)
     # The original draws from a copy, so that checking does not move the program's generator.
     generator = copy.deepcopy(get_bit_generator())
     scoring.np = types.SimpleNamespace(**vars(np) | {"random": np.random.RandomState(generator)})
@@ -89,7 +89,7 @@ def _aggregate(load: _Load, self: Any) -> _Call:
 
 
 def _is_customized(rouge: Any) -> bool:
-    """Whether the caller has changed what `get_scores` relies on, which a twin would miss."""
+    """Say whether the caller has overridden a method, so that the original would differ."""
     return not rouge._has_own_rules() or any(
         getattr(getattr(rouge, name), "__func__", None) is not getattr(BaseRouge, name)
         for name in ("_get_scores", "_get_avg_scores")
@@ -97,7 +97,7 @@ def _is_customized(rouge: Any) -> bool:
 
 
 def _get_scores(load: _Load, self: Any, hyps: Any, refs: Any, *args: Any, **kwargs: Any) -> _Call:
-    rouge = _twin(load("rouge").Rouge, self)
+    rouge = _as_original(load("rouge").Rouge, self)
     if isinstance(hyps, Iterator) or isinstance(refs, Iterator) or _is_customized(self):
         return None
     return lambda: rouge.get_scores(hyps, refs, *args, **kwargs)
@@ -105,10 +105,10 @@ def _get_scores(load: _Load, self: Any, hyps: Any, refs: Any, *args: Any, **kwar
 
 def _score_files(load: _Load, self: Any, *args: Any, **kwargs: Any) -> _Call:
     module = load("rouge")
-    files = _twin(module.FilesRouge, self)
-    # Around a caller's own scorer, the two ways of reading the files are still compared.
+    files = _as_original(module.FilesRouge, self)
+    # If the caller has set its own scorer, both sides use it and only the reading is compared.
     if type(self.rouge) is getattr(self.rouge, "_TABLES", None) and not _is_customized(self.rouge):
-        files.rouge = _twin(module.Rouge, self.rouge)
+        files.rouge = _as_original(module.Rouge, self.rouge)
     return lambda: files.get_scores(*args, **kwargs)
 
 
@@ -118,7 +118,7 @@ def _run_script(method: str, load: _Load, self: Any, *args: Any, **kwargs: Any) 
     import tempfile
 
     module = load("Rouge155")
-    rouge = _twin(module.Rouge155, self)
+    rouge = _as_original(module.Rouge155, self)
     rouge._bin_path = os.path.join(self._home_dir, "ROUGE-1.5.5.pl")
     if not os.path.isfile(rouge._bin_path):
         raise CannotRunError("pyrouge has not been told where ROUGE-1.5.5.pl is")
@@ -146,7 +146,7 @@ _PLTRDY: dict[str, Replay] = {
     "rouge:FilesRouge.get_scores": _score_files,
 }
 
-#: By drop-in, and then by "submodule:function".
+#: The keys are the drop-in, and then "submodule:function".
 REPLAYS: dict[str, dict[str, Replay]] = {
     "rouge_score": {
         "rouge_scorer:RougeScorer.score": _score,

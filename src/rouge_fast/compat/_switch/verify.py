@@ -1,4 +1,4 @@
-"""Repeats a sample of the calls to a drop-in on the installed original, and records the outcome."""
+"""Repeat a sample of the calls to a drop-in on the installed original, and record the outcome."""
 
 import collections
 import functools
@@ -24,10 +24,10 @@ _brief.maxstring = _brief.maxother = 400
 
 
 class _Process:
-    """What a forked child must not inherit."""
+    """The state of one process. A forked child starts with a new one."""
 
     def __init__(self) -> None:
-        # Calls take turns, so that no other thread's aggregator moves NumPy's generator meanwhile.
+        # One call runs at a time, so that no other thread moves NumPy's generator during a check.
         self.lock = threading.RLock()
         self.busy = False
         self.calls: collections.Counter[str] = collections.Counter()
@@ -40,22 +40,22 @@ _originals = Originals()
 _watched: set[str] = set()
 
 
-def watch(dialect: str, *, installed_as: str) -> None:
+def watch(dropin: str, *, installed_as: str) -> None:
     """Start checking the functions of one drop-in against the package that it displaces."""
-    if dialect in _watched:
+    if dropin in _watched:
         return
-    _watched.add(dialect)
-    for path, replay in REPLAYS[dialect].items():
+    _watched.add(dropin)
+    for path, replay in REPLAYS[dropin].items():
         module, _, attribute = path.partition(":")
         *classes, function = attribute.split(".")
-        home = import_module(f"rouge_fast.compat.{dialect}.{module}")
+        home = import_module(f"rouge_fast.compat.{dropin}.{module}")
         owner = functools.reduce(getattr, classes, home)
-        checker = _Checker(f"{dialect}.{module}.{attribute}", installed_as, replay)
+        checker = _Checker(f"{dropin}.{module}.{attribute}", installed_as, replay)
         checked = checker.wrap(getattr(owner, function))
-        # Pickle looks a function up by these, which for an inherited one name the base class.
+        # Pickle finds a function by these names. For an inherited method they name the base class.
         checked.__module__, checked.__qualname__ = home.__name__, attribute
         setattr(owner, function, checked)
-        # Or the drop-in would take it for overridden, and its fast path would go unchecked.
+        # Otherwise the drop-in would see an overridden method, and would skip its fast path.
         if hasattr(home, f"_own_{function}"):
             setattr(home, f"_own_{function}", checked)
 
@@ -76,7 +76,7 @@ class _Outcome(NamedTuple):
     def agrees_with(self, other: "_Outcome") -> bool:
         if self.error is not None or other.error is not None:
             return type(self.error) is type(other.error)
-        return bool(self.value == other.value) or str(self) == str(other)  # NaN is not itself
+        return bool(self.value == other.value) or str(self) == str(other)  # for NaN
 
     def __str__(self) -> str:
         return repr(self.value if self.error is None else self.error)
@@ -119,7 +119,7 @@ class _Checker:
             original = self._replay(self._load, *args, **kwargs)
         except Exception as error:
             original = None
-            # A TypeError comes from a call with the wrong arguments, which the caller is to see.
+            # A TypeError comes from a call with the wrong arguments, and the caller must see it.
             if not isinstance(error, TypeError):
                 self._original_runs = False
                 verify_log.append(self._folder, Entry("unchecked", self._label, str(error)))

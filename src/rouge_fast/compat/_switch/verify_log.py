@@ -1,4 +1,4 @@
-"""What `rouge-fast run --verify` has checked: each process appends to a file of its own.
+"""The log of `rouge-fast run --verify`. Each process appends to a file of its own.
 
 An entry is written at once, because pool workers are ended without running exit handlers.
 """
@@ -28,7 +28,7 @@ def append(folder: str, entry: Entry) -> None:
 
 
 def read(folder: str) -> list[Entry]:
-    # What follows the last line break was cut short by the end of its process.
+    # A last line without a line break is incomplete, because its process was ended.
     return [
         Entry(*json.loads(line))
         for file in sorted(Path(folder).iterdir())

@@ -1,0 +1,119 @@
+"""Turn the switch on and off, and say what it does."""
+
+import os
+import sys
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rouge_fast._utils.errors import InputError, warn
+from rouge_fast.compat import _environment
+from rouge_fast.compat._switch.finder import Switch
+from rouge_fast.compat._switch.packages import PACKAGES
+
+
+class Status(NamedTuple):
+    """The result of importing one name.
+
+    Parameters
+    ----------
+    dropin
+        The module of rouge-fast that is served under the name, or None if it is left alone.
+    reason
+        A sentence that says why.
+
+    Examples
+    --------
+    >>> status()["rouge"]
+    Status(dropin=None, reason='the switch is off')
+    """
+
+    dropin: str | None
+    reason: str
+
+
+Status.__module__ = "rouge_fast.compat"
+
+
+def install(names: Iterable[str] | None = None, *, force: bool = False) -> None:
+    """Make importing other ROUGE packages give their drop-ins, here and in child processes.
+
+    Call it before importing the code that uses them, and before starting any worker.
+
+    Parameters
+    ----------
+    names
+        The import names to take over. By default, all that `status` lists.
+    force
+        Take over a name even if a fork or an unknown version is installed under it, which can
+        change scores. By default such a package is left alone, with a warning.
+
+    Examples
+    --------
+    >>> install(["rouge_chinese"])
+    >>> import rouge_chinese
+    >>> rouge_chinese.__name__
+    'rouge_fast.compat.rouge_chinese'
+    >>> uninstall()
+    """
+    chosen = checked_names(names)
+    uninstall()
+    switch = Switch(chosen, force)
+    early = switch.displace_imported()
+    sys.meta_path.insert(0, switch)
+    _environment.add_switch(os.environ, chosen, force)
+    if early:
+        warn(
+            f"{', '.join(early)} was imported before rouge_fast.compat.install(), so the code that "
+            "imported it keeps the original. Call install() before importing that code."
+        )
+
+
+def uninstall() -> None:
+    """Undo `install`, for later imports and later child processes.
+
+    Examples
+    --------
+    >>> install(["rouge_chinese"])
+    >>> uninstall()
+    >>> status()["rouge_chinese"]
+    Status(dropin=None, reason='the switch is off')
+    """
+    if switch := _active():
+        sys.meta_path.remove(switch)
+        switch.restore_imported()
+    _environment.remove_switch(os.environ)
+
+
+def status() -> dict[str, Status]:
+    """Say what importing each name gives in this process.
+
+    Returns
+    -------
+    dict of str to Status
+        An entry for each import name that the switch knows.
+
+    Examples
+    --------
+    >>> install(["rouge_chinese"])
+    >>> status()["rouge_chinese"].dropin
+    'rouge_fast.compat.rouge_chinese'
+    >>> uninstall()
+    """
+    switch = _active()
+    if switch is None:
+        return dict.fromkeys(PACKAGES, Status(None, "the switch is off"))
+    return {name: Status(*switch.status(name)) for name in PACKAGES}
+
+
+def checked_names(names: Iterable[str] | None) -> list[str]:
+    if isinstance(names, str):
+        raise TypeError(f"names must be a list of import names, such as [{names!r}]")
+    chosen = list(PACKAGES if names is None else names)
+    for name in chosen:
+        if name not in PACKAGES:
+            raise InputError(f"no drop-in for {name!r}; the names are {', '.join(PACKAGES)}")
+    return chosen
+
+
+def _active() -> Switch | None:
+    return next((finder for finder in sys.meta_path if isinstance(finder, Switch)), None)

@@ -1,0 +1,42 @@
+"""Import loaders for the switch."""
+
+from collections.abc import Callable
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+_Prepare = Callable[[ModuleType], None]
+
+
+def alias_spec(alias: str, name: str, prepare: _Prepare | None = None) -> ModuleSpec | None:
+    from importlib.util import find_spec
+
+    real = find_spec(name)
+    if real is None:
+        return None
+    loader: Any = _AliasLoader(real, prepare)
+    spec = ModuleSpec(alias, loader, origin=real.origin)
+    spec.submodule_search_locations = real.submodule_search_locations
+    return spec
+
+
+class _AliasLoader:
+    """Return the drop-in itself, so that both of its names lead to the same classes."""
+
+    def __init__(self, real: ModuleSpec, prepare: _Prepare | None) -> None:
+        self._real = real
+        self._prepare = prepare
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        module = import_module(self._real.name)
+        if self._prepare:
+            self._prepare(module)
+        return module
+
+    def exec_module(self, module: ModuleType) -> None:
+        module.__spec__ = self._real  # the import system has just overwritten it
+
+    def get_code(self, alias: str) -> Any:
+        """Let `python -m` run the module."""
+        return self._real.loader.get_code(self._real.name)  # type: ignore[union-attr]
