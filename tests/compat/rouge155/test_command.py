@@ -93,7 +93,7 @@ def test_rouge_w_dies_on_an_empty_reference_after_the_earlier_blocks(command, tm
     done = command("-w 1.2 -2 4 -z SPL config")
     assert done.returncode == 2
     assert [line.split()[1] for line in done.stdout.splitlines()[1:]] == [b"ROUGE-L"] * 3
-    assert "'2.2.txt' of evaluation 2 has no tokens" in done.stderr
+    assert "'2.2.txt' of evaluation 2: reference 2 has no tokens" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def test_a_misread_summary_gets_one_warning(command, tmp_path, summary_format, t
     done = command(f"-z {summary_format} config")
     assert done.returncode == 0
     assert done.stderr.count("warning") == 1
-    assert f"'1.1.txt' of evaluation 1 {message}" in done.stderr
+    assert f"'1.1.txt' of evaluation 1: the text {message}" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from rouge_fast import RougeWarning
+from rouge_fast import InputError, RougeWarning
 from rouge_fast.compat import rouge155
 from tests.compat.rouge155 import generate
 from tests.compat.rouge155.perl import write_list
@@ -127,7 +127,7 @@ def test_workers_and_containers_change_nothing():
         (
             {"references": ["a", ["b", "."]], "options": "-w 1.2"},
             rouge155.Rouge155Error,
-            r"reference 2 of evaluation 2 \(references\[1\]\)",
+            r"references\[1\]: reference 2 has no tokens",
         ),
     ],
 )
@@ -151,6 +151,17 @@ def test_a_run_without_metrics_or_texts_warns():
 def test_text_that_the_script_cannot_read_warns():
     with pytest.warns(RougeWarning, match=r"predictions\[1\]"):
         rouge155.score(predictions=["naïve", "你好，世界 2024"], references=["a", "b"])
+
+
+def test_warnings_and_errors_about_a_text_carry_its_side_and_row():
+    with pytest.warns(RougeWarning) as caught:
+        rouge155.files2rouge(predictions=["a", "b"], references=["a", ["b", "你好"]])
+    assert [(each.message.side, each.message.row) for each in caught] == [("references", 1)]
+    with pytest.raises(InputError) as raised:
+        rouge155.files2rouge(predictions=["a"] * 12, references=[*"aa?aaaaaaaaa"], options="-w 2")
+    error = pickle.loads(pickle.dumps(raised.value))
+    assert (type(error), error.side, error.row) == (rouge155.Rouge155Error, "references", 2)
+    assert "-w" not in str(error)
 
 
 def test_lone_surrogates_separate_tokens():

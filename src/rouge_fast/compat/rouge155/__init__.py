@@ -1,4 +1,4 @@
-"""The Perl script ROUGE-1.5.5 without Perl: its options, its numbers and its output."""
+"""A drop-in for the Perl script ROUGE-1.5.5, with the same options, numbers and output."""
 
 from rouge_fast.compat.rouge155._errors import Rouge155Error
 from rouge_fast.compat.rouge155._lists import files2rouge, score
@@ -15,6 +15,6 @@ __all__ = [
     "score",
 ]
 
-# Pickles name the public place of a class, so that private modules are free to move.
+# Pickles then name this public module, so the private modules can be renamed.
 for _class in (Counts, Estimate, Metric, Result, Rouge155Error, Scores):
     _class.__module__ = __name__

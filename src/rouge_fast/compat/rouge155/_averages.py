@@ -12,13 +12,13 @@ from rouge_fast.compat.rouge155._results import Counts, Estimate, Metric, Scores
 
 
 def sampling_order(ids: list[str], system: str) -> list[int]:
-    """The script draws from its evaluations sorted as strings: 1, 10, 100, 11, ..., 2."""
+    """Return the order in which the script draws. It sorts IDs as strings: 1, 10, 11, 2."""
     names = [f"{eval_id}.{system}" for eval_id in ids]
     return sorted(range(len(names)), key=names.__getitem__)
 
 
 def running_sum(values: Iterable[float]) -> float:
-    """Unlike `sum` from Python 3.12 on, this does not compensate for rounding."""
+    """Add from left to right. From Python 3.12 on, `sum` corrects rounding errors."""
     total = 0.0
     for value in values:
         total += value
@@ -28,7 +28,7 @@ def running_sum(values: Iterable[float]) -> float:
 def summarize(
     table: array[float], n_measures: int, order: list[int], options: Options
 ) -> list[Metric]:
-    """`table` has a row per evaluation, and in it three numbers per measure."""
+    """Average a table that has a row for each evaluation and three columns for each measure."""
     width = 3 * n_measures
     estimates: list[Estimate | None] = [None] * width
     if options.counting != 2:

@@ -1,24 +1,23 @@
-"""A whole run on files: from the command line to the bytes of standard output."""
+"""Runs the script's command line on files, and produces the bytes that it prints."""
 
 import os
 from collections.abc import Iterator
-from itertools import islice
 
 from rouge_fast.compat.rouge155._configuration import Entry, read_file, read_list, show
 from rouge_fast.compat.rouge155._errors import Rouge155Error, Warn
 from rouge_fast.compat.rouge155._options import NO_MEASURES, Options, as_perl_reads, read_options
 from rouge_fast.compat.rouge155._report import Report
-from rouge_fast.compat.rouge155._scoring import Evaluation, Run, doubts
+from rouge_fast.compat.rouge155._scoring import Evaluation, Run, first_misreading
 from rouge_fast.compat.rouge155._word_lists import has_empty_exceptions
 
-_WHERE_PATHS_START = (
+_PATHS_HINT = (
     " (a configuration holds paths, which start from the current folder; to score files with one"
     " text a line, use 'rouge-fast score --dialect rouge155')"
 )
 
 
 def run(flags: dict[str, str], arguments: list[str], warn: Warn) -> Iterator[bytes]:
-    """Yield the output block by block. An error leaves the earlier blocks standing."""
+    """Yield the output block by block. As in the script, an error can follow some blocks."""
     home = os.environ.get("ROUGE_EVAL_HOME") or os.environ.get("RED_EVAL_HOME") or os.curdir
     flags = {"e": home} | flags
     options = read_options(flags, warn)
@@ -36,8 +35,8 @@ def run(flags: dict[str, str], arguments: list[str], warn: Warn) -> Iterator[byt
     scoring = Run(options)
     for system in systems:
         evaluations = _load(entries, system, warn)
-        for row, index, reason in islice(doubts(evaluations), 1):
-            warn(f"{evaluations[row].describe(index)} {reason}")
+        if warning := first_misreading(evaluations):
+            warn(str(warning))
         report = Report(system, [evaluation.id for evaluation in evaluations], options)
         for label, metric in scoring.metrics(system, evaluations):
             yield b"".join(map(_as_perl_prints, report.block(label, metric)))
@@ -60,7 +59,7 @@ def _configuration(
 
     if not options.all_systems and not systems:
         raise Rouge155Error("name a system after the configuration file, or give -a for all")
-    from rouge_fast.compat.rouge155._xml import read_xml  # a file list need not wait for expat
+    from rouge_fast.compat.rouge155._xml import read_xml  # imported late, as it is slow
 
     entries, all_systems = read_xml(path)
     return entries, all_systems if options.all_systems else systems
@@ -79,7 +78,7 @@ def _load(entries: list[Entry], system: str, warn: Warn) -> list[Evaluation]:
                 texts.append(read_file(path, "the summary"))
             except Rouge155Error as error:
                 if not isinstance(error.__cause__, OSError) or not os.path.isdir(path):
-                    hint = "" if evaluations or texts else _WHERE_PATHS_START
+                    hint = "" if evaluations or texts else _PATHS_HINT
                     raise Rouge155Error(f"evaluation {eval_id}: {error}{hint}") from None
                 warn(f"evaluation {eval_id}: {show(path)} is a folder, and counts as empty")
                 texts.append(b"")
@@ -88,7 +87,7 @@ def _load(entries: list[Entry], system: str, warn: Warn) -> list[Evaluation]:
 
 
 def _as_perl_prints(line: str) -> bytes:
-    """IDs from XML come out in Latin-1, unless the line has a character beyond it."""
+    """Encode a line as Perl does: in Latin-1 if that is possible, and otherwise in UTF-8."""
     try:
         return line.encode("latin-1")
     except UnicodeEncodeError:

@@ -1,4 +1,4 @@
-"""Which files to compare: the file list of `-z`, and what it shares with the XML form."""
+"""Reads summary files, and the file list that `-z` takes in place of XML."""
 
 import os
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class Entry(NamedTuple):
 
 
 def read_file(path: bytes, role: str) -> bytes:
-    """A file's bytes. `open` costs three times as much, and summaries come in thousands."""
+    """Return a file's bytes. This is faster than `open`, and a run reads thousands of files."""
     try:
         descriptor = os.open(path, _READ_ONLY)
         try:

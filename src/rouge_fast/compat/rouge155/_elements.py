@@ -1,4 +1,4 @@
-"""Basic Elements (`-3`): one `head|modifier|relation` a line, scored as a bag of items."""
+"""Basic Elements (`-3`). Each line is one `head|modifier|relation`, and order is ignored."""
 
 import re
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from rouge_fast.compat.rouge155._text import fields
 
 _NIL = b"nil"
 _ALPHANUMERIC = re.compile(rb"[a-z0-9]")
-# For each mode: how many fields make an item, and which lines count.
+# Each mode gives the number of fields in an item, and a test for the lines that count.
 _Mode = tuple[int, Callable[[bytes, bytes], bool]]
 _UNKNOWN_MODE: _Mode = (0, lambda modifier, relation: False)
 MODES: dict[str, _Mode] = {
@@ -23,7 +23,7 @@ MODES: dict[str, _Mode] = {
 
 
 class ElementNumbers:
-    """Rewrites summaries as texts with one number per item, for ROUGE-1 to score."""
+    """Replaces each element by a number, so that the ROUGE-1 kernel can score them."""
 
     def __init__(self, mode: str, stemmer: Stemmer) -> None:
         self._n_fields, self._counts = MODES.get(mode, _UNKNOWN_MODE)
@@ -42,7 +42,7 @@ class ElementNumbers:
             head, modifier, relation = parts
             if stem:
                 head, modifier = self._stem(head), self._stem(modifier)
-            # HMR1 alone tests the modifier as it was written.
+            # Only HMR1 tests the modifier before it is stemmed.
             if self._counts(parts[1] if self._n_fields == 3 else modifier, relation):
                 item = (head, modifier, relation)[: self._n_fields]
                 numbers.append(self._numbers.setdefault(item, len(self._numbers)))

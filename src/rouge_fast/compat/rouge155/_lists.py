@@ -1,18 +1,17 @@
-"""Scoring lists of strings, with no files."""
+"""Scores lists of strings, so that no files are needed."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from typing import Literal
 
 from rouge_fast._engine.inputs import as_rows, describe
-from rouge_fast._utils.errors import warn
+from rouge_fast._utils.errors import InputError, warn
 from rouge_fast._utils.parallel import count_workers
 from rouge_fast.compat.rouge155._errors import Rouge155Error
 from rouge_fast.compat.rouge155._options import NO_MEASURES, Options, read_options, split_arguments
 from rouge_fast.compat.rouge155._report import Report
 from rouge_fast.compat.rouge155._results import Result
-from rouge_fast.compat.rouge155._scoring import Evaluation, Run, doubts
+from rouge_fast.compat.rouge155._scoring import Evaluation, Run, first_misreading
 
 
 def score(
@@ -24,24 +23,24 @@ def score(
     ids: Iterable[int | str] | None = None,
     workers: int = 1,
 ) -> Result:
-    """Give the numbers that the script gives for these texts in files.
+    """Score texts as the Perl script scores them when they are in files.
 
     Parameters
     ----------
     predictions : iterable of str
-        The script's peers, with one sentence a line.
+        The texts to score (the script's peers), with one sentence on each line.
     references : iterable of str, or of lists of str
-        The model, or models, for each prediction.
+        One or more references (the script's models) for each prediction.
     options : str or list of str
         The script's flags, such as ``"-n 2 -m"``. ``-z FORMAT`` names the texts' format if that
         is not SPL (or SIMPLE, with ``-3``).
     exceptions : {"full", "empty"}
         The irregular forms that ``-m`` knows: WordNet's, or none, as in many installations.
     ids : iterable of int or str, optional
-        The evaluations' IDs, by default 1, 2, 3, ... They order the bootstrap's draws, and so
-        move the last digits of the averages.
+        The evaluations' IDs, by default 1, 2, 3, ... The bootstrap draws in their order, so
+        they can change the last digits of the averages.
     workers : int
-        Threads; -1 means every CPU. No result depends on it.
+        The number of threads, or -1 for every CPU. No result depends on it.
 
     Returns
     -------
@@ -51,7 +50,7 @@ def score(
     Raises
     ------
     Rouge155Error
-        Where the script dies: on a bad option, or ROUGE-W of a reference without tokens.
+        If an option is wrong, or ROUGE-W is asked of a reference without tokens.
 
     Examples
     --------
@@ -63,9 +62,9 @@ def score(
     rows = _rows(predictions, references)
     names = [str(i) for i in (range(1, len(rows) + 1) if ids is None else as_rows(ids, "ids"))]
     if len(names) != len(rows):
-        raise ValueError(f"got {len(rows)} predictions but {len(names)} ids")
+        raise InputError(f"got {len(rows)} predictions but {len(names)} ids")
     if len(set(names)) != len(names):
-        raise ValueError(
+        raise InputError(
             f"ids must differ, but {Counter(names).most_common(1)[0][0]!r} occurs twice"
         )
     return _score(rows, names, "X", settings)
@@ -80,11 +79,23 @@ def files2rouge(
     exceptions: Literal["full", "empty"] = "full",
     workers: int = 1,
 ) -> Result:
-    """Give the numbers that files2rouge gives for files with these lines.
+    """Score texts as files2rouge scores them when they are the lines of two files.
 
-    It starts a sentence after each space followed by `eos`, loses what follows a ``<`` in a
-    sentence, and numbers the evaluations in the order of its file names. The other arguments and
-    the result are those of `score`. Leave ``-m`` out of `options` for its ``--no_stemming``.
+    Like the original, this drops the rest of a sentence after a ``<``. It then gives a warning.
+
+    Parameters
+    ----------
+    predictions, references, exceptions, workers
+        The same as in `score`.
+    options
+        The script's flags. Leave out ``-m`` for files2rouge's ``--no_stemming``.
+    eos
+        A sentence ends at each space that is followed by this text.
+
+    Returns
+    -------
+    Result
+        A `Metric` for each of the script's labels, and its output as ``.report``.
 
     Examples
     --------
@@ -94,7 +105,7 @@ def files2rouge(
     """
     settings = _read(options, exceptions, workers)
     rows = [[_as_files2rouge(text, eos) for text in row] for row in _rows(predictions, references)]
-    names = [""] * len(rows)
+    names = [""] * len(rows)  # files2rouge numbers its files in the order of their names
     for number, row in enumerate(sorted(range(len(rows)), key=str), 1):
         names[row] = str(number)
     return _score(rows, names, "1", settings)
@@ -115,10 +126,10 @@ def _read(options: str | Sequence[str], exceptions: str, workers: int) -> Option
 
 
 def _rows(predictions: object, references: object) -> list[list[str]]:
-    """Each prediction followed by its references."""
+    """Check the texts, and return a list for each prediction with its references after it."""
     peers, models = as_rows(predictions, "predictions"), as_rows(references, "references")
     if len(peers) != len(models):
-        raise ValueError(f"got {len(peers)} predictions but {len(models)} references")
+        raise InputError(f"got {len(peers)} predictions but {len(models)} references")
     rows = []
     for i, (peer, texts) in enumerate(zip(peers, models, strict=True)):
         if not isinstance(peer, str):
@@ -132,7 +143,7 @@ def _rows(predictions: object, references: object) -> list[list[str]]:
             )
         rows.append([peer, *as_rows(texts, f"references[{i}]")])
         if len(rows[-1]) == 1:
-            raise ValueError(f"references[{i}] is an empty list; give at least one reference")
+            raise InputError("the list is empty; give a reference", side="references", row=i)
         for j, text in enumerate(rows[-1][1:]):
             if not isinstance(text, str):
                 raise TypeError(f"references[{i}][{j}] must be a str, not {describe(text)}")
@@ -149,8 +160,8 @@ def _score(rows: list[list[str]], ids: list[str], system: str, options: Options)
         warn(NO_MEASURES)
     elif not evaluations:
         warn("there are no texts to score; like the script, this gives zeros")
-    for row, index, reason in islice(doubts(evaluations), 1):
-        warn(f"{'references' if index else 'predictions'}[{row}] {reason}")
+    if warning := first_misreading(evaluations):
+        warn(warning)
     metrics = dict(Run(options).metrics(system, evaluations))
     report = Report(system, ids, options)
     lines = [line for label, metric in metrics.items() for line in report.block(label, metric)]

@@ -1,4 +1,4 @@
-"""The script's command line, read as Perl's Getopt::Std reads it."""
+"""Parses the script's command line by the rules of Perl's Getopt::Std."""
 
 import math
 import os
@@ -14,9 +14,9 @@ _WITH_VALUE = "23bceflnprtwz"
 _LONG = ("exceptions", "workers")
 _NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 # Larger values of -n and -r would fill the memory with output or samples.
-_MOST_NGRAM_ORDERS = 10**4
-_MOST_RESAMPLES = 10**8
-_LONGEST_GAP = 2**30
+_MAX_NGRAM_ORDER = 10**4
+_MAX_RESAMPLES = 10**8
+_MAX_GAP = 2**30
 
 NO_MEASURES = "no metric is left to compute; give -n, -w or -2, or leave out -x"
 
@@ -30,7 +30,7 @@ class Measure(NamedTuple):
 
 
 class Options(NamedTuple):
-    """A command line, checked, in words."""
+    """The checked options of one run."""
 
     measures: list[Measure]
     weight: float
@@ -55,7 +55,7 @@ class Options(NamedTuple):
 
 
 def as_perl_reads(argument: str) -> str:
-    """Perl takes each byte of an argument for one character."""
+    """Decode an argument as Perl does, with one character for each byte."""
     return os.fsencode(argument).decode("latin-1")
 
 
@@ -95,7 +95,7 @@ def _take_value(flag: str, rest: list[str]) -> str:
 
 
 def _numbers(flags: dict[str, str], warn: Warn) -> dict[str, float]:
-    """The numeric flags. Perl reads as much of a number as there is, and 0 if there is none."""
+    """Parse the numeric flags. Perl reads the number at the start of a value, or else 0."""
     numbers = {}
     for letter, text in flags.items():
         if letter in set("2bclnprtw"):
@@ -115,7 +115,7 @@ def _measures(flags: dict[str, str], numbers: dict[str, float]) -> list[Measure]
     if "w" in flags:
         measures.append(Measure(f"ROUGE-W-{as_perl_reads(flags['w'])}", "W"))
     if "2" in flags:
-        gap = -1 if numbers["2"] < 0 else int(min(numbers["2"], _LONGEST_GAP))
+        gap = -1 if numbers["2"] < 0 else int(min(numbers["2"], _MAX_GAP))
         suffix = "*" if gap < 0 else as_perl_reads(flags["2"])
         kinds = ["SU"] if "u" in flags else ["S", "SU"] if "U" in flags else ["S"]
         measures += [Measure(f"ROUGE-{kind}{suffix}", kind, gap) for kind in kinds]
@@ -149,8 +149,8 @@ def read_options(flags: dict[str, str], warn: Warn) -> Options:
         (numbers["w"] <= 0, "-w must be above 0"),
         (not 0 <= numbers["p"] <= 1, "-p must be from 0 to 1"),
         (not 0 <= numbers["c"] <= 100, "-c must be from 0 to 100"),
-        (numbers["r"] > _MOST_RESAMPLES, f"-r must be at most {_MOST_RESAMPLES}"),
-        (numbers.get("n", 0) > _MOST_NGRAM_ORDERS, f"-n must be at most {_MOST_NGRAM_ORDERS}"),
+        (numbers["r"] > _MAX_RESAMPLES, f"-r must be at most {_MAX_RESAMPLES}"),
+        (numbers.get("n", 0) > _MAX_NGRAM_ORDER, f"-n must be at most {_MAX_NGRAM_ORDER}"),
         (
             exceptions not in ("full", "empty"),
             f"exceptions must be 'full' or 'empty', not {exceptions!r}",

@@ -1,4 +1,4 @@
-"""The script's standard output."""
+"""Formats results as the script prints them."""
 
 import math
 import re
@@ -21,7 +21,7 @@ class Report:
         self._details = sorted(enumerate(names), key=lambda item: _detail_key(item[1]))
 
     def block(self, label: str, metric: Metric) -> list[str]:
-        """The lines for one metric, each with its line feed."""
+        """Return the lines for one metric, each with its line feed."""
         lines = [*self._totals(metric), *self._averages(metric)]
         prefix = f"{self._system} {label}"
         lines = ["-" * 45 + "\n", *(f"{prefix} {line}\n" for line in lines)]
@@ -57,9 +57,9 @@ class Report:
 
 
 def _detail_key(name: str) -> tuple[str, int, str, str]:
-    """Names that start with digits go by that integer, and others as strings.
+    """Sort names that start with digits by that integer, and other names as strings.
 
-    The script leaves names with the same integer in hash order; here they go as strings.
+    The script prints names with the same integer in random order. Here they are sorted as strings.
     """
     match = _LEADING_INTEGER.match(name)
     return ("0", len(match[1]), match[1], name) if match else (name, 0, "", "")

@@ -1,4 +1,4 @@
-"""What a run gives for one system."""
+"""The results of a run for one system."""
 
 from __future__ import annotations
 
@@ -8,7 +8,22 @@ from typing import NamedTuple
 
 
 class Estimate(NamedTuple):
-    """The mean of the bootstrap samples and the confidence interval, as the script prints them."""
+    """An average with its confidence interval, rounded to five decimals.
+
+    Parameters
+    ----------
+    average
+        The mean of the bootstrap samples.
+    low, high
+        The ends of the interval.
+
+    Examples
+    --------
+    >>> from rouge_fast.compat.rouge155 import score
+    >>> result = score(predictions=["a b"], references=["a c d e"], options="-n 1")
+    >>> result["ROUGE-1"].recall
+    Estimate(average=0.25, low=0.25, high=0.25)
+    """
 
     average: float
     low: float
@@ -16,7 +31,20 @@ class Estimate(NamedTuple):
 
 
 class Scores(NamedTuple):
-    """Each evaluation's scores, in input order, rounded to five decimals."""
+    """The scores of the single evaluations, rounded to five decimals.
+
+    Parameters
+    ----------
+    precision, recall, fmeasure
+        One value for each evaluation, in the order of the input.
+
+    Examples
+    --------
+    >>> from rouge_fast.compat.rouge155 import score
+    >>> result = score(predictions=["a b"], references=["a c d e"], options="-n 1")
+    >>> list(result["ROUGE-1"].evaluations.precision)
+    [0.5]
+    """
 
     precision: array[float]
     recall: array[float]
@@ -24,7 +52,22 @@ class Scores(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """Each evaluation's sizes and hits, in input order."""
+    """The counts of the single evaluations, in the order of the input.
+
+    Parameters
+    ----------
+    model, peer
+        The sizes of the references and of the prediction.
+    hits
+        The size of their overlap.
+
+    Examples
+    --------
+    >>> from rouge_fast.compat.rouge155 import score
+    >>> result = score(predictions=["a b"], references=["a c d e"], options="-n 1 -t 2")
+    >>> list(result["ROUGE-1"].evaluations.model)
+    [4.0]
+    """
 
     model: array[float]
     peer: array[float]
@@ -32,14 +75,22 @@ class Counts(NamedTuple):
 
 
 class Metric(NamedTuple):
-    """One block of the script's output.
+    """The results for one metric, which are one block of the script's output.
 
-    Attributes
+    Parameters
     ----------
-    precision, recall, fmeasure : Estimate or None
-        None with `-t 2`, which only counts.
-    evaluations : Scores or Counts
-        What `-d` prints: `Counts` with `-t 1` and `-t 2`.
+    precision, recall, fmeasure
+        The averages. They are None with ``-t 2``, which only counts.
+    evaluations
+        What ``-d`` prints. These are `Counts` with ``-t 1`` or ``-t 2``, and otherwise
+        `Scores`.
+
+    Examples
+    --------
+    >>> from rouge_fast.compat.rouge155 import score
+    >>> result = score(predictions=["a b"], references=["a c d e"], options="-n 1")
+    >>> result["ROUGE-1"].fmeasure.average
+    0.33333
     """
 
     precision: Estimate | None
@@ -49,7 +100,22 @@ class Metric(NamedTuple):
 
 
 class Result(Mapping[str, Metric]):
-    """The metrics by the script's labels, such as "ROUGE-1", "ROUGE-W-1.2" or "ROUGE-SU4"."""
+    """Maps the script's labels, such as "ROUGE-1" or "ROUGE-W-1.2", to their results.
+
+    Parameters
+    ----------
+    metrics
+        A `Metric` for each label.
+    report
+        The text that the script prints.
+
+    Examples
+    --------
+    >>> from rouge_fast.compat.rouge155 import score
+    >>> result = score(predictions=["a b"], references=["a c d e"], options="-n 1")
+    >>> list(result)
+    ['ROUGE-1', 'ROUGE-L']
+    """
 
     def __init__(self, metrics: dict[str, Metric], report: str) -> None:
         self._metrics = metrics
@@ -57,7 +123,7 @@ class Result(Mapping[str, Metric]):
 
     @property
     def report(self) -> str:
-        """The script's standard output."""
+        """The text that the script prints."""
         return self._report
 
     def __getitem__(self, label: str) -> Metric:

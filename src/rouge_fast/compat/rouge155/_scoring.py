@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rouge_fast._engine.compat.rouge155 import Stemming, evaluate
+from rouge_fast._utils.errors import RougeWarning
 from rouge_fast.compat.rouge155 import _word_lists
 from rouge_fast.compat.rouge155._averages import sampling_order, summarize
 from rouge_fast.compat.rouge155._configuration import show
@@ -14,33 +15,32 @@ from rouge_fast.compat.rouge155._elements import ElementNumbers
 from rouge_fast.compat.rouge155._errors import Rouge155Error
 from rouge_fast.compat.rouge155._options import Measure, Options
 from rouge_fast.compat.rouge155._results import Metric
-from rouge_fast.compat.rouge155._text import SENTENCE_READERS, doubt, first_bytes, first_words
+from rouge_fast.compat.rouge155._text import SENTENCE_READERS, first_bytes, first_words, misreading
 
 
 class Evaluation(NamedTuple):
-    """One peer with its models."""
+    """One prediction (the script's "peer") with its references (its "models")."""
 
     id: str
     format: str
     texts: list[bytes]  # the peer first
     paths: list[bytes] | None = None
-    row: int | None = None  # of texts from lists, whose IDs need not be in order
+    row: int | None = None  # the position in the lists, if the texts do not come from files
 
-    def describe(self, index: int) -> str:
-        """Names one of the texts, for a message."""
+    def locate(self, index: int) -> dict[str, Any]:
+        """Return the fields that place one of the texts in an error or a warning."""
         if self.paths is not None:
-            return f"{show(self.paths[index])} of evaluation {self.id}"
-        if index:
-            return f"reference {index} of evaluation {self.id} (references[{self.row}])"
-        return f"the prediction of evaluation {self.id} (predictions[{self.row}])"
+            return {"place": f"{show(self.paths[index])} of evaluation {self.id}"}
+        return {"side": "references" if index else "predictions", "row": self.row}
 
 
-def doubts(evaluations: list[Evaluation]) -> Iterator[tuple[int, int, str]]:
-    """Yield the evaluation, the text and the reason wherever a text will be misread."""
-    for row, evaluation in enumerate(evaluations):
+def first_misreading(evaluations: list[Evaluation]) -> RougeWarning | None:
+    """Return a warning about the first text that the script misreads, if there is one."""
+    for evaluation in evaluations:
         for index, text in enumerate(evaluation.texts):
-            if reason := doubt(text, evaluation.format):
-                yield row, index, reason
+            if reason := misreading(text, evaluation.format):
+                return RougeWarning(f"the text {reason}", **evaluation.locate(index))
+    return None
 
 
 class Run:
@@ -67,7 +67,7 @@ class Run:
                 yield measure.label, metric
 
     def _passes(self) -> list[list[Measure]]:
-        """Groups the measures that see the same tokens."""
+        """Group the measures that use the same tokens."""
         passes: dict[str, list[Measure]] = {}
         for measure in self._options.measures:
             alone = measure.kind == "BE" or self._options.stem_models
@@ -78,8 +78,8 @@ class Run:
         kind = measures[0].kind
         if kind == "N" or not self._options.stem_models:
             return self._evaluate(measures, evaluations, Stemming(self._stem, self._stem))
-        # -M stems the models, but for W only their flat view. It also switches -m off for good
-        # after the first model, by which time that model and its peer have been stemmed.
+        # -M stems the models, but not their sentences for W. It also switches -m off for the rest
+        # of the run after the first model. That model and its peer are already stemmed by then.
         plain = int(kind == "W")
         table = self._evaluate(measures, evaluations, Stemming(False, True, plain))
         first = next((i for i, e in enumerate(evaluations) if len(e.texts) > 1), None)
@@ -119,7 +119,7 @@ class Run:
         )
 
     def _view(self, evaluation: Evaluation, *, flat: bool) -> list[bytes]:
-        """The texts within the length limit, one sentence a line."""
+        """Return the texts cut to the length limit, with one sentence on each line."""
         word_limit, byte_limit = self._options.word_limit, self._options.byte_limit
         if evaluation.format == "SPL" and not word_limit and not byte_limit:
             return evaluation.texts
@@ -143,7 +143,7 @@ def _elements(evaluation: Evaluation, numbers: ElementNumbers, stemming: Stemmin
         try:
             texts.append(numbers.rewrite(text, stemming.models if index else stemming.peer))
         except Rouge155Error as error:
-            raise Rouge155Error(f"{evaluation.describe(index)}: {error}") from None
+            raise error._at(**evaluation.locate(index)) from None
     return texts
 
 
@@ -153,10 +153,12 @@ def _wrong_format(evaluation: Evaluation, hint: str) -> Rouge155Error:
 
 
 def _check_weighted(column: array[float], evaluations: list[Evaluation]) -> None:
-    """The engine marks a model without tokens by giving minus its number."""
+    """Raise if a model has no tokens. The core then stores minus that model's number."""
     for value, evaluation in zip(column, evaluations, strict=True):
         if value < 0:
+            which = f"reference {-value:.0f}" if len(evaluation.texts) > 2 else "the reference"
             raise Rouge155Error(
-                f"ROUGE-W is undefined because {evaluation.describe(int(-value))} has no tokens"
-                " (only a-z and 0-9 count); leave out that evaluation, or -w"
+                f"{which} has no tokens (only a-z and 0-9 count), so its ROUGE-W is undefined;"
+                " leave out this item, or leave out ROUGE-W",
+                **evaluation.locate(int(-value)),
             )

@@ -1,4 +1,4 @@
-"""From a summary's bytes to the text that is scored: formats and length limits."""
+"""Reads the summary formats, and cuts summaries to a length limit."""
 
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
@@ -9,8 +9,8 @@ FORMATS = ("SEE", "SPL", "ISI", "SIMPLE")
 _SEE_START = rb'^<a (?:size="\d+" )?name="\d+">\[\d+\]</a>[ \t\v\f\r]+<a href="#\d+" id=\d+>'
 _ISI_START = rb'^<S SNTNO="[0-9a-z,]+">'
 _STARTS = {"SEE": re.compile(_SEE_START, re.MULTILINE), "ISI": re.compile(_ISI_START, re.MULTILINE)}
-# A sentence ends at the first "<", so one in the text loses the rest. Without any, the sentence
-# includes its line feed, which counts towards -b.
+# A sentence ends at the first "<", even one in its own text. If the line has none, the sentence
+# includes the line feed, which counts towards -b.
 _SEE = re.compile(_SEE_START + rb"([^<\n]+\n?|\n)", re.MULTILINE)
 _ISI = re.compile(_ISI_START + rb"([^<\n]+)</S>", re.MULTILINE)
 _CR = ord("\r")  # `in` finds a byte's number several times faster than a one-byte string
@@ -28,12 +28,12 @@ SENTENCE_READERS: dict[str, Callable[[bytes], list[bytes]]] = {
 
 
 def has_cr_lines(text: bytes) -> bool:
-    """Whether lines end in CR alone, which is no line end to the script."""
+    """Return whether lines end in CR alone. The script reads such a text as one line."""
     return _CR in text and b"\r" in text.strip() and b"\n" not in text
 
 
-def doubt(text: bytes, summary_format: str) -> str | None:
-    """Why the script, without a word, would misread a summary."""
+def misreading(text: bytes, summary_format: str) -> str | None:
+    """Return how the script silently misreads a summary, or None if it reads it well."""
     if has_cr_lines(text):
         return "has lines that end in CR alone, so it counts as one line; save it with LF"
     if summary_format == "SIMPLE":
@@ -63,7 +63,7 @@ def doubt(text: bytes, summary_format: str) -> str | None:
 
 
 def fields(text: bytes) -> list[bytes]:
-    """Perl's split at whitespace, which gives an empty first field for leading whitespace."""
+    """Split at whitespace as Perl does. Leading whitespace gives an empty first field."""
     words = text.split()
     return [b"", *words] if words and text[:1].isspace() else words
 
@@ -80,7 +80,7 @@ def first_words(sentences: list[bytes], limit: float) -> list[bytes]:
 
 
 def first_bytes(sentences: list[bytes], limit: float, *, cumulative: bool) -> list[bytes]:
-    """For L and W the script forgets to add up the lengths, so they mostly see the whole text."""
+    """Cut at a byte limit. For L and W the script tests each sentence alone, not the total."""
     used = 0
     for index, sentence in enumerate(sentences):
         if used + len(sentence) >= limit:

@@ -14,7 +14,7 @@ def _shipped(name: str) -> bytes:
 
 
 def stop_words(data_folder: str | None) -> list[bytes]:
-    """The data folder's list if it has one, since people edit it for other languages."""
+    """Return the data folder's stop list, which users may have edited, or else our copy."""
     if data_folder is not None:
         path = os.path.join(data_folder, "smart_common_words.txt")
         if os.path.exists(path):
@@ -23,7 +23,7 @@ def stop_words(data_folder: str | None) -> list[bytes]:
 
 
 def has_empty_exceptions(data_folder: str) -> bool:
-    """Whether an installation's database lacks the forms. Every Berkeley DB stores keys as is."""
+    """Return whether an installation's database is empty. Berkeley DB stores keys as text."""
     path = os.path.join(data_folder, "WordNet-2.0.exc.db")
     try:
         return b"children" not in read_file(os.fsencode(path), "the database")

@@ -1,4 +1,4 @@
-"""The XML configuration."""
+"""Reads the XML configuration."""
 
 import re
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -9,12 +9,12 @@ from rouge_fast.compat.rouge155._errors import Rouge155Error
 from rouge_fast.compat.rouge155._text import FORMATS
 
 _ENTITY_REFERENCE = re.compile(r"&(?!(amp|lt|gt|apos|quot);|#)")
-_MOST_EXPANDED_CHARACTERS = 1 << 26
+_MAX_EXPANDED_CHARACTERS = 1 << 26
 _PARTS = ("PEER-ROOT", "MODEL-ROOT", "INPUT-FORMAT", "PEERS", "MODELS")
 
 
-class _Draft:
-    """What the EVAL elements with one ID have said so far."""
+class _EntryBuilder:
+    """Collects the contents of all EVAL elements that have the same ID."""
 
     def __init__(self, eval_id: str) -> None:
         self.id = eval_id
@@ -43,10 +43,10 @@ def read_xml(path: bytes) -> tuple[list[Entry], list[str]]:
 
 
 def _parse(document: bytes) -> Element:
-    """Parse without namespaces, as the script does, and with only harmless entities."""
+    """Parse without namespaces, as the script does. Refuse unsafe entities."""
 
     def check_growth(name: str, value: str, marker: bytes) -> None:
-        if len(value) * document.count(marker) > _MOST_EXPANDED_CHARACTERS:
+        if len(value) * document.count(marker) > _MAX_EXPANDED_CHARACTERS:
             raise ValueError(f"{name!r} could expand to too much text; write its value in place")
 
     def check_entity(name: str, _is_parameter: bool, value: str | None, *_: object) -> None:
@@ -83,60 +83,60 @@ def _name(element: Element) -> str:
 
 
 def _text(element: Element) -> str | None:
-    """The last text node, trimmed."""
+    """Return the element's last text node, without the whitespace around it."""
     text = element.text
     for child in element:
         text = child.tail or text
     return text.strip() if text else None
 
 
-def _attribute(element: Element, name: str, draft: _Draft | None) -> str:
+def _attribute(element: Element, name: str, builder: _EntryBuilder | None) -> str:
     value = element.get(name)
     if value is None:
-        place = f" in evaluation {draft.id}" if draft else ""
+        place = f" in evaluation {builder.id}" if builder else ""
         raise ValueError(f"<{element.tag}>{place} needs the attribute {name}")
     return value
 
 
 def _collect(root: Element) -> tuple[list[Entry], list[str]]:
-    drafts: dict[str, _Draft] = {}
+    builders: dict[str, _EntryBuilder] = {}
     systems: set[str] = set()
-    pending: list[tuple[Element, _Draft | None]] = [(root, None)]
+    pending: list[tuple[Element, _EntryBuilder | None]] = [(root, None)]
     while pending:
-        element, draft = pending.pop()
+        element, builder = pending.pop()
         name = _name(element)
         if name in _PARTS:
-            if draft is None:
+            if builder is None:
                 raise ValueError(f"<{element.tag}> must be inside an <EVAL>")
-            _read_part(element, name, draft, systems)
+            _read_part(element, name, builder, systems)
             continue
         if name == "EVAL":
             eval_id = _attribute(element, "ID", None)
-            draft = drafts.setdefault(eval_id, _Draft(eval_id))
-        pending += [(child, draft) for child in element[::-1]]
-    return [draft.entry() for draft in drafts.values()], sorted(systems)
+            builder = builders.setdefault(eval_id, _EntryBuilder(eval_id))
+        pending += [(child, builder) for child in element[::-1]]
+    return [builder.entry() for builder in builders.values()], sorted(systems)
 
 
-def _read_part(element: Element, name: str, draft: _Draft, systems: set[str]) -> None:
+def _read_part(element: Element, name: str, builder: _EntryBuilder, systems: set[str]) -> None:
     if name == "INPUT-FORMAT":
-        draft.format = _attribute(element, "TYPE", draft).upper()
-        if draft.format not in FORMATS:
+        builder.format = _attribute(element, "TYPE", builder).upper()
+        if builder.format not in FORMATS:
             raise ValueError(
-                f"evaluation {draft.id} has the unknown TYPE {element.get('TYPE')!r};"
+                f"evaluation {builder.id} has the unknown TYPE {element.get('TYPE')!r};"
                 f" use one of {', '.join(FORMATS)}"
             )
-    elif name in draft.roots:
+    elif name in builder.roots:
         if (text := _text(element)) is not None:
-            draft.roots[name] = text
+            builder.roots[name] = text
     else:
-        tag, files = ("P", draft.peers) if name == "PEERS" else ("M", draft.models)
+        tag, files = ("P", builder.peers) if name == "PEERS" else ("M", builder.models)
         for child in element:
             if _name(child) != tag:
                 continue
-            summary_id = _attribute(child, "ID", draft)
+            summary_id = _attribute(child, "ID", builder)
             if tag == "P":
                 systems.add(summary_id)
             else:
-                draft.model_ids.append(summary_id)
+                builder.model_ids.append(summary_id)
             if (text := _text(child)) is not None:
                 files[summary_id] = text
