@@ -317,3 +317,10 @@ class TestFiles:
             assert_same(name, lambda x: x.FilesRouge().get_scores(missing, missing))
             is AssertionError
         )
+
+
+@pytest.mark.parametrize("package", [rouge, rouge_chinese])
+def test_the_functions_can_be_pickled(package):
+    for name in package.rouge_score.__all__:
+        function = getattr(package.rouge_score, name)
+        assert pickle.loads(pickle.dumps(function)) is function

@@ -1,6 +1,7 @@
 """The metrics as functions of two lists of sentences."""
 
-from functools import partial
+from collections.abc import Sequence
+from typing import Any
 
 from rouge_fast.compat import _pltrdy_metrics
 from rouge_fast.compat._pltrdy_helpers import (  # noqa: F401
@@ -17,4 +18,35 @@ from rouge_fast.compat._pltrdy_metrics import f_r_p_rouge_n, multi_rouge_n, roug
 
 __all__ = ["Ngrams", "f_r_p_rouge_n", "multi_rouge_n", "rouge_l_summary_level", "rouge_n"]
 
-rouge_l_summary_level = partial(_pltrdy_metrics.rouge_l, _pltrdy_metrics.ROUGE)
+
+def rouge_l_summary_level(
+    evaluated_sentences: Sequence[str],
+    reference_sentences: Sequence[str],
+    raw_results: bool = False,
+    exclusive: bool = True,
+    **_: object,
+) -> dict[str, Any]:
+    """Compute summary-level ROUGE-L of two lists of sentences.
+
+    Parameters
+    ----------
+    evaluated_sentences, reference_sentences
+        The sentences of the two texts. Single spaces separate their words.
+    raw_results
+        Whether to return the counts in place of the scores.
+    exclusive
+        Whether a repeated word counts only once.
+
+    Returns
+    -------
+    dict
+        The scores "f", "p" and "r", or the counts "hyp", "ref" and "overlap".
+
+    Examples
+    --------
+    >>> rouge_l_summary_level(["a b", "c"], ["c", "a b"], raw_results=True)["overlap"]
+    3
+    """
+    return _pltrdy_metrics.rouge_l(
+        _pltrdy_metrics.ROUGE, evaluated_sentences, reference_sentences, raw_results, exclusive
+    )
