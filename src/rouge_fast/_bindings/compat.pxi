@@ -1,4 +1,4 @@
-# What the drop-ins for other Python scorers need beyond a Plan.
+# The bindings of the drop-ins for other Python scorers. Each file names the includes it needs.
 
 include "compat_bootstrap.pxi"
 include "compat_pltrdy.pxi"

@@ -1,4 +1,4 @@
-# The resampling of rouge-score's BootstrapAggregator.
+# The resampling of rouge-score's BootstrapAggregator. It needs no other include.
 
 cimport cpython.buffer
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
@@ -9,7 +9,7 @@ from rouge_fast._native.compat.legacy_bootstrap cimport MT_WORDS, legacy_resampl
 
 
 def pack_score_rows(list rows):
-    """Equally long tuples of floats and small integers as C doubles; None for anything else."""
+    """Pack equally long tuples of floats and small integers as doubles, or return None."""
     cdef tuple snapshot = tuple(rows)
     if not snapshot or not isinstance(snapshot[0], tuple):
         return None
@@ -48,7 +48,7 @@ cdef class _ContiguousArray:
 
 
 def resample_like_numpy(rows, key, int position, means):
-    """Fills each row of `means` from one resample. Moves `key` on; returns the new position."""
+    """Fill each row of `means` from one resample. Update `key`, and return the new position."""
     cdef _ContiguousArray source = _ContiguousArray(rows, 2, sizeof(double), False)
     cdef _ContiguousArray state = _ContiguousArray(key, 1, sizeof(uint32_t), True)
     cdef _ContiguousArray target = _ContiguousArray(means, 2, sizeof(double), True)

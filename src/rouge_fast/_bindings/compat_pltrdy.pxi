@@ -1,14 +1,15 @@
 # Scores as the packages `rouge` (by pltrdy) and `rouge_chinese` give them.
+# Needs workspace.pxi, tokens.pxi and plan.pxi.
 
 cimport cython
 from cpython.object cimport PyObject
 from libc.string cimport memset
 
 from rouge_fast._native.compat.pltrdy_counts cimport (
-    Joined, Overlap, count_overlap, joined_start, longest_trace,
+    JoinedPair, Overlap, count_overlap, joined_start, longest_trace,
 )
 from rouge_fast._native.compat.pltrdy_text cimport (
-    Segmenter, cut_at_full_stops, cut_like_rouge_chinese,
+    SentenceReader, cut_at_full_stops, cut_like_rouge_chinese,
 )
 from rouge_fast._native.pairs.scoring cimport ScoringState
 from rouge_fast._native.tokens.text cimport Source, Text, text_clear
@@ -31,7 +32,7 @@ cdef dict pltrdy_counts = {"hyp": 0, "ref": 1, "overlap": 2}
 
 
 cdef struct PltrdyCall:
-    # What is asked for.
+    # The options.
     bint chinese
     bint exclusive
     bint raw
@@ -39,10 +40,10 @@ cdef struct PltrdyCall:
     int orders[MAX_PLTRDY_NAMES]
     int stats[MAX_PLTRDY_NAMES]
     Py_ssize_t recursion_limit
-    # What the latest pair gave.
+    # The results of the latest pair.
     double values[MAX_PLTRDY_NAMES][3]
     Py_ssize_t lengths[2]
-    # Over all pairs.
+    # The maximum over all pairs.
     Py_ssize_t longest_trace
 
 
@@ -62,23 +63,23 @@ cdef int pltrdy_score_pair(
     """Return whether both texts have a sentence."""
     cdef Text* text = &state.prediction_room.whole
     cdef Py_ssize_t side, k, before = 0, n_sentences = 0
-    cdef Segmenter cutter
+    cdef SentenceReader reader
     cdef Source source
     spellings_trim(&state.reader.tokenizer.long_words)
     text_clear(text)
     for side in range(2):
         before, n_sentences = text.length, text.n_sentences
         source = source_of(reference if side else hypothesis)
-        cutter = Segmenter(&state.reader.tokenizer, &state.pair.interrupts, source, text, 0)
+        reader = SentenceReader(&state.reader.tokenizer, &state.pair.interrupts, source, text, 0)
         if call.chinese:
-            cut_like_rouge_chinese(&cutter)
+            cut_like_rouge_chinese(&reader)
         else:
-            cut_at_full_stops(&cutter)
+            cut_at_full_stops(&reader)
         if text.length == before:
             return False
-        call.lengths[side] = text.length - before - cutter.n_blanks
+        call.lengths[side] = text.length - before - reader.n_blanks
 
-    cdef Joined joined
+    cdef JoinedPair joined
     cdef Overlap overlap
     joined_start(&joined, &state.pair, text, n_sentences)
     for k in range(call.n_metrics):
@@ -122,7 +123,7 @@ cdef int pltrdy_codes(tuple names, dict known, int* codes) except -1:
 
 @cython.final
 cdef class PltrdyDialect:
-    """`on_long_trace` is told how deep the original would recurse, where that may be too deep."""
+    """Calls `on_long_trace` with the original's recursion depth if that may be too deep."""
 
     cdef bint chinese
     cdef object on_long_trace
@@ -132,9 +133,9 @@ cdef class PltrdyDialect:
         self.on_long_trace = on_long_trace
 
     def score(self, scorer, hypotheses, references, bint average):
-        """The result of `get_scores` under a scorer's options.
+        """Return the result of `get_scores` under a scorer's options.
 
-        None means that the call is out of the ordinary, as is any for which the original raises.
+        Return None if the call is unusual or the original would raise. Python then handles it.
         """
         cdef tuple metrics = tuple(scorer.metrics), stats = tuple(scorer.stats)
         cdef tuple firsts = tuple(hypotheses), seconds = tuple(references)
@@ -202,14 +203,14 @@ cdef class PltrdyDialect:
         return result
 
     def count(self, list hypothesis, list reference, Py_ssize_t n, bint exclusive):
-        """The two sizes and the overlap for lists of sentences, each a list of words."""
+        """Return the two sizes and the overlap. Each text is a list of lists of words."""
         cdef Tokens ready = Encoder().encode((), hypothesis + reference)
         cdef const Text* text = &ready.document.split
         cdef Py_ssize_t trace = 0, n_first = len(hypothesis), limit = Py_GetRecursionLimit()
         if n < 0 or not 0 < n_first < text.n_sentences:
             raise ValueError("expected sentences of at least one word on both sides")
         cdef Workspace workspace = borrow_workspace()
-        cdef Joined joined
+        cdef JoinedPair joined
         cdef Overlap overlap
         with nogil:
             joined_start(&joined, &workspace.state.pair, text, n_first)

@@ -1,4 +1,5 @@
-# The native half of ROUGE-1.5.5: a table of evaluations, and the bootstrap over it.
+# ROUGE-1.5.5: scores a table of evaluations, and resamples it.
+# Needs workspace.pxi and plan.pxi.
 
 cimport cython
 from cpython.object cimport PyObject
@@ -21,7 +22,7 @@ from rouge_fast._native.tokens.stemming cimport (
 from rouge_fast._native.tokens.text cimport ASCII, Source
 from rouge_fast._native.tokens.word cimport Spelling
 
-# Pooled workspaces know a stemmer by its address, so none may ever be freed.
+# The stem caches identify a stemmer by its address, so no stemmer may ever be freed.
 cdef list rouge155_stemmers = []
 
 
@@ -148,7 +149,7 @@ cdef class Rouge155Evaluations:
 
 @cython.final
 cdef class Rouge155Bootstrap:
-    """The samples of a table's rows, taken in `order`. Threads fill `table`, a row per sample."""
+    """Resamples the rows of a table, sorted by `order`. Each sample fills a row of `table`."""
 
     cdef readonly Table table
     cdef Table rows

@@ -46,7 +46,7 @@ example: rouge155 -n 2 -m -z SPL files.txt
 def main(argv: list[str] | None = None) -> int:
     """Run the command and return its exit status."""
     was_collecting = gc.isenabled()
-    gc.disable()  # a configuration is many small objects and no cycles
+    gc.disable()  # a configuration makes many small objects, and no reference cycles
     try:
         flags, arguments = split_arguments(sys.argv[1:] if argv is None else argv, _warn)
         if "h" in flags or "H" in flags or not (flags or arguments):

@@ -1,4 +1,4 @@
-"""N-grams and LCS tables as Python objects, for the originals' helpers that return them."""
+"""N-grams and LCS tables as Python objects. Some helpers of the originals return these."""
 
 from collections.abc import Hashable, Iterable, Sequence
 
@@ -22,7 +22,7 @@ def lcs_table(ref: _Tokens, can: _Tokens) -> list[list[int]]:
 
 
 def lcs_positions(t: Sequence[Sequence[int]], ref: _Tokens, can: _Tokens) -> list[int]:
-    """Trace a table back to the positions in `ref` of one LCS. A tie shortens `ref`."""
+    """Return the positions in `ref` of one LCS. On a tie, drop a token of `ref`."""
     positions = []
     row, column = len(ref), len(can)
     while row and column:

@@ -1,6 +1,6 @@
-"""What the scorers of `rouge` (by pltrdy) and of its fork `rouge_chinese` have in common.
+"""The base classes of the drop-ins for `rouge` (by pltrdy) and its fork `rouge_chinese`.
 
-Where the originals use `assert`, AssertionError is raised, because callers catch it.
+They raise AssertionError where the originals use `assert`, because callers catch it.
 """
 
 import os
@@ -37,7 +37,7 @@ class BaseRouge:
     #: The originals read the four tables above from `Rouge` by name, never from a subclass.
     _TABLES: ClassVar[type["BaseRouge"]]
     _DIALECT: ClassVar[PltrdyDialect]
-    _OWN_METRICS: ClassVar[dict[str, Metric]]
+    _ORIGINAL_METRICS: ClassVar[dict[str, Metric]]
 
     def __init__(
         self,
@@ -72,14 +72,20 @@ class BaseRouge:
         hyps, refs
             Two texts, or two sequences of texts of the same type and length.
         avg
-            Give the mean over the pairs.
+            Whether to return the mean over the pairs.
         ignore_empty
-            Leave out the pairs in which a text has no characters.
+            Whether to leave out the pairs in which a text has no characters.
 
         Returns
         -------
         list or dict
-            `{metric: {stat: value}}` for each pair, or once with `avg`.
+            ``{metric: {stat: value}}`` for each pair, or only once with `avg`.
+
+        Examples
+        --------
+        >>> from rouge_fast.compat.rouge import Rouge
+        >>> Rouge(["rouge-1"], ["r"]).get_scores(["a b", "c"], ["a b", "d"], avg=True)
+        {'rouge-1': {'r': 0.5}}
         """
         if isinstance(hyps, str):
             hyps, refs = [hyps], [refs]
@@ -95,7 +101,7 @@ class BaseRouge:
     def _get_scores(self, hyps: Sequence[str], refs: Sequence[str]) -> Any:
         if self._has_own_rules() and (rows := self._DIALECT.score(self, hyps, refs, False)):
             return rows
-        return [dict(row) for row in self._stepwise_rows(hyps, refs, raw_results=self.raw_results)]
+        return [dict(row) for row in self._python_rows(hyps, refs, raw_results=self.raw_results)]
 
     def _get_avg_scores(self, hyps: Sequence[str], refs: Sequence[str]) -> Any:
         if self._has_own_rules() and (means := self._DIALECT.score(self, hyps, refs, True)):
@@ -103,7 +109,7 @@ class BaseRouge:
         sums = {metric: dict.fromkeys(self.stats, 0) for metric in self.metrics}
         if self.return_lengths:
             sums["lengths"] = {"hyp": 0, "ref": 0}
-        for row in self._stepwise_rows(hyps, refs):
+        for row in self._python_rows(hyps, refs):
             for metric, values in row:  # a metric that is named twice is added twice
                 for stat, value in values.items():
                     sums[metric][stat] += value
@@ -112,10 +118,10 @@ class BaseRouge:
             for metric, totals in sums.items()
         }
 
-    def _stepwise_rows(
+    def _python_rows(
         self, hyps: Sequence[str], refs: Sequence[str], **options: bool
     ) -> Iterator[list[tuple[str, dict[str, Any]]]]:
-        """Step by step in Python, for a caller's own rules and for the original's errors."""
+        """Score in Python. This follows a caller's patches, and raises the original's errors."""
         for pair in zip(hyps, refs, strict=False):
             hyp, ref = (
                 [" ".join(x.split()) for x in self._sentence_pieces(text) if len(x)]
@@ -136,8 +142,8 @@ class BaseRouge:
         return text.split(".")
 
     def _has_own_rules(self) -> bool:
-        """Whether the caller has left the metrics and the cutting of sentences as they were."""
-        return self._TABLES.AVAILABLE_METRICS == self._OWN_METRICS
+        """Return whether the caller has left the metrics and the sentence rule unchanged."""
+        return self._TABLES.AVAILABLE_METRICS == self._ORIGINAL_METRICS
 
 
 class BaseFilesRouge:
@@ -146,7 +152,28 @@ class BaseFilesRouge:
     def get_scores(
         self, hyp_path: _Path, ref_path: _Path, avg: bool = False, ignore_empty: bool = False
     ) -> Any:
-        """Score each line of one UTF-8 file against the same line of another."""
+        """Score each line of one UTF-8 file against the same line of another.
+
+        Parameters
+        ----------
+        hyp_path, ref_path
+            The files of hypotheses and of references.
+        avg, ignore_empty
+            The same as in `Rouge.get_scores`.
+
+        Returns
+        -------
+        list or dict
+            The result of `Rouge.get_scores` for the lines.
+
+        Examples
+        --------
+        >>> from pathlib import Path
+        >>> from rouge_fast.compat.rouge import FilesRouge
+        >>> _ = Path("hyp.txt").write_text("a b"), Path("ref.txt").write_text("a c")
+        >>> FilesRouge(["rouge-1"], ["r"]).get_scores("hyp.txt", "ref.txt")
+        [{'rouge-1': {'r': 0.5}}]
+        """
         self._check_files(hyp_path, ref_path)
         hyps, refs = _lines(hyp_path), _lines(ref_path)
         return self.rouge.get_scores(hyps, refs, avg=avg, ignore_empty=ignore_empty)
@@ -163,8 +190,8 @@ class BaseFilesRouge:
 
 
 def _lines(path: _Path) -> list[str]:
-    # The originals keep a byte-order mark, and drop the last character of every line, also where
-    # that is no line break.
+    # This differs from the originals on purpose. They keep a byte-order mark, and drop the last
+    # character of a file even if it is not a line break.
     with open(path, encoding="utf-8-sig") as file:
         try:
             return [line.removesuffix("\n") for line in file]

@@ -1,6 +1,6 @@
-"""The helpers that other code imports from `rouge.rouge_score`, under their names there.
+"""The helpers that other code imports from `rouge.rouge_score`.
 
-They hand Python's own containers to their callers, and no score of the drop-ins goes through them.
+They return Python containers. The drop-ins do not use them to score.
 """
 
 from collections import Counter
@@ -25,7 +25,21 @@ _Words = Sequence[Hashable]
 
 
 class Ngrams:
-    """A set of n-grams if `exclusive`, and otherwise a list."""
+    """A collection of n-grams.
+
+    Parameters
+    ----------
+    ngrams
+        The n-grams to start with.
+    exclusive
+        Whether it is a set. Otherwise it is a list, and repeats count.
+
+    Examples
+    --------
+    >>> first, second = Ngrams(["a", "b"]), Ngrams(["b", "c"])
+    >>> len(first.intersection(second)), len(first.union(second))
+    (1, 3)
+    """
 
     def __init__(self, ngrams: Iterable[Hashable] = (), exclusive: bool = True) -> None:
         self._ngrams: Any = (set if exclusive else list)(ngrams)
@@ -35,9 +49,11 @@ class Ngrams:
         return len(self._ngrams)
 
     def add(self, o: Hashable) -> None:
+        """Add the n-gram `o`."""
         (self._ngrams.add if self.exclusive else self._ngrams.append)(o)
 
     def intersection(self, o: "Ngrams") -> "Ngrams":
+        """Return the n-grams that `o` also has."""
         unused = Counter(o._ngrams)
         shared = []
         for ngram in self._ngrams:
@@ -47,6 +63,7 @@ class Ngrams:
         return Ngrams(shared, self.exclusive)
 
     def union(self, *ngrams: "Ngrams") -> "Ngrams":
+        """Return these n-grams together with those of the arguments."""
         return Ngrams((x for part in (self, *ngrams) for x in part._ngrams), self.exclusive)
 
 
@@ -69,7 +86,7 @@ def _lcs(x: _Words, y: _Words) -> dict[tuple[int, int], int]:
 
 
 def _recon_lcs(x: _Words, y: _Words, exclusive: bool = True) -> Ngrams:
-    # With the sides swapped, a tie shortens `y`.
+    # The sides are swapped so that a tie drops a token of `y`.
     return Ngrams((y[j] for j in lcs_positions(lcs_table(y, x), y, x)), exclusive)
 
 

@@ -12,7 +12,7 @@ from rouge_fast.compat._lcs_table import lcs_table
 
 Metric = Callable[..., dict[str, Any]]
 
-# What the original has on the stack between its caller and the first step of a trace-back.
+# The original's stack frames between its caller and the first step of its recursion.
 _ORIGINAL_FRAMES = 7
 
 
@@ -38,7 +38,7 @@ def lcs_length(x: Sequence[Hashable], y: Sequence[Hashable]) -> int:
     if len(x) == 0 or len(y) == 0:
         return 0
     try:
-        return ROUGE_CHINESE.count([x], [y], 0, False)[2]  # its ROUGE-L is the plain one
+        return ROUGE_CHINESE.count([x], [y], 0, False)[2]  # its ROUGE-L is the plain LCS
     except TypeError:  # the originals take tokens that cannot be hashed
         return lcs_table(x, y)[-1][-1]
 
@@ -46,7 +46,25 @@ def lcs_length(x: Sequence[Hashable], y: Sequence[Hashable]) -> int:
 def f_r_p_rouge_n(
     evaluated_count: int, reference_count: int, overlapping_count: int
 ) -> dict[str, float]:
-    """F, precision and recall from counts."""
+    """Compute F, precision and recall from counts.
+
+    Parameters
+    ----------
+    evaluated_count, reference_count
+        The number of n-grams in the hypothesis and in the reference.
+    overlapping_count
+        The number that they share.
+
+    Returns
+    -------
+    dict
+        The scores "f", "p" and "r".
+
+    Examples
+    --------
+    >>> f_r_p_rouge_n(2, 4, 1)["r"]
+    0.25
+    """
     precision = overlapping_count / evaluated_count if evaluated_count else 0.0
     recall = overlapping_count / reference_count if reference_count else 0.0
     fmeasure = 2.0 * ((precision * recall) / (precision + recall + 1e-8))
@@ -70,7 +88,29 @@ def rouge_n(
     raw_results: bool = False,
     exclusive: bool = True,
 ) -> dict[str, Any]:
-    """ROUGE-N of two lists of sentences, whose words are separated by single spaces."""
+    """Compute ROUGE-N of two lists of sentences.
+
+    Parameters
+    ----------
+    evaluated_sentences, reference_sentences
+        The sentences of the two texts. Single spaces separate their words.
+    n
+        The length of the n-grams.
+    raw_results
+        Whether to return the counts in place of the scores.
+    exclusive
+        Whether a repeated n-gram counts only once.
+
+    Returns
+    -------
+    dict
+        The scores "f", "p" and "r", or the counts "hyp", "ref" and "overlap".
+
+    Examples
+    --------
+    >>> rouge_n(["a b c"], ["a b"], raw_results=True)
+    {'hyp': 2, 'ref': 1, 'overlap': 1}
+    """
     if len(evaluated_sentences) == 0:
         raise ValueError("Hypothesis is empty.")
     if len(reference_sentences) == 0:
@@ -86,7 +126,27 @@ def multi_rouge_n(
     n: int = 2,
     exclusive: bool = True,
 ) -> list[dict[str, Any]]:
-    """ROUGE-N for pairs of positions in `sequences`, the hypothesis first."""
+    """Compute ROUGE-N for chosen pairs of texts.
+
+    Parameters
+    ----------
+    sequences
+        The texts, each a list of sentences.
+    scores_ids
+        The positions of the hypothesis and of the reference in each pair.
+    n, exclusive
+        The same as in `rouge_n`.
+
+    Returns
+    -------
+    list of dict
+        The scores "f", "p" and "r" of each pair.
+
+    Examples
+    --------
+    >>> multi_rouge_n([["a b c"], ["a b"]], [(0, 1)])[0]["p"]
+    0.5
+    """
     texts = list(sequences)
     if not all(map(len, texts)):
         raise AssertionError("each sequence needs at least one sentence")
@@ -101,7 +161,7 @@ def rouge_l(
     exclusive: bool = True,
     **_: object,
 ) -> dict[str, Any]:
-    """ROUGE-L of two lists of sentences, whose words are separated by single spaces."""
+    """Compute ROUGE-L of two lists of sentences by the rules of one dialect."""
     sides = evaluated_sentences, reference_sentences
     if not all(map(len, sides)):
         raise ValueError("Collections must contain at least 1 sentence.")
@@ -109,6 +169,6 @@ def rouge_l(
 
 
 def by_name(dialect: PltrdyDialect) -> dict[str, Metric]:
-    """All the metrics of a dialect."""
+    """Return all the metrics of a dialect."""
     metrics: dict[str, Metric] = {f"rouge-{n}": partial(rouge_n, n=n) for n in range(1, 6)}
     return metrics | {"rouge-l": partial(rouge_l, dialect)}

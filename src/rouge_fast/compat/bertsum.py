@@ -1,7 +1,7 @@
 """The rule by which BertSum and PreSumm label sentences for extractive training.
 
-It is not `Scorer.select_sentences`: only ASCII letters and digits count, case matters, n-grams
-are sets, and no bigram spans two chosen sentences.
+It differs from `Scorer.select_sentences`: only ASCII letters and digits count, case matters,
+n-grams are sets, and no bigram spans two chosen sentences.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from rouge_fast._engine.oracle import select_as_bertsum
 
 __all__ = ["greedy_selection"]
 
-# Deleted, not made spaces: "don't" is "dont", and a tab joins its neighbours.
+# The original deletes these characters, so "don't" becomes "dont" and a tab joins two words.
 _DELETED = bytes(code for code in range(128) if not (chr(code).isalnum() or chr(code) == " "))
 
 

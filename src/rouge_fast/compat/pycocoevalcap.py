@@ -1,6 +1,6 @@
 """A drop-in for `pycocoevalcap.rouge.rouge` 1.2, the ROUGE-L of COCO captioning.
 
-Where the original uses `assert`, AssertionError is raised, because callers catch it.
+It raises AssertionError where the original uses `assert`, because callers catch it.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
@@ -15,12 +15,28 @@ __all__ = ["Rouge", "my_lcs"]
 
 
 def my_lcs(string: Sequence[Hashable], sub: Sequence[Hashable]) -> int:
-    """The length of the longest common subsequence of two lists of tokens."""
+    """Measure the longest common subsequence.
+
+    Parameters
+    ----------
+    string, sub
+        Two lists of tokens.
+
+    Returns
+    -------
+    int
+        The length of the subsequence.
+
+    Examples
+    --------
+    >>> my_lcs(["a", "b", "c"], ["a", "c"])
+    2
+    """
     return lcs_length(string, sub)
 
 
 class Rouge:
-    """ROUGE-L on words between single spaces, with the best precision and the best recall.
+    """Scores ROUGE-L on the words between single spaces. The attribute `beta` weights recall.
 
     Examples
     --------
@@ -32,7 +48,25 @@ class Rouge:
         self.beta = 1.2
 
     def calc_score(self, candidate: Sequence[str], refs: Sequence[str]) -> float:
-        """Score a list of one caption against its references."""
+        """Score one caption.
+
+        Parameters
+        ----------
+        candidate
+            A list that holds the one caption.
+        refs
+            Its references.
+
+        Returns
+        -------
+        float
+            The F-measure of the best precision and the best recall among the references.
+
+        Examples
+        --------
+        >>> Rouge().calc_score(["a dog"], ["a cat"])
+        0.5
+        """
         if len(candidate) != 1 or len(refs) == 0:
             raise AssertionError(
                 f"expected one candidate and some references, got {len(candidate)} and {len(refs)}"
@@ -51,7 +85,25 @@ class Rouge:
     def compute_score(
         self, gts: Mapping[Any, list[str]], res: Mapping[Any, list[str]]
     ) -> tuple[np.float64, NDArray[np.float64]]:
-        """The mean score, and each image's in the order of `gts`, which holds the references."""
+        """Score the captions of many images.
+
+        Parameters
+        ----------
+        gts
+            The references of each image.
+        res
+            A list with the one caption of each image.
+
+        Returns
+        -------
+        tuple
+            The mean score, and an array of the images' scores in the order of `gts`.
+
+        Examples
+        --------
+        >>> Rouge().compute_score({7: ["a dog"]}, {7: ["a cat"]})[1]
+        array([0.5])
+        """
         if gts.keys() != res.keys():
             raise AssertionError("gts and res must have the same keys")
         scores = []
@@ -63,4 +115,5 @@ class Rouge:
         return np.mean(each), each
 
     def method(self) -> str:
+        """Return the metric's name, "Rouge"."""
         return "Rouge"

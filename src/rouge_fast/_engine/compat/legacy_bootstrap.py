@@ -1,4 +1,4 @@
-"""Bootstrap percentiles that follow NumPy's legacy generator draw for draw."""
+"""Bootstrap percentiles, with exactly the random draws of NumPy's legacy generator."""
 
 from typing import Any
 
@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from rouge_fast import _core
 
-# Some tens of milliseconds, after which Ctrl-C is noticed.
+# Ctrl-C is noticed between chunks. One takes some tens of milliseconds.
 _CELLS_PER_CHUNK = 1 << 24
 
 
 def stack(rows: list[Any]) -> NDArray[Any]:
-    """Scores as a matrix, one a row."""
+    """Return the scores as a matrix with one row for each."""
     packed = _core.pack_score_rows(rows)
     if not packed:
         return np.vstack(rows)
@@ -22,7 +22,7 @@ def stack(rows: list[Any]) -> NDArray[Any]:
 def percentiles(
     matrix: NDArray[Any], n_resamples: int, confidence: float, generator: np.random.BitGenerator
 ) -> NDArray[np.float64]:
-    """The low, middle and high percentile of each column's resampled mean."""
+    """Return the low, middle and high percentile of each column's resampled mean."""
     means = np.zeros((n_resamples, matrix.shape[1]))
     if _suits_core(matrix, generator):
         _resample_in_core(np.ascontiguousarray(matrix), generator, means)
@@ -36,7 +36,7 @@ def percentiles(
 
 
 def _suits_core(matrix: NDArray[Any], generator: np.random.BitGenerator) -> bool:
-    # NumPy adds up a lone column pairwise, and other types in their own precision.
+    # NumPy sums a single column in another order, and other types in their own precision.
     return (
         type(generator) is np.random.MT19937
         and matrix.dtype == np.float64
@@ -49,7 +49,7 @@ def _resample_in_core(
 ) -> None:
     step = max(1, _CELLS_PER_CHUNK // matrix.size)
     for start in range(0, len(means), step):
-        # Without the lock, what another thread draws meanwhile would be drawn again.
+        # Without the lock, another thread could get the same random numbers.
         with generator.lock:
             state = generator.state
             twister = state["state"]

@@ -1,4 +1,4 @@
-"""The core, as the drop-ins for other Python scorers use it."""
+"""The core's functions for the drop-ins of rouge-score, rouge and rouge-chinese."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
@@ -31,7 +31,7 @@ def ascii_tokens(text: str, use_stemmer: bool) -> list[str]:
 
 
 def score_lcs(reference: _Tokens, prediction: _Tokens) -> Any:
-    """Precision, recall and F. Tokens are equal where a dict would take them for equal."""
+    """Return precision, recall and F of ROUGE-L. Tokens are compared as keys of a dict are."""
     encode = _core.Encoder().encode
     return _plan("rougeL").score(encode(prediction), encode(reference))["rougeL"]
 
@@ -39,12 +39,12 @@ def score_lcs(reference: _Tokens, prediction: _Tokens) -> Any:
 def score_ready(
     plan: Plan, tokens: Sequence[_Tokens], sentences: Sequence[Iterable[_Tokens] | None]
 ) -> dict[str, Any]:
-    """All of a plan's metrics. Each argument holds the reference's, then the prediction's."""
+    """Score tokens with a plan. In each argument the reference comes before the prediction."""
     encode = _core.Encoder().encode
     return plan.score(encode(tokens[1], sentences[1]), encode(tokens[0], sentences[0]))
 
 
 def score_sentences(reference: Iterable[_Tokens], prediction: Iterable[_Tokens]) -> Any:
-    """Precision, recall and F of the summary-level LCS."""
+    """Return precision, recall and F of the summary-level LCS."""
     encode = _core.Encoder().encode
     return _plan("rougeLsum").score(encode((), prediction), encode((), reference))["rougeLsum"]

@@ -1,4 +1,4 @@
-"""Runs the native half of ROUGE-1.5.5 on threads."""
+"""Runs the kernels of ROUGE-1.5.5 on threads."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _FAMILIES = {
 
 
 class Stemming(NamedTuple):
-    """Which texts are stemmed. Only `-M` treats them differently."""
+    """Says which texts are stemmed. Only `-M` treats peers and models differently."""
 
     peer: bool
     models: bool

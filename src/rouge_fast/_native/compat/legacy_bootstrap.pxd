@@ -1,5 +1,5 @@
-# Means of resampled rows, with the draws of numpy.random.randint and the order of additions of
-# numpy.mean(axis=0), which together fix the numbers of rouge-score's BootstrapAggregator.
+# Means of resampled rows, for rouge-score's BootstrapAggregator. To give its exact numbers, this
+# draws as numpy.random.randint does, and adds in the order of numpy.mean(axis=0).
 
 from libc.stdint cimport uint32_t
 
@@ -43,7 +43,7 @@ cdef inline int legacy_resample_means(
     double* means,
     Py_ssize_t n_resamples,
 ) noexcept nogil:
-    """Needs 2 <= n_rows <= 2**32. Moves `key` on, and returns the generator's new position."""
+    """Update `key`, and return the generator's new position. `n_rows` is from 2 to 2**32."""
     cdef uint32_t indices[MT_INDICES_CAPACITY]
     cdef uint32_t largest = <uint32_t>(n_rows - 1)
     cdef uint32_t mask = 1

@@ -1,8 +1,8 @@
 # The counts of the packages `rouge` (by pltrdy) and `rouge_chinese`, from the shared kernels.
 #
-# By default they count distinct n-grams, also those that only one side has. So both texts are
-# numbered as one, the hypothesis first: a number below its length is then a shared one. The
-# hypothesis takes the Pair's reference side, which gives `rouge`'s opposite rule for ties.
+# By default they count distinct n-grams, including those that only one text has. So both texts are
+# numbered as one text, with the hypothesis first. A number below its length then occurs in it.
+# The hypothesis is stored as the Pair's reference, because `rouge` breaks ties the other way.
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
@@ -27,14 +27,14 @@ cdef struct Overlap:
     Py_ssize_t shared
 
 
-cdef struct Joined:
+cdef struct JoinedPair:
     Pair* pair
     ShortHits known
     Overlap distinct_words  # `shared` is negative until they are counted
 
 
 cdef inline int joined_start(
-    Joined* joined, Pair* pair, const Text* text, Py_ssize_t n_hypothesis_sentences
+    JoinedPair* joined, Pair* pair, const Text* text, Py_ssize_t n_hypothesis_sentences
 ) except -1 nogil:
     """`text` holds the hypothesis and then the reference, each of at least one sentence."""
     pair_set_reference(pair, text)
@@ -80,7 +80,7 @@ cdef inline uint32_t count_firsts(
     return count
 
 
-cdef inline int distinct_ngrams(Joined* joined, Py_ssize_t n, Overlap* overlap) except -1 nogil:
+cdef inline int distinct_ngrams(JoinedPair* joined, Py_ssize_t n, Overlap* overlap) except -1 nogil:
     cdef Pair* pair = joined.pair
     cdef const token_t* tokens = pair.reference.tokens
     cdef Py_ssize_t first = pair.reference.length, second = pair.prediction.length
@@ -109,8 +109,8 @@ cdef inline int distinct_ngrams(Joined* joined, Py_ssize_t n, Overlap* overlap) 
     return 0
 
 
-cdef inline int distinct_traced_words(Joined* joined, Overlap* overlap) except -1 nogil:
-    """The distinct words on the LCS of any two sentences."""
+cdef inline int distinct_traced_words(JoinedPair* joined, Overlap* overlap) except -1 nogil:
+    """Count the distinct words that are in the LCS of any two sentences."""
     cdef Pair* pair = joined.pair
     if joined.distinct_words.shared < 0:
         distinct_ngrams(joined, 1, overlap)
@@ -145,9 +145,9 @@ cdef inline Py_ssize_t sum_sentence_lcs(Pair* pair) except -1 nogil:
 
 
 cdef inline int count_overlap(
-    Joined* joined, Py_ssize_t n, bint exclusive, bint whole_texts, Overlap* overlap
+    JoinedPair* joined, Py_ssize_t n, bint exclusive, bint whole_texts, Overlap* overlap
 ) except -1 nogil:
-    """ROUGE-N, or for n = 0 ROUGE-L, which rouge_chinese takes of the `whole_texts`."""
+    """Count for ROUGE-N, or for ROUGE-L if n is 0. rouge_chinese sets `whole_texts`."""
     cdef Pair* pair = joined.pair
     cdef Py_ssize_t lost = max(n - 1, 0)
     if exclusive and n:
@@ -164,12 +164,12 @@ cdef inline int count_overlap(
 
 
 cdef inline Py_ssize_t trace_steps(Pair* pair, Side hypothesis, Side reference) except -1 nogil:
-    """The steps of the trace-back for two sentences. It goes up the reference only to a match."""
+    """Count the steps that `rouge` takes to trace back the LCS of two sentences."""
     cdef Side whole_hypothesis = pair.reference, whole_reference = pair.prediction
     cdef uint32_t hypothesis_end = <uint32_t>hypothesis.length
     cdef uint32_t reference_end = <uint32_t>reference.length
     cdef Marks marks
-    pair_stripe_masks(pair)  # for the numbers of the whole texts
+    pair_stripe_masks(pair)  # reserve room for the token numbers of the whole texts
     pair.reference = Side(hypothesis.tokens, hypothesis.length, &hypothesis_end, 1)
     pair.prediction = Side(reference.tokens, reference.length, &reference_end, 1)
     union_lcs_marks(pair, &marks)
@@ -189,7 +189,7 @@ cdef inline Py_ssize_t trace_steps(Pair* pair, Side hypothesis, Side reference) 
 
 
 cdef inline Py_ssize_t longest_trace(Pair* pair, Py_ssize_t limit) except -1 nogil:
-    """How deep `rouge` recurses, a frame for each step. Exact from half of `limit` up to it."""
+    """Return how deep `rouge` recurses. The result is exact from `limit` / 2 to `limit`."""
     cdef Py_ssize_t i, j, longest = 0
     cdef Side hypothesis, reference
     if pair.reference.length + pair.prediction.length < limit // 2:
@@ -199,7 +199,7 @@ cdef inline Py_ssize_t longest_trace(Pair* pair, Py_ssize_t limit) except -1 nog
         count_work(&pair.interrupts, pair.prediction.n_sentences)
         for j in range(pair.prediction.n_sentences):
             reference = sentence_of(&pair.prediction, j)
-            if min(hypothesis.length, reference.length) >= limit:  # a trace uses up one side
+            if min(hypothesis.length, reference.length) >= limit:  # a trace passes all of one
                 return limit
             if hypothesis.length + reference.length > max(longest, limit // 2):
                 longest = max(longest, trace_steps(pair, hypothesis, reference))

@@ -1,7 +1,7 @@
 # How the packages `rouge` (by pltrdy) and `rouge_chinese` cut a text into sentences of words.
 #
-# In both, a piece of no characters is dropped, but a piece of nothing but whitespace becomes a
-# sentence of one blank word, which counts and matches like any other.
+# Both drop an empty piece. But a piece that holds only whitespace becomes a sentence with one
+# blank word, and that word counts and matches like any other.
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memchr, memset
@@ -31,15 +31,15 @@ cdef enum:
     ELLIPSIS = 0x2026
 
 
-cdef struct Consumed:
+cdef struct MarkerPositions:
     # rouge_chinese has a regular expression for each kind of marker. It consumes the character
-    # after the marker too, so the next of its kind can start no earlier than this.
+    # after the marker too, so these are the earliest starts for the next marker of each kind.
     Py_ssize_t marks
     Py_ssize_t full_stops
     Py_ssize_t ellipses
 
 
-cdef struct Segmenter:
+cdef struct SentenceReader:
     Tokenizer* tokenizer
     InterruptCheck* interrupts
     Source source
@@ -47,18 +47,18 @@ cdef struct Segmenter:
     Py_ssize_t n_blanks
 
 
-cdef inline int end_piece(Segmenter* cutter, Py_ssize_t first_word) except -1 nogil:
-    cdef Text* text = cutter.text
+cdef inline int end_piece(SentenceReader* reader, Py_ssize_t first_word) except -1 nogil:
+    cdef Text* text = reader.text
     if text.length == first_word:
         memset(text_reserve(text, 1), 0, sizeof(Word))
         text.length += 1
-        cutter.n_blanks += 1
+        reader.n_blanks += 1
         text_end_sentence(text, text.length)
     return 0
 
 
 cdef inline Py_ssize_t find_full_stop(Source source, Py_ssize_t start) noexcept nogil:
-    """Return the length if there is none."""
+    """Return the position of the next full stop, or the length if there is none."""
     cdef const char* data = <const char*>source.data
     cdef const char* found
     if source.encoding == UCS2 or source.encoding == UCS4:
@@ -69,18 +69,18 @@ cdef inline Py_ssize_t find_full_stop(Source source, Py_ssize_t start) noexcept 
     return source.length if found == NULL else found - data
 
 
-cdef inline int cut_at_full_stops(Segmenter* cutter) except -1 nogil:
+cdef inline int cut_at_full_stops(SentenceReader* reader) except -1 nogil:
     cdef Py_ssize_t first_word, stop, start = 0
-    while start < cutter.source.length:
-        stop = find_full_stop(cutter.source, start)
+    while start < reader.source.length:
+        stop = find_full_stop(reader.source, start)
         if stop > start:
-            first_word = cutter.text.length
+            first_word = reader.text.length
             tokenize(
-                cutter.tokenizer, WHITESPACE_RULE, source_slice(cutter.source, start, stop), False,
-                MAX_WORDS, cutter.text, cutter.interrupts,
+                reader.tokenizer, WHITESPACE_RULE, source_slice(reader.source, start, stop), False,
+                MAX_WORDS, reader.text, reader.interrupts,
             )
-            end_piece(cutter, first_word)
-        count_work(cutter.interrupts, 10)
+            end_piece(reader, first_word)
+        count_work(reader.interrupts, 10)
         start = stop + 1
     return 0
 
@@ -94,21 +94,21 @@ cdef inline bint is_closing_quote(uint32_t code) noexcept nogil:
 
 
 cdef inline bint ends_chinese_sentence(
-    const character_t* text, Py_ssize_t i, Consumed* consumed
+    const character_t* text, Py_ssize_t i, MarkerPositions* earliest
 ) noexcept nogil:
-    """Whether a marker ends at `i`, which is not the last position."""
+    """Return whether a marker ends at `i`, which is not the last position."""
     cdef uint32_t code = text[i], following = text[i + 1]
     cdef Py_ssize_t k, width = 1
-    cdef Py_ssize_t* free_from = &consumed.marks
+    cdef Py_ssize_t* free_from = &earliest.marks
     if is_closing_quote(code):
         return (
             i > 0 and is_end_mark(text[i - 1])
             and following != WIDE_COMMA and not is_end_mark(following)
         )
     if code == c".":
-        width, free_from = 6, &consumed.full_stops
+        width, free_from = 6, &earliest.full_stops
     elif code == ELLIPSIS:
-        width, free_from = 2, &consumed.ellipses
+        width, free_from = 2, &earliest.ellipses
     elif not is_end_mark(code):
         return False
     if is_closing_quote(following) or i + 1 - width < free_from[0]:
@@ -120,25 +120,27 @@ cdef inline bint ends_chinese_sentence(
     return True
 
 
-cdef inline int add_utf8_piece(Segmenter* cutter, const uint8_t* data, Py_ssize_t n) except -1 nogil:
+cdef inline int add_utf8_piece(
+    SentenceReader* reader, const uint8_t* data, Py_ssize_t n
+) except -1 nogil:
     if n == 0:
         return 0
-    cdef Py_ssize_t first_word = cutter.text.length
+    cdef Py_ssize_t first_word = reader.text.length
     tokenize_bytes(
-        cutter.tokenizer, WHITESPACE_RULE, Source(data, n, UTF8), False, MAX_WORDS, cutter.text,
-        cutter.interrupts,
+        reader.tokenizer, WHITESPACE_RULE, Source(data, n, UTF8), False, MAX_WORDS, reader.text,
+        reader.interrupts,
     )
-    return end_piece(cutter, first_word)
+    return end_piece(reader, first_word)
 
 
 cdef inline int cut_chinese_characters(
-    Segmenter* cutter, const character_t* text, Py_ssize_t n
+    SentenceReader* reader, const character_t* text, Py_ssize_t n
 ) except -1 nogil:
-    """Encodes as it goes. In segmented Chinese, spaces and ideographs alternate too irregularly
-    for a branch between them, which the shared transcoder has."""
-    cdef uint8_t* piece = <uint8_t*>buffer_reserve(&cutter.tokenizer.transcoder.output, 4 * n + 4)
+    """Cut and encode in one pass. The shared transcoder branches between spaces and ideographs,
+    which is slow on segmented Chinese because they alternate irregularly."""
+    cdef uint8_t* piece = <uint8_t*>buffer_reserve(&reader.tokenizer.transcoder.output, 4 * n + 4)
     cdef uint8_t* out = piece
-    cdef Consumed consumed = Consumed(0, 0, 0)
+    cdef MarkerPositions earliest = MarkerPositions(0, 0, 0)
     cdef uint32_t code, wide
     cdef Py_ssize_t i
     for i in range(n):
@@ -153,22 +155,22 @@ cdef inline int cut_chinese_characters(
             out[2] = <uint8_t>(0x80 | (code & 0x3F))
             out += 1 + (2 & wide)
             continue
-        count_work(cutter.interrupts, 5)
+        count_work(reader.interrupts, 5)
         if code != c"\n":
             out = write_utf8(out, c" " if character(code).flags & SPACE else code)
-        if code == c"\n" or (i + 1 < n and ends_chinese_sentence(text, i, &consumed)):
-            add_utf8_piece(cutter, piece, out - piece)
+        if code == c"\n" or (i + 1 < n and ends_chinese_sentence(text, i, &earliest)):
+            add_utf8_piece(reader, piece, out - piece)
             out = piece
-    return add_utf8_piece(cutter, piece, out - piece)
+    return add_utf8_piece(reader, piece, out - piece)
 
 
-cdef inline int cut_like_rouge_chinese(Segmenter* cutter) except -1 nogil:
-    cdef Source source = cutter.source
+cdef inline int cut_like_rouge_chinese(SentenceReader* reader) except -1 nogil:
+    cdef Source source = reader.source
     cdef Py_ssize_t n = source.length
     while n and character(source_character(source, n - 1)).flags & SPACE:
         n -= 1
     if source.encoding == UCS4:
-        return cut_chinese_characters(cutter, <const uint32_t*>source.data, n)
+        return cut_chinese_characters(reader, <const uint32_t*>source.data, n)
     if source.encoding == UCS2:
-        return cut_chinese_characters(cutter, <const uint16_t*>source.data, n)
-    return cut_chinese_characters(cutter, <const uint8_t*>source.data, n)
+        return cut_chinese_characters(reader, <const uint16_t*>source.data, n)
+    return cut_chinese_characters(reader, <const uint8_t*>source.data, n)

@@ -6,7 +6,7 @@ from libc.string cimport memset
 
 
 cdef inline double round_5(double x) noexcept nogil:
-    """What printing a non-negative number with "%.5f" and reading it back gives."""
+    """Round a number that is not negative, exactly as printing it with "%.5f" does."""
     if not x < 68719476736.0:  # from 2 ** 36 on, doubles are further apart than 1e-5
         return x
     cdef double scaled = x * 1e5, whole = floor(scaled), excess = scaled - whole - 0.5
@@ -27,7 +27,7 @@ cdef inline double rouge155_f(double recall, double precision, double alpha) noe
 
 
 cdef inline Py_ssize_t draw_row(uint64_t* state, double scale) noexcept nogil:
-    """POSIX drand48, as Perl's rand uses it. `scale` is the number of rows over 2 ** 48."""
+    """Draw with POSIX drand48, as Perl does. `scale` is the number of rows over 2 ** 48."""
     state[0] = (state[0] * 0x5DEECE66DULL + 11) & 0xFFFFFFFFFFFFULL
     return <Py_ssize_t>(<double><int64_t>state[0] * scale)
 

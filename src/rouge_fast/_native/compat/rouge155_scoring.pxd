@@ -1,7 +1,7 @@
 # One evaluation of ROUGE-1.5.5: a peer (the prediction) against its models (the references).
 #
-# The script reads each summary twice: flat, for N and S, and by sentence, for L and W. The two
-# views hold different tokens under -b, which cuts only the flat one properly, and under -M.
+# The script reads each summary twice. N and S use the "flat view", which has no sentences. L and W
+# use the "sentence view". The two views have different tokens only under -b and -M.
 
 from libc.math cimport pow
 from libc.stdint cimport INT32_MAX, int32_t
@@ -37,7 +37,7 @@ cdef struct Rouge155Rules:
     const StopWords* stop_words  # or NULL
     bint stem_peer
     bint stem_models
-    Py_ssize_t first_plain_model  # from this one on, the sentence view is not stemmed; or 0
+    Py_ssize_t first_plain_model  # from this model on, the sentence view is not stemmed; or 0
     bint has_two_views
     bint best_model
     bint wants_counts
@@ -45,16 +45,16 @@ cdef struct Rouge155Rules:
 
 
 cdef struct Summary:
-    # Marked as ASCII, whatever they hold: that makes each byte above 127 a separator.
+    # Both are always marked as ASCII, so that each byte above 127 separates tokens.
     Source flat
     Source sentences
 
 
-cdef struct Choice:
+cdef struct CombinedCounts:
     # One metric over the models seen so far.
     Counts counts
     double key
-    Py_ssize_t empty_model  # the first on which ROUGE-W would divide by zero, from 1
+    Py_ssize_t empty_model  # the number (from 1) of the first model without tokens, for W
 
 
 cdef struct Rouge155State:
@@ -68,14 +68,16 @@ cdef struct Rouge155State:
     Powers powers
     Buffer flat_tokens
     Buffer budgets
-    Buffer choices
+    Buffer totals
 
 
 cdef inline int read_view(
     Rouge155State* state, const Rouge155Rules* rules, Source source, bint stem, Text* text
 ) except -1 nogil:
     text_clear(text)
-    tokenize(&state.reader.tokenizer, ASCII_RULE, source, True, INT32_MAX, text, &state.pair.interrupts)
+    tokenize(
+        &state.reader.tokenizer, ASCII_RULE, source, True, INT32_MAX, text, &state.pair.interrupts
+    )
     if rules.stop_words != NULL:
         remove_stop_words(rules.stop_words, &state.reader.tokenizer.long_words, text)
     if stem:
@@ -87,7 +89,7 @@ cdef inline int read_view(
 
 
 cdef inline int add_unigrams(Pair* pair, Counts* counts) except -1 nogil:
-    """The script's ROUGE-SU forgets the last token of each side."""
+    """Add the unigrams of ROUGE-SU. The script leaves out the last token of each text."""
     cdef Py_ssize_t i, m = max(pair.prediction.length - 1, 0), n = max(pair.reference.length - 1, 0)
     cdef int32_t* left = tally_tokens(pair, pair.prediction.tokens, m, pair.reference.length)
     for i in range(n):
@@ -110,8 +112,10 @@ cdef inline int32_t* tally_view(Rouge155State* state, const Text* text) except N
     return tally_tokens(pair, tokens, text.length, pair.reference.length)
 
 
-cdef inline int32_t* hit_budgets(Rouge155State* state, const Rouge155Rules* rules) except NULL nogil:
-    """How often L and W may hit each token: as often as both flat views have it."""
+cdef inline int32_t* hit_budgets(
+    Rouge155State* state, const Rouge155Rules* rules
+) except NULL nogil:
+    """Return how often L and W may hit each token: as often as both flat views have it."""
     cdef Pair* pair = state.pair
     cdef Py_ssize_t i, n = pair.reference.length
     if not rules.has_two_views:
@@ -124,21 +128,22 @@ cdef inline int32_t* hit_budgets(Rouge155State* state, const Rouge155Rules* rule
     return budgets
 
 
-cdef inline void choose(
-    const Rouge155Rules* rules, Choice* choice, Py_ssize_t number, Counts counts, double key
+cdef inline void combine_counts(
+    const Rouge155Rules* rules, CombinedCounts* combined, Py_ssize_t number, Counts counts,
+    double key,
 ) noexcept nogil:
-    """Pool the models, or keep the first with the best key, which is a recall whatever -p says."""
+    """Pool the models, or keep the first with the highest `key`. That is always a recall."""
     if not rules.best_model:
-        choice.counts.hits += counts.hits
-        choice.counts.prediction_size += counts.prediction_size
-        choice.counts.reference_size += counts.reference_size
-    elif number == 1 or key > choice.key:
-        choice.counts = counts
-        choice.key = key
+        combined.counts.hits += counts.hits
+        combined.counts.prediction_size += counts.prediction_size
+        combined.counts.reference_size += counts.reference_size
+    elif number == 1 or key > combined.key:
+        combined.counts = counts
+        combined.key = key
 
 
 cdef inline int add_flat_view(
-    Rouge155State* state, const Rouge155Rules* rules, Choice* choices, Py_ssize_t number
+    Rouge155State* state, const Rouge155Rules* rules, CombinedCounts* totals, Py_ssize_t number
 ) except -1 nogil:
     cdef ShortHits known = unknown_hits()
     cdef Metric metric
@@ -153,15 +158,15 @@ cdef inline int add_flat_view(
         count_metric(state.pair, &metric, &known, &counts)
         if rules.metrics[k].family == ROUGE_SU:
             add_unigrams(state.pair, &counts)
-        choose(
-            rules, choices + k, number, counts,
+        combine_counts(
+            rules, totals + k, number, counts,
             round_5(rouge155_ratio(counts.hits, counts.reference_size)),
         )
     return count_work(&state.pair.interrupts, 20 * rules.n_metrics)
 
 
 cdef inline int add_lcs(
-    Rouge155State* state, const Rouge155Rules* rules, Choice* choice, Py_ssize_t number
+    Rouge155State* state, const Rouge155Rules* rules, CombinedCounts* combined, Py_ssize_t number
 ) except -1 nogil:
     cdef Marks marks
     union_lcs_marks(state.pair, &marks)
@@ -173,15 +178,17 @@ cdef inline int add_lcs(
         token = state.pair.reference.tokens[marks.positions[i]]
         budgets[token] -= 1
         counts.hits += budgets[token] >= 0
-    choose(rules, choice, number, counts, rouge155_ratio(counts.hits, counts.reference_size))
+    cdef double recall = rouge155_ratio(counts.hits, counts.reference_size)
+    combine_counts(rules, combined, number, counts, recall)
     return 0
 
 
 cdef inline int add_weighted(
-    Rouge155State* state, const Rouge155Rules* rules, Choice* choice, Py_ssize_t number, double weight
+    Rouge155State* state, const Rouge155Rules* rules, CombinedCounts* combined, Py_ssize_t number,
+    double weight,
 ) except -1 nogil:
     if state.pair.reference.length == 0:
-        choice.empty_model = choice.empty_model or number
+        combined.empty_model = combined.empty_model or number
         return 0
     state.powers.weight = weight
     cdef const double* powers = powers_up_to(&state.powers, state.pair.reference.length)
@@ -189,17 +196,18 @@ cdef inline int add_weighted(
     cdef double size = weighted_size(&state.pair.reference, powers)
     # The script weights the model's size twice, so identical texts have a recall below 1.
     cdef Counts counts = Counts(hits, pow(state.peer.length, weight), pow(size, weight))
-    choose(rules, choice, number, counts, pow(hits / size, 1 / weight))
+    combine_counts(rules, combined, number, counts, pow(hits / size, 1 / weight))
     return 0
 
 
 cdef inline int add_model(
-    Rouge155State* state, const Rouge155Rules* rules, Summary model, Choice* choices, Py_ssize_t number
+    Rouge155State* state, const Rouge155Rules* rules, Summary model, CombinedCounts* totals,
+    Py_ssize_t number,
 ) except -1 nogil:
     read_view(state, rules, model.flat, rules.stem_models, &state.model)
     pair_set_reference(state.pair, &state.model)
     pair_set_prediction(state.pair, &state.peer)
-    add_flat_view(state, rules, choices, number)
+    add_flat_view(state, rules, totals, number)
     cdef bint stem = rules.stem_models and not 0 < rules.first_plain_model <= number
     if rules.has_two_views:
         read_view(state, rules, model.sentences, stem, &state.model_sentences)
@@ -208,16 +216,16 @@ cdef inline int add_model(
     cdef Py_ssize_t k
     for k in range(rules.n_metrics):
         if rules.metrics[k].family == ROUGE_LSUM:
-            add_lcs(state, rules, choices + k, number)
+            add_lcs(state, rules, totals + k, number)
         elif rules.metrics[k].family == ROUGE_W:
-            add_weighted(state, rules, choices + k, number, rules.metrics[k].weight)
+            add_weighted(state, rules, totals + k, number, rules.metrics[k].weight)
     return count_work(&state.pair.interrupts, 10 * (state.peer.length + state.model.length))
 
 
 cdef inline void write_result(
-    const Rouge155Rules* rules, const Metric* metric, const Choice* choice, double* result
+    const Rouge155Rules* rules, const Metric* metric, const CombinedCounts* combined, double* result
 ) noexcept nogil:
-    cdef Counts counts = choice.counts
+    cdef Counts counts = combined.counts
     cdef double recall = rouge155_ratio(counts.hits, counts.reference_size)
     cdef double precision = rouge155_ratio(counts.hits, counts.prediction_size)
     if metric.family == ROUGE_W:
@@ -228,27 +236,29 @@ cdef inline void write_result(
     else:
         result[0], result[1] = round_5(recall), round_5(precision)
         result[2] = round_5(rouge155_f(result[0], result[1], rules.alpha))  # of the rounded values
-    if choice.empty_model:
-        result[0] = -choice.empty_model
+    if combined.empty_model:
+        result[0] = -combined.empty_model
 
 
 cdef inline int score_evaluation(
-    Rouge155State* state, const Rouge155Rules* rules, const Summary* summaries, Py_ssize_t n_summaries,
-    double* row,
+    Rouge155State* state, const Rouge155Rules* rules, const Summary* summaries,
+    Py_ssize_t n_summaries, double* row,
 ) except -1 nogil:
     """Write three numbers for each metric. The peer is the first summary."""
-    cdef Choice* choices = <Choice*>buffer_reserve(&state.choices, rules.n_metrics * sizeof(Choice))
+    cdef CombinedCounts* totals = <CombinedCounts*>buffer_reserve(
+        &state.totals, rules.n_metrics * sizeof(CombinedCounts)
+    )
     cdef Py_ssize_t k, number
     for k in range(rules.n_metrics):
-        choices[k] = Choice(Counts(0, 0, 0), 0, 0)
+        totals[k] = CombinedCounts(Counts(0, 0, 0), 0, 0)
     spellings_trim(&state.reader.tokenizer.long_words)
     read_view(state, rules, summaries[0].flat, rules.stem_peer, &state.peer)
     if rules.has_two_views:
         read_view(state, rules, summaries[0].sentences, rules.stem_peer, &state.peer_sentences)
     for number in range(1, n_summaries):
-        add_model(state, rules, summaries[number], choices, number)
+        add_model(state, rules, summaries[number], totals, number)
     for k in range(rules.n_metrics):
-        write_result(rules, rules.metrics + k, choices + k, row + 3 * k)
+        write_result(rules, rules.metrics + k, totals + k, row + 3 * k)
     return 0
 
 
@@ -260,4 +270,4 @@ cdef inline void rouge155_state_free(Rouge155State* state) noexcept nogil:
     buffer_free(&state.powers.values)
     buffer_free(&state.flat_tokens)
     buffer_free(&state.budgets)
-    buffer_free(&state.choices)
+    buffer_free(&state.totals)

@@ -20,7 +20,7 @@ cdef struct IrregularForm:
 
 
 cdef struct IrregularForms:
-    # Open addressing over borrowed spellings. A free slot has an empty form.
+    # A hash table with open addressing. It borrows the spellings. A free slot has an empty form.
     IrregularForm slots[N_FORM_SLOTS]
 
 
@@ -68,7 +68,7 @@ cdef inline Py_ssize_t rouge155_porter(uint8_t* letters, Py_ssize_t length) noex
 
 
 cdef inline size_t find_form(const IrregularForms* table, Spelling word) noexcept nogil:
-    """The slot that holds a word, or the free one where it belongs."""
+    """Return the slot that holds a word, or the free slot where it belongs."""
     cdef uint32_t slot = 0
     cdef Py_ssize_t i
     cdef Spelling form
@@ -87,7 +87,7 @@ cdef inline size_t find_form(const IrregularForms* table, Spelling word) noexcep
 cdef inline Py_ssize_t rouge155_stem(
     uint8_t* letters, Py_ssize_t length, const IrregularForms* table
 ) noexcept nogil:
-    """A base form is not stemmed further, so "studied" (study) misses "studies" (studi)."""
+    """A base form is not stemmed, so "studied" (study) and "studies" (studi) differ."""
     cdef Spelling base = table.slots[find_form(table, Spelling(letters, length))].base
     if base.length == 0:
         return rouge155_porter(letters, length)

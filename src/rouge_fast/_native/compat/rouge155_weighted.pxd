@@ -1,4 +1,4 @@
-# ROUGE-W as ROUGE-1.5.5 computes it, which is not the paper's (that is weighted_lcs.pxd).
+# ROUGE-W as ROUGE-1.5.5 computes it, which differs from the paper's in weighted_lcs.pxd.
 #
 # The weighted table only chooses which reference positions to mark, for each pair of sentences.
 # The hits then come from runs of marked positions, so gaps in the prediction cost nothing.
@@ -33,7 +33,7 @@ cdef inline Side one_sentence(const Side* side, Py_ssize_t sentence) noexcept no
     return Side(side.tokens + start, side.sentence_ends[sentence] - start, NULL, 0)
 
 
-cdef inline bint holds(Side side, token_t token) noexcept nogil:
+cdef inline bint has_token(Side side, token_t token) noexcept nogil:
     cdef token_t found = 0
     cdef Py_ssize_t i
     for i in range(side.length):
@@ -44,7 +44,7 @@ cdef inline bint holds(Side side, token_t token) noexcept nogil:
 cdef inline int mark_weighted(
     Pair* pair, Side reference, Side prediction, const double* powers, uint8_t* marked
 ) except -1 nogil:
-    """Fill the table row by row, keeping one bit a cell for the way back, and then go back."""
+    """Fill the table, keeping one direction bit for each cell. Then trace back and mark."""
     cdef const token_t* a = reference.tokens
     cdef const token_t* b = prediction.tokens
     cdef Py_ssize_t n = reference.length, m = prediction.length, n_words = (m + 63) // 64
@@ -64,7 +64,7 @@ cdef inline int mark_weighted(
     for i in range(n):
         token = a[i]
         count_work(&pair.interrupts, 2 * m + 10)
-        if is_rising and not holds(prediction, token):  # then this row equals the last
+        if is_rising and not has_token(prediction, token):  # then this row equals the last
             for word in range(n_words):
                 ups[i * n_words + word] = ~<uint64_t>0
             continue
@@ -112,8 +112,8 @@ cdef inline double weighted_hits(
         memset(marked, 0, reference.length + 1)
         for other in range(pair.prediction.n_sentences):
             mark_weighted(pair, reference, one_sentence(&pair.prediction, other), powers, marked)
-        # A mark beyond its token's budget neither lengthens a run nor ends it. So a run can
-        # join the next one, or be lost.
+        # If a token may not hit again, its mark neither lengthens a run nor ends it. The run then
+        # joins the next one, or is lost at the end of the sentence.
         run = 0
         for i in range(reference.length):
             if marked[i] and budgets[reference.tokens[i]] > 0:

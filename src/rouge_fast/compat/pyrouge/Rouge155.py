@@ -1,4 +1,4 @@
-"""pyrouge's one class."""
+"""pyrouge's scorer."""
 
 import configparser
 import logging
@@ -31,7 +31,7 @@ _MEASURES = {"R": "recall", "P": "precision", "F": "f_score"}
 
 
 class _ScriptError(subprocess.CalledProcessError):
-    """What callers of pyrouge catch when the script dies, with the reason as its message."""
+    """The error that pyrouge's callers catch when the script fails. It shows the reason."""
 
     def __str__(self) -> str:
         return str(self.stderr)
@@ -57,13 +57,13 @@ class Rouge155:
     Parameters
     ----------
     rouge_dir : path, optional
-        Not needed. It names an installation of the script, by default the one in pyrouge's
-        settings if there is any. Its stop list, and whether its exception table is empty, are
-        followed so that the scores stay as they were.
+        An installation of the script. None is needed. The default is the one in pyrouge's
+        settings, if any. Its stop list and its full or empty exception table are then used, so
+        that your scores do not change.
     rouge_args : str, optional
         The script's options, in place of ``-c 95 -2 -1 -U -r 1000 -n 4 -w 1.2 -a``.
     log_level : int, optional
-        Accepted for files2rouge. Nothing is logged.
+        files2rouge passes this. It has no effect, because nothing is logged.
     stemming : bool
         Whether ``-m`` is added to the options. pyrouge always adds it; files2rouge can choose.
     exceptions : {"full", "empty"}, optional
@@ -112,11 +112,11 @@ class Rouge155:
         self._data_dir = os.path.join(rouge_dir, "data") if rouge_dir else self._home_dir
         self._system_dir: StrPath | None = None
         self._model_dir: StrPath | None = None
-        self._sources: dict[StrPath, StrPath] = {}  # of each converted copy
+        self._sources: dict[StrPath, StrPath] = {}  # the original folder of each converted copy
 
     @property
     def bin_path(self) -> str:
-        """The command that stands in for ROUGE-1.5.5.pl."""
+        """The command that replaces ROUGE-1.5.5.pl."""
         return shutil.which("rouge155") or "rouge155"
 
     def save_home_dir(self) -> None:
@@ -124,7 +124,25 @@ class Rouge155:
 
     @staticmethod
     def convert_text_to_rouge_format(text: str, title: str = "dummy title") -> str:
-        """Turn a text with one sentence a line into the script's SEE format."""
+        """Convert a text to the script's SEE format, which is HTML.
+
+        Parameters
+        ----------
+        text
+            A text with one sentence on each line.
+        title
+            The title of the page.
+
+        Returns
+        -------
+        str
+            The page.
+
+        Examples
+        --------
+        >>> Rouge155.convert_text_to_rouge_format("It rained.").splitlines()[5]
+        '<a name="1">[1]</a> <a href="#1" id=1>It rained.</a>'
+        """
         anchors = "".join(
             f'<a name="{n}">[{n}]</a> <a href="#{n}" id={n}>{sentence}</a>\n'
             for n, sentence in enumerate(text.split("\n"), 1)
@@ -134,7 +152,23 @@ class Rouge155:
 
     @staticmethod
     def convert_summaries_to_rouge_format(input_dir: StrPath, output_dir: StrPath) -> None:
-        """Copy a folder of texts with one sentence a line into the SEE format."""
+        """Copy a folder of texts, and convert them to the SEE format.
+
+        Parameters
+        ----------
+        input_dir
+            The folder of texts, which have one sentence on each line.
+        output_dir
+            The folder for the copies. It is made if necessary.
+
+        Examples
+        --------
+        >>> Path("texts").mkdir(exist_ok=True)
+        >>> _ = Path("texts/1.txt").write_text("It rained.")
+        >>> Rouge155.convert_summaries_to_rouge_format("texts", "see")
+        >>> os.listdir("see")
+        ['1.txt']
+        """
         DirectoryProcessor.process(input_dir, output_dir, Rouge155.convert_text_to_rouge_format)
 
     @staticmethod
@@ -146,10 +180,28 @@ class Rouge155:
         config_file_path: StrPath,
         system_id: int | str | None = None,
     ) -> None:
-        """Write the XML configuration that pairs the files of two folders.
+        r"""Write the XML configuration that pairs the files of two folders.
 
-        The first group of `system_filename_pattern` is a document's ID, and takes the place of
-        ``#ID#`` in `model_filename_pattern`. Both are matched at the start of a file's name.
+        Parameters
+        ----------
+        system_dir, model_dir
+            The folders of predictions and of references.
+        system_filename_pattern
+            A pattern for the start of a file's name. Its first group is the document's ID.
+        model_filename_pattern
+            The same for references, with ``#ID#`` in place of the ID.
+        config_file_path
+            The file to write.
+        system_id
+            The system's name in the output.
+
+        Examples
+        --------
+        >>> Path("texts").mkdir(exist_ok=True)
+        >>> _ = Path("texts/1.txt").write_text("It rained.")
+        >>> Rouge155.write_config_static("texts", r"(\d+)", "texts", "#ID#", "config.xml", 1)
+        >>> '<P ID="1">1.txt</P>' in Path("config.xml").read_text()
+        True
         """
         pairs = pair_files(system_dir, system_filename_pattern, model_dir, model_filename_pattern)
         document = configuration(pairs, system_dir, model_dir, system_id)
@@ -158,11 +210,21 @@ class Rouge155:
     def write_config(
         self, config_file_path: StrPath | None = None, system_id: int | str | None = None
     ) -> None:
-        """Write the configuration, to a temporary file by default, and set `config_file`."""
+        """Write the XML configuration for this object's folders, and set `config_file`.
+
+        Parameters
+        ----------
+        config_file_path
+            The file to write. The default is a temporary file.
+        system_id
+            The system's name in the output. The default is 1.
+        """
         system_dir, model_dir = self._folders()
         if self.system_filename_pattern is None or self.model_filename_pattern is None:
             raise ValueError("set system_filename_pattern and model_filename_pattern first")
-        self.config_file = config_file_path or os.path.join(self._scratch(), "rouge_conf.xml")
+        self.config_file = config_file_path or os.path.join(
+            self._temporary_folder(), "rouge_conf.xml"
+        )
         self.write_config_static(
             system_dir,
             self.system_filename_pattern,
@@ -173,14 +235,24 @@ class Rouge155:
         )
 
     def split_sentences(self) -> None:
-        """Point both folders at copies with one sentence a line. Needs NLTK's Punkt data."""
+        """Use copies of both folders with one sentence on each line. This needs NLTK's Punkt."""
         splitter = PunktSentenceSplitter()
         self._rewrite(lambda text: "\n".join(splitter.split(text)))
 
     def evaluate(self, system_id: int | str = 1, rouge_args: str | None = None) -> str:
-        """Score summaries that are in the SEE format, and return the script's output.
+        """Score summaries that are already in the SEE format.
 
-        As in pyrouge, options given to the constructor win over `rouge_args`.
+        Parameters
+        ----------
+        system_id
+            The system's name in the output.
+        rouge_args
+            The script's options. As in pyrouge, those given to the constructor win.
+
+        Returns
+        -------
+        str
+            The script's output.
         """
         self.write_config(system_id=system_id)
         options = (self.args or rouge_args or _DEFAULT_OPTIONS).split()
@@ -203,10 +275,22 @@ class Rouge155:
         split_sentences: bool = False,
         rouge_args: str | None = None,
     ) -> str:
-        """Score plain texts with one sentence a line, and return the script's output.
+        """Score plain texts. The example of the class shows how.
 
-        Afterwards `system_dir` and `model_dir` name converted copies, which last as long as
-        this object. A later call reads the original folders again.
+        Afterwards `system_dir` and `model_dir` name converted copies, which exist as long as this
+        object does. A later call reads the original folders again.
+
+        Parameters
+        ----------
+        system_id, rouge_args
+            The same as in `evaluate`.
+        split_sentences
+            Whether NLTK's Punkt finds the sentences. Otherwise each line is one.
+
+        Returns
+        -------
+        str
+            The script's output.
         """
         sources = [self._source(folder) for folder in self._folders()]
         self._system_dir, self._model_dir = sources
@@ -217,9 +301,25 @@ class Rouge155:
         return self.evaluate(system_id, rouge_args)
 
     def output_to_dict(self, output: str) -> dict[str, float]:
-        """Read keys like ``rouge_1_f_score``, with ``_cb`` and ``_ce`` for the interval's ends.
+        """Read the averages from the script's output.
 
-        As in pyrouge, only lines with a numeric system ID and a 95% interval are read.
+        Parameters
+        ----------
+        output
+            The output. As in pyrouge, only lines with a numeric system ID and a 95% interval
+            are read.
+
+        Returns
+        -------
+        dict
+            Keys such as ``rouge_1_f_score``. Those that end in ``_cb`` and ``_ce`` hold the
+            ends of the interval.
+
+        Examples
+        --------
+        >>> line = "1 ROUGE-1 Average_R: 0.50000 (95%-conf.int. 0.40000 - 0.60000)"
+        >>> Rouge155().output_to_dict(line)
+        {'rouge_1_recall': 0.5, 'rouge_1_recall_cb': 0.4, 'rouge_1_recall_ce': 0.6}
         """
         scores: dict[str, float] = {}
         for label, measure, *numbers in _AVERAGE.findall(output):
@@ -233,11 +333,11 @@ class Rouge155:
         return self._system_dir, self._model_dir
 
     def _source(self, folder: StrPath) -> StrPath:
-        """The folder that this is a converted copy of, if that is still there; else itself."""
+        """Return the original of a converted folder if it still exists, or else the folder."""
         source = self._sources.get(folder, folder)
         return source if os.path.isdir(source) else folder
 
-    def _scratch(self) -> str:
+    def _temporary_folder(self) -> str:
         folder = tempfile.mkdtemp(prefix="rouge155-")
         weakref.finalize(self, _remove, folder, os.getpid())
         return folder
@@ -247,7 +347,7 @@ class Rouge155:
             # On a second call pyrouge converts its own copies again, which empties them.
             if source in self._sources:
                 return source
-            target = self._scratch()
+            target = self._temporary_folder()
             DirectoryProcessor.process(source, target, function)
             return target
 
@@ -255,7 +355,7 @@ class Rouge155:
 
 
 def _configured_home() -> str | None:
-    """The installation that pyrouge itself was told to use, if it is still there."""
+    """Return the installation that pyrouge's settings name, if it still exists."""
     folder = r"%APPDATA%\pyrouge" if sys.platform == "win32" else "~/.pyrouge"
     settings = configparser.ConfigParser()
     try:

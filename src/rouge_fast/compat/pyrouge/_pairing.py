@@ -6,15 +6,15 @@ from html import escape
 
 from rouge_fast.compat.pyrouge.utils.file_utils import StrPath
 
-# What could let a name match without containing the ID: a choice, a flag or look-around, an
-# optional group, or #ID# made optional, escaped, or placed in a set or a repeat count.
+# With these parts, a pattern may match a name that lacks the ID: a choice, a flag, a look-around,
+# an optional group, or an #ID# that is optional, escaped, in a set or in a repeat count.
 _MAY_SKIP_ID = re.compile(r"\||\(\?|(\)|#ID#)[?*{]|\\\w?#ID#|\[[^\]]*#ID#|\{[^}]*#ID#")
 
 
 def pair_files(
     system_dir: StrPath, system_pattern: str, model_dir: StrPath, model_pattern: str
 ) -> list[tuple[str, list[str]]]:
-    """Each system file's name with its models' names, all sorted."""
+    """Return each system file's name with the names of its models. All are sorted."""
     pattern = re.compile(system_pattern)
     matches = list(filter(None, map(pattern.match, sorted(os.listdir(system_dir)))))
     if not matches:
@@ -38,7 +38,7 @@ def pair_files(
 
 
 def _candidates(ids: set[str], names: list[str], model_pattern: str) -> dict[str, list[str]]:
-    """The names that contain each literal ID. Trying every name for every ID takes minutes."""
+    """Return the names that contain each ID. Trying every name for every ID takes minutes."""
     if "#ID#" not in model_pattern or _MAY_SKIP_ID.search(model_pattern):
         return {}
     found: dict[str, list[str]] = {id_: [] for id_ in ids if re.fullmatch(r"[\w-]+", id_)}
@@ -53,7 +53,7 @@ def _candidates(ids: set[str], names: list[str], model_pattern: str) -> dict[str
 def configuration(
     pairs: list[tuple[str, list[str]]], system_dir: StrPath, model_dir: StrPath, system_id: object
 ) -> str:
-    """The script's XML. Evaluations are numbered in order, which fixes the bootstrap's draws."""
+    """Return the script's XML. The order of the evaluations decides the bootstrap's draws."""
     lines = ['<ROUGE-EVAL version="1.55">']
     for number, (peer, models) in enumerate(pairs, 1):
         lines += [

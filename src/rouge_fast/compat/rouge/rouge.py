@@ -9,7 +9,7 @@ __all__ = ["FilesRouge", "Rouge", "rouge_score"]
 
 
 class Rouge(_pltrdy.BaseRouge):
-    """ROUGE on words between spaces, with case kept and a sentence ending at every full stop.
+    """Scores the words between spaces. Case matters, and every full stop ends a sentence.
 
     Parameters
     ----------
@@ -31,18 +31,31 @@ class Rouge(_pltrdy.BaseRouge):
     """
 
     _DIALECT = _pltrdy_metrics.ROUGE
-    _OWN_METRICS = _pltrdy_metrics.by_name(_DIALECT)
+    _ORIGINAL_METRICS = _pltrdy_metrics.by_name(_DIALECT)
 
     DEFAULT_METRICS: ClassVar = ["rouge-1", "rouge-2", "rouge-l"]
     DEFAULT_STATS: ClassVar = ["r", "p", "f"]
-    AVAILABLE_METRICS: ClassVar = dict(_OWN_METRICS)
+    AVAILABLE_METRICS: ClassVar = dict(_ORIGINAL_METRICS)
 
 
 Rouge._TABLES = Rouge
 
 
 class FilesRouge(_pltrdy.BaseFilesRouge):
-    """`Rouge`, with the same options, for files of one text a line."""
+    """Scores two files that have one text on each line.
+
+    Parameters
+    ----------
+    *args, **kwargs
+        The options of `Rouge`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("hyp.txt").write_text("a b"), Path("ref.txt").write_text("a c")
+    >>> FilesRouge().get_scores("hyp.txt", "ref.txt", avg=True)["rouge-1"]["r"]
+    0.5
+    """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self.rouge = Rouge(*args, **kwargs)

@@ -8,7 +8,7 @@ from rouge_fast.compat.rouge_chinese import rouge_score
 
 __all__ = ["FilesRouge", "Rouge", "rouge_score"]
 
-# Each kind of marker, and the characters before which it does not end a sentence.
+# Each marker ends a sentence, unless one of the characters beside it here follows it.
 _SENTENCE_ENDS = (
     ("[。！？?]", "”’"),
     (r"\.{6}", "”’"),
@@ -18,9 +18,12 @@ _SENTENCE_ENDS = (
 
 
 class Rouge(_pltrdy.BaseRouge):
-    """ROUGE on words between spaces, which the caller supplies, with ROUGE-L of the whole texts.
+    """Scores texts whose words are already separated by spaces. ROUGE-L ignores sentences.
 
-    The parameters are those of `rouge_fast.compat.rouge.Rouge`.
+    Parameters
+    ----------
+    metrics, stats, return_lengths, raw_results, exclusive
+        The same as in `rouge_fast.compat.rouge.Rouge`.
 
     Examples
     --------
@@ -29,14 +32,30 @@ class Rouge(_pltrdy.BaseRouge):
     """
 
     _DIALECT = _pltrdy_metrics.ROUGE_CHINESE
-    _OWN_METRICS = _pltrdy_metrics.by_name(_DIALECT)
+    _ORIGINAL_METRICS = _pltrdy_metrics.by_name(_DIALECT)
 
     DEFAULT_METRICS: ClassVar = ["rouge-1", "rouge-2", "rouge-l"]
     DEFAULT_STATS: ClassVar = ["r", "p", "f"]
-    AVAILABLE_METRICS: ClassVar = dict(_OWN_METRICS)
+    AVAILABLE_METRICS: ClassVar = dict(_ORIGINAL_METRICS)
 
     def cut_sent(self, para: str) -> list[str]:
-        """Cut a text into sentences."""
+        """Cut a text into sentences.
+
+        Parameters
+        ----------
+        para
+            The text.
+
+        Returns
+        -------
+        list of str
+            The sentences, with their punctuation.
+
+        Examples
+        --------
+        >>> Rouge().cut_sent("下雨了。走吧")
+        ['下雨了。', '走吧']
+        """
         for marker, exceptions in _SENTENCE_ENDS:
             para = re.sub(f"({marker})([^{exceptions}])", "\\1\n\\2", para)
         return para.rstrip().split("\n")
@@ -47,7 +66,7 @@ class Rouge(_pltrdy.BaseRouge):
     def _has_own_rules(self) -> bool:
         return (
             getattr(self.cut_sent, "__func__", None) is _own_cut_sent
-            and Rouge.AVAILABLE_METRICS == self._OWN_METRICS
+            and Rouge.AVAILABLE_METRICS == self._ORIGINAL_METRICS
         )
 
 
@@ -56,7 +75,20 @@ _own_cut_sent = Rouge.cut_sent
 
 
 class FilesRouge(_pltrdy.BaseFilesRouge):
-    """`Rouge`, with the same options, for files of one text a line."""
+    """Scores two files that have one text on each line.
+
+    Parameters
+    ----------
+    *args, **kwargs
+        The options of `Rouge`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("hyp.txt").write_text("a b"), Path("ref.txt").write_text("a c")
+    >>> FilesRouge().get_scores("hyp.txt", "ref.txt", avg=True)["rouge-1"]["r"]
+    0.5
+    """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self.rouge = Rouge(*args, **kwargs)

@@ -31,9 +31,19 @@ def compute_scores_and_write_to_csv(
     scorer
         Scores each pair of records.
     aggregator
-        Gives the intervals to write. With None, each pair gets a row.
+        Computes the intervals to write. If it is None, each pair gets its own row.
     delimiter
-        What ends a record.
+        The text that ends a record.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from rouge_fast.compat.rouge_score.rouge_scorer import RougeScorer
+    >>> _ = Path("t.txt").write_text("a b"), Path("p.txt").write_text("a")
+    >>> compute_scores_and_write_to_csv("t.txt", "p.txt", "out.csv", RougeScorer(["rouge1"]), None)
+    >>> print(Path("out.csv").read_text())
+    id,rouge1-P,rouge1-R,rouge1-F
+    0,1.000000,0.500000,0.666667
     """
     targets, predictions = _glob(target_filepattern), _glob(prediction_filepattern)
     if not targets or len(targets) != len(predictions):

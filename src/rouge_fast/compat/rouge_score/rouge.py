@@ -21,7 +21,7 @@ _TRUTH = dict.fromkeys(["true", "t", "1"], True) | dict.fromkeys(["false", "f", 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(1, f"{self.prog}: error: {message}\n")  # Abseil's status
+        self.exit(1, f"{self.prog}: error: {message}\n")  # Abseil exits with 1
 
 
 def _truth(text: str) -> bool:
@@ -62,8 +62,8 @@ def _parser() -> _Parser:
     return parser
 
 
-def _spell_out(arguments: Iterable[str]) -> Iterator[str]:
-    """Rewrites each of Abseil's ways to give a flag as --name=value."""
+def _normalize_flags(arguments: Iterable[str]) -> Iterator[str]:
+    """Rewrite each of Abseil's forms of a flag as --name=value."""
     switches = (*_SWITCHES, *_LOGGING_SWITCHES)
     remaining = iter(arguments)
     for argument in remaining:
@@ -80,16 +80,30 @@ def _spell_out(arguments: Iterable[str]) -> Iterator[str]:
             yield f"--{name}"
         elif name == "flagfile":
             lines = map(str.strip, Path(given).expanduser().read_text().splitlines())
-            yield from _spell_out(x for x in lines if x and not x.startswith(("#", "//")))
+            yield from _normalize_flags(x for x in lines if x and not x.startswith(("#", "//")))
         else:
             yield f"--{name}={given}"
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    """Run the command. As in `sys.argv`, the first item is the program's name."""
+    """Run the command.
+
+    Parameters
+    ----------
+    argv
+        The program's name and then its arguments. The default is `sys.argv`.
+
+    Examples
+    --------
+    >>> _ = Path("t.txt").write_text("a b"), Path("p.txt").write_text("a")
+    >>> files = ["--target_filepattern=t.txt", "--prediction_filepattern=p.txt"]
+    >>> main(["rouge", *files, "--output_filename=out.csv"])
+    >>> Path("out.csv").read_text().split()[1]
+    'rouge1-R,0.500000,0.500000,0.500000'
+    """
     parser = _parser()
     try:
-        flags = parser.parse_args(list(_spell_out((sys.argv if argv is None else argv)[1:])))
+        flags = parser.parse_args(list(_normalize_flags((sys.argv if argv is None else argv)[1:])))
         io.compute_scores_and_write_to_csv(
             flags.target_filepattern,
             flags.prediction_filepattern,

@@ -23,14 +23,14 @@ _LISTS = (list, tuple)
 _MAX_PLANS = 256
 _NO_HITS = (0, 0, 0)
 
-# By stemming and types. They are shared, as many harnesses build a scorer for each pair.
+# All scorers share these plans, because many harnesses build a new scorer for each pair.
 _plans: dict[tuple[Any, ...], python_scorers.Plan] = {}
-# Comparing with the latest types is cheaper than a look-up, by a tenth of a short pair's time.
+# The latest plan with its options. Comparing with these is faster than a look-up in `_plans`.
 _latest: tuple[list[str] | None, bool, python_scorers.Plan | None] = (None, False, None)
 
 
 class RougeScorer(scoring.BaseScorer):
-    """Scores a prediction against a target, which comes first.
+    """Scores a prediction against a target. The methods take the target first.
 
     Parameters
     ----------
@@ -63,7 +63,23 @@ class RougeScorer(scoring.BaseScorer):
         self._split_summaries = split_summaries
 
     def score(self, target: str | bytes, prediction: str | bytes) -> dict[str, scoring.Score]:
-        """Score one pair, for each of `rouge_types`."""
+        """Score one pair.
+
+        Parameters
+        ----------
+        target, prediction
+            The reference and the text to score.
+
+        Returns
+        -------
+        dict
+            A `Score` for each of `rouge_types`.
+
+        Examples
+        --------
+        >>> RougeScorer(["rougeL"]).score("a b c d", "a c")["rougeL"].recall
+        0.5
+        """
         use_stemmer = _native_stemming(self._tokenizer)
         if (
             use_stemmer is not None
@@ -81,7 +97,23 @@ class RougeScorer(scoring.BaseScorer):
     def score_multi(
         self, targets: Iterable[str | bytes], prediction: str | bytes
     ) -> dict[str, scoring.Score]:
-        """For each type, the score against the target with the highest F, the first on a tie."""
+        """Score a prediction against several targets.
+
+        Parameters
+        ----------
+        targets, prediction
+            The references and the text to score.
+
+        Returns
+        -------
+        dict
+            For each of `rouge_types`, the `Score` with the highest F. The first wins a tie.
+
+        Examples
+        --------
+        >>> RougeScorer(["rouge1"]).score_multi(["a b", "a"], "a")["rouge1"].fmeasure
+        1.0
+        """
         texts: Any = tuple(targets)
         if not texts and len(self.rouge_types):
             raise ValueError("targets must hold at least one text")
@@ -95,7 +127,7 @@ class RougeScorer(scoring.BaseScorer):
             and (plan := _plan(self.rouge_types, use_stemmer))
         ):
             best = plan.score(prediction, texts)  # type: ignore[arg-type]
-            # Whether these two give their zeros as integers depends on the single targets.
+            # A zero for these two can be an int or a float. Only the loop below finds out which.
             if best.get("rougeL") != _NO_HITS != best.get("rougeLsum"):
                 return best
         rows = [self.score(target, prediction) for target in texts]
@@ -105,9 +137,9 @@ class RougeScorer(scoring.BaseScorer):
 _own_score = RougeScorer.score
 
 
-# These two are no methods, or a subclass could replace them by chance.
+# These two are not methods, so that a subclass cannot override them by accident.
 def _score_tokens(scorer: RougeScorer, *pair: Any) -> dict[str, scoring.Score]:
-    """For any tokenizer and any text, and to fail where rouge-score does."""
+    """Score with any tokenizer and any kind of text, and fail where rouge-score fails."""
     names, split = scorer.rouge_types, scorer._tokenizer.tokenize
     sentences = (_tokenize_sentences(scorer, text) for text in pair)
     if len(names) == 1 and names[0] == "rougeLsum":
@@ -142,7 +174,7 @@ def _tokenize_sentences(scorer: RougeScorer, text: Any) -> list[_Tokens]:
 
 
 def _are_plain(*texts: object) -> bool:
-    """Whether all are strings that lower-case as usual, as NumPy's do."""
+    """Return whether all are strings with the usual `lower` method. NumPy's strings are."""
     for text in texts:
         if type(text) is not str and not (isinstance(text, str) and type(text).lower is str.lower):
             return False
@@ -150,7 +182,7 @@ def _are_plain(*texts: object) -> bool:
 
 
 def _plan(names: Any, use_stemmer: bool) -> python_scorers.Plan | None:
-    """None if the types are out of the ordinary, as are all for which rouge-score raises."""
+    """Return the plan for these types, or None if any is unusual or invalid."""
     global _latest
     if type(names) not in _LISTS:
         return None
@@ -182,7 +214,7 @@ def _order(name: str) -> int:
 
 
 def _by_position(tokens: _Tokens) -> _Tokens:
-    """Fails, as rouge-score does, on a set or a mapping, such as a Hugging Face encoding."""
+    """Read tokens by index. Like rouge-score, this fails on a set or a mapping."""
     return tokens if type(tokens) in _LISTS else [tokens[i] for i in range(len(tokens))]
 
 
@@ -208,7 +240,7 @@ def _score_counts(hits: int, target_size: int, prediction_size: int) -> scoring.
     return scoring.Score(precision, recall, scoring.fmeasure(precision, recall))
 
 
-# The rest hand Python's own tables to their callers, so the core has no part in them.
+# The functions below take or return Python containers, so they do not use the core.
 
 
 def _create_ngrams(tokens: _Tokens, n: int) -> collections.Counter[tuple[Hashable, ...]]:
@@ -223,7 +255,23 @@ def _score_ngrams(
 
 
 def lcs_ind(ref: _Tokens, can: _Tokens) -> list[int]:
-    """The positions in `ref` of one longest common subsequence."""
+    """Find one longest common subsequence.
+
+    Parameters
+    ----------
+    ref, can
+        The tokens of the reference and of the candidate.
+
+    Returns
+    -------
+    list of int
+        The positions of the subsequence in `ref`.
+
+    Examples
+    --------
+    >>> lcs_ind(["a", "b", "c"], ["a", "c"])
+    [0, 2]
+    """
     return _backtrack_norec(_lcs_table(ref, can), ref, can)
 
 

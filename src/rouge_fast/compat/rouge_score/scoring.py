@@ -8,7 +8,18 @@ from typing import Any, NamedTuple
 
 
 class Score(NamedTuple):
-    """Precision, recall and F."""
+    """The result for one score type.
+
+    Parameters
+    ----------
+    precision, recall, fmeasure
+        Each is from 0 to 1.
+
+    Examples
+    --------
+    >>> Score(1.0, 0.6, 0.75).recall
+    0.6
+    """
 
     precision: float
     recall: float
@@ -16,7 +27,19 @@ class Score(NamedTuple):
 
 
 class AggregateScore(NamedTuple):
-    """The bounds of a confidence interval, and its median, each of the class of the scores."""
+    """A confidence interval for a mean score.
+
+    Parameters
+    ----------
+    low, mid, high
+        The lower bound, the median and the upper bound. Each has the class of the scores.
+
+    Examples
+    --------
+    >>> score = Score(1.0, 0.6, 0.75)
+    >>> AggregateScore(score, score, score).mid.recall
+    0.6
+    """
 
     low: Any
     mid: Any
@@ -24,15 +47,24 @@ class AggregateScore(NamedTuple):
 
 
 class BaseScorer(metaclass=abc.ABCMeta):
-    """What `io` needs of a scorer."""
+    """The base class of scorers. The module `io` needs only its one method.
+
+    Examples
+    --------
+    >>> class Exact(BaseScorer):
+    ...     def score(self, target, prediction):
+    ...         return {"exact": Score(*[float(target == prediction)] * 3)}
+    >>> Exact().score("a", "a")["exact"].fmeasure
+    1.0
+    """
 
     @abc.abstractmethod
     def score(self, target: str, prediction: str) -> dict[str, Score]:
-        """Score a prediction against its target, by score type."""
+        """Score `prediction` against `target`, and return a `Score` for each score type."""
 
 
 class BootstrapAggregator:
-    """Confidence intervals for mean scores, drawn from NumPy's global generator.
+    """Computes confidence intervals for mean scores. It uses NumPy's global generator.
 
     Parameters
     ----------
@@ -60,13 +92,37 @@ class BootstrapAggregator:
         self._scores: dict[str, list[Any]] = collections.defaultdict(list)
 
     def add_scores(self, scores: Mapping[str, Any]) -> None:
-        """Add one example's scores: named tuples of numbers, by score type."""
+        """Add the scores of one example.
+
+        Parameters
+        ----------
+        scores
+            A named tuple of numbers for each score type.
+
+        Examples
+        --------
+        >>> BootstrapAggregator().add_scores({"rouge1": Score(1.0, 0.6, 0.75)})
+        """
         rows = self._scores
         for score_type, score in scores.items():
             rows[score_type].append(score)
 
     def aggregate(self) -> dict[str, AggregateScore]:
-        """The interval for each score type, in the order they were first added."""
+        """Resample the scores that were added.
+
+        Returns
+        -------
+        dict
+            An `AggregateScore` for each score type, in the order in which they were first
+            added.
+
+        Examples
+        --------
+        >>> aggregator = BootstrapAggregator()
+        >>> aggregator.add_scores({"rouge1": Score(1.0, 0.6, 0.75)})
+        >>> float(aggregator.aggregate()["rouge1"].low.recall)
+        0.6
+        """
         from numpy import float64
 
         ordinary = (
@@ -78,8 +134,8 @@ class BootstrapAggregator:
         for score_type, rows in self._scores.items():
             score_class = rows[0].__class__
             if len(rows) == 1 and ordinary and _is_finite(rows[0]):
-                # Every resample is that row, and NumPy draws nothing to choose among one.
-                # Its sums start at zero, which takes the sign from -0.0.
+                # With one row, every resample is that row and NumPy draws no random number.
+                # NumPy's sums start at zero, which turns -0.0 into 0.0.
                 only = score_class(*[float64(value + 0.0) for value in rows[0]])
                 result[score_type] = AggregateScore(only, only, only)
             else:
@@ -110,6 +166,22 @@ def _is_finite(row: Any) -> bool:
 
 
 def fmeasure(precision: float, recall: float) -> float:
-    """The harmonic mean of precision and recall."""
+    """Compute the F-measure.
+
+    Parameters
+    ----------
+    precision, recall
+        Each is from 0 to 1.
+
+    Returns
+    -------
+    float
+        Their harmonic mean, or 0.0 if both are 0.
+
+    Examples
+    --------
+    >>> fmeasure(0.5, 0.5)
+    0.5
+    """
     total = precision + recall
     return 2 * precision * recall / total if total > 0 else 0.0

@@ -5,7 +5,7 @@ from typing import Any
 
 from rouge_fast._engine.compat import python_scorers
 
-# Users replace these to keep other characters. The core is used only while they stand.
+# Users replace these to keep other characters. The core is used only if they are unchanged.
 NON_ALPHANUM_PATTERN = r"[^a-z0-9]+"
 NON_ALPHANUM_RE = _NON_ALPHANUM_RE = re.compile(NON_ALPHANUM_PATTERN)
 SPACES_PATTERN = r"\s+"
@@ -15,13 +15,13 @@ VALID_TOKEN_RE = _VALID_TOKEN_RE = re.compile(VALID_TOKEN_PATTERN)
 
 
 class _PorterStemmer:
-    """Stands for NLTK's. Pickles of scorers name this class."""
+    """Replaces NLTK's stemmer. Pickles of scorers name this class."""
 
     def stem(self, word: str) -> str:
         word = word.lower()
         if len(word) > 3 and word.isascii() and word.isalnum():
             return python_scorers.stem_porter(word)
-        # rouge-score's own tokens never come here.
+        # Only other callers reach this. rouge-score's own tokens are handled above.
         from nltk.stem.porter import PorterStemmer
 
         return str(PorterStemmer().stem(word))
@@ -40,6 +40,11 @@ def tokenize(text: str | bytes, stemmer: Any) -> list[str]:
     stemmer
         None, or an object whose `stem` is applied to tokens of four or more characters.
 
+    Returns
+    -------
+    list of str
+        The runs of ASCII letters and digits, in lower case.
+
     Examples
     --------
     >>> tokenize("Naïve cats, 2 of them", None)
@@ -47,9 +52,9 @@ def tokenize(text: str | bytes, stemmer: Any) -> list[str]:
     """
     lowered = _as_str(text.lower())
     use_stemmer = _native_stemming(stemmer)
-    # Lower-casing bytes misses the two characters outside ASCII that the core would fold into it.
+    # The core lower-cases two non-ASCII characters to ASCII letters, but `bytes.lower` does not.
     if use_stemmer is not None and type(text) is str:
-        return _tokens(lowered, use_stemmer)
+        return python_scorers.ascii_tokens(lowered, use_stemmer)
     words = SPACES_RE.split(NON_ALPHANUM_RE.sub(" ", lowered))
     if stemmer:
         words = [_as_str(stemmer.stem(word)) if len(word) > 3 else word for word in words]
@@ -59,12 +64,8 @@ def tokenize(text: str | bytes, stemmer: Any) -> list[str]:
 _own_tokenize = tokenize
 
 
-def _tokens(text: str, use_stemmer: bool) -> list[str]:
-    return python_scorers.ascii_tokens(text, use_stemmer)
-
-
 def _native_stemming(stemmer: Any) -> bool | None:
-    """Whether the core must stem to give what `tokenize` gives; None if it cannot give that."""
+    """Return whether the core must stem, or None if it cannot give the tokens of `tokenize`."""
     if (
         tokenize is _own_tokenize
         and NON_ALPHANUM_RE is _NON_ALPHANUM_RE

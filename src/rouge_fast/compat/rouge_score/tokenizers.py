@@ -1,4 +1,4 @@
-"""What turns a text into tokens for `RougeScorer`."""
+"""The tokenizer classes of `RougeScorer`."""
 
 import abc
 from collections.abc import Hashable, Sequence
@@ -8,16 +8,30 @@ from rouge_fast.compat.rouge_score import tokenize
 
 
 class Tokenizer(abc.ABC):
-    """An optional base for tokenizers: any object with this method will do."""
+    """An optional base class for tokenizers. Any object with a `tokenize` method works.
+
+    Examples
+    --------
+    >>> class Spaces(Tokenizer):
+    ...     def tokenize(self, text):
+    ...         return text.split()
+    >>> Spaces().tokenize("A b.")
+    ['A', 'b.']
+    """
 
     @abc.abstractmethod
     def tokenize(self, text: str) -> Sequence[Hashable]:
-        """Split a text into tokens."""
+        """Return the tokens of `text`."""
         raise NotImplementedError("a Tokenizer must override tokenize()")
 
 
 class DefaultTokenizer(Tokenizer):
-    """Lower-cased runs of ASCII letters and digits, reduced to Porter stems if `use_stemmer`.
+    """Splits a text into runs of ASCII letters and digits, in lower case.
+
+    Parameters
+    ----------
+    use_stemmer
+        Whether to reduce the tokens to their Porter stems.
 
     Examples
     --------
@@ -29,7 +43,23 @@ class DefaultTokenizer(Tokenizer):
         self._stemmer = tokenize._PorterStemmer() if use_stemmer else None
 
     def tokenize(self, text: str | bytes) -> list[str]:
-        """Split a text into tokens."""
+        """Split a text into tokens.
+
+        Parameters
+        ----------
+        text
+            A text, or its UTF-8.
+
+        Returns
+        -------
+        list of str
+            The tokens.
+
+        Examples
+        --------
+        >>> DefaultTokenizer().tokenize("Don't!")
+        ['don', 't']
+        """
         return tokenize.tokenize(text, self._stemmer)
 
 
@@ -37,7 +67,7 @@ _own_tokenize = DefaultTokenizer.tokenize
 
 
 def _native_stemming(tokenizer: Any) -> bool | None:
-    """Whether the core must stem to give a tokenizer's tokens; None if it cannot give them."""
+    """Return whether the core must stem, or None if it cannot give this tokenizer's tokens."""
     try:
         method = tokenizer.tokenize
         if method.__func__ is _own_tokenize:

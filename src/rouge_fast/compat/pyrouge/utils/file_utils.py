@@ -12,7 +12,23 @@ class DirectoryProcessor:
 
     @staticmethod
     def process(input_dir: StrPath, output_dir: StrPath, function: Callable[[str], str]) -> None:
-        """Write `function(text)` of each UTF-8 file to a file of the same name in `output_dir`."""
+        """Convert each UTF-8 file of a folder, and write it under the same name to another.
+
+        Parameters
+        ----------
+        input_dir, output_dir
+            The two folders. The second is made if necessary.
+        function
+            Takes a file's text and returns the new text.
+
+        Examples
+        --------
+        >>> Path("texts").mkdir(exist_ok=True)
+        >>> _ = Path("texts/1.txt").write_text("It rained.")
+        >>> DirectoryProcessor.process("texts", "upper", str.upper)
+        >>> str_from_file("upper/1.txt")
+        'IT RAINED.'
+        """
         os.makedirs(output_dir, exist_ok=True)
         for name in os.listdir(input_dir):
             path = os.path.join(input_dir, name)
@@ -28,12 +44,49 @@ class DirectoryProcessor:
 
 
 def str_from_file(path: StrPath) -> str:
-    """A file's text without the whitespace around it."""
+    """Read a text file.
+
+    Parameters
+    ----------
+    path
+        The file.
+
+    Returns
+    -------
+    str
+        Its text, without the whitespace around it.
+
+    Examples
+    --------
+    >>> _ = Path("note.txt").write_text(" a ")
+    >>> str_from_file("note.txt")
+    'a'
+    """
     return Path(path).read_text().strip()
 
 
 def list_files(dir_path: StrPath, recursive: bool = True) -> list[str]:
-    """The paths of the files in a folder."""
+    """List the files in a folder.
+
+    Parameters
+    ----------
+    dir_path
+        The folder.
+    recursive
+        Whether to include its subfolders.
+
+    Returns
+    -------
+    list of str
+        The paths.
+
+    Examples
+    --------
+    >>> Path("texts").mkdir(exist_ok=True)
+    >>> _ = Path("texts/1.txt").write_text("It rained.")
+    >>> len(list_files("texts"))
+    1
+    """
     paths = []
     for folder, _, names in os.walk(dir_path):
         paths += [os.path.join(folder, name) for name in names]
@@ -43,7 +96,19 @@ def list_files(dir_path: StrPath, recursive: bool = True) -> list[str]:
 
 
 def verify_dir(path: StrPath, name: str | None = None) -> None:
-    """Raise FileNotFoundError unless `path` exists."""
+    """Raise FileNotFoundError if a path does not exist.
+
+    Parameters
+    ----------
+    path
+        The path.
+    name
+        What the message calls the folder.
+
+    Examples
+    --------
+    >>> verify_dir(".", "system")
+    """
     if not os.path.exists(path):
         role = f"{name} folder" if name else "folder"
         raise FileNotFoundError(f"the {role} {os.fspath(path)!r} does not exist")

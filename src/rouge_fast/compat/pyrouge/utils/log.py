@@ -6,7 +6,25 @@ _FORMAT = "%(asctime)s [%(threadName)-12.12s] [%(levelname)-5.5s]  %(message)s"
 
 
 def get_console_logger(name: str, level: int = logging.INFO) -> logging.Logger:
-    """The named logger, which is given a console handler and `level` on first use."""
+    """Get a logger that writes to the console.
+
+    Parameters
+    ----------
+    name
+        The logger's name.
+    level
+        Its level. This is set only on first use.
+
+    Returns
+    -------
+    logging.Logger
+        The logger.
+
+    Examples
+    --------
+    >>> get_console_logger("pyrouge").name
+    'pyrouge'
+    """
     logger = logging.getLogger(name)
     if not logger.handlers:
         handler = logging.StreamHandler()
@@ -17,5 +35,21 @@ def get_console_logger(name: str, level: int = logging.INFO) -> logging.Logger:
 
 
 def get_global_console_logger(level: int = logging.INFO) -> logging.Logger:
-    """The logger named "global"."""
+    """Get the logger that pyrouge itself uses.
+
+    Parameters
+    ----------
+    level
+        Its level. This is set only on first use.
+
+    Returns
+    -------
+    logging.Logger
+        The logger.
+
+    Examples
+    --------
+    >>> get_global_console_logger().name
+    'global'
+    """
     return get_console_logger("global", level)

@@ -7,7 +7,15 @@ _ENGLISH = "tokenizers/punkt/english.pickle"
 
 
 class PunktSentenceSplitter:
-    """Needs NLTK and its Punkt data: no other splitter would give pyrouge's scores."""
+    """Splits texts into sentences. It needs NLTK and its Punkt data.
+
+    Parameters
+    ----------
+    language
+        The language. Any but "en" needs `punkt_data_path`.
+    punkt_data_path
+        NLTK's name for the Punkt model.
+    """
 
     def __init__(self, language: str = "en", punkt_data_path: str | None = None) -> None:
         if not punkt_data_path and language != "en":
@@ -22,7 +30,18 @@ class PunktSentenceSplitter:
         self.sent_detector = nltk.data.load(punkt_data_path or _ENGLISH)
 
     def split(self, text: str) -> list[str]:
-        """The sentences of a text, whatever its line breaks."""
+        """Split a text into sentences. Its line breaks are ignored.
+
+        Parameters
+        ----------
+        text
+            The text.
+
+        Returns
+        -------
+        list of str
+            The sentences.
+        """
         return list(self.sent_detector.tokenize(cleanup(text).strip()))
 
     @staticmethod
@@ -32,6 +51,14 @@ class PunktSentenceSplitter:
         lang: str = "en",
         punkt_data_path: str | None = None,
     ) -> None:
-        """Copy a folder's texts with one sentence a line."""
+        """Copy the texts of a folder, with one sentence on each line.
+
+        Parameters
+        ----------
+        input_dir, output_dir
+            The two folders.
+        lang, punkt_data_path
+            The parameters of the class.
+        """
         splitter = PunktSentenceSplitter(lang, punkt_data_path)
         DirectoryProcessor.process(input_dir, output_dir, lambda t: "\n".join(splitter.split(t)))
