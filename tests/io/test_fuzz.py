@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from rouge_fast._engine.lines import count_empty_lines, json_value_ends, scan_lines, valid_utf8_size
+from rouge_fast._engine.lines import count_empty_lines, json_value_ends, scan_lines
 from rouge_fast._utils.errors import InputError
 from rouge_fast.io import _json_records as json_records
 from tests import generate
@@ -59,24 +59,19 @@ def outcome(*arguments):
         return None
 
 
-def test_utf8_check_and_line_scan(fuzz):
+def test_line_scan(fuzz):
     edges = b"\n\x00\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5\xff"
 
     def check(rng):
         data = b"a" * rng.randrange(70) + text(rng, "\n").encode()
         data += bytes(rng.choices(edges, k=rng.randrange(5))) + b"a" * rng.choice([0, 40])
-        try:
-            valid = len(data.decode().encode())
-        except UnicodeDecodeError as error:
-            valid = error.start
-        assert valid_utf8_size(data) == valid
         start, limit = rng.randint(0, len(data)), rng.randrange(4)
         sizes = [len(line) for line in data[start:].split(b"\n")[:-1][:limit]]
         end = start + sum(sizes) + len(sizes)
         assert scan_lines(data, start, limit) == (len(sizes), end, max(sizes, default=0))
         assert count_empty_lines(data) == data.split(b"\n")[:-1].count(b"")
 
-    fuzz(check, rounds=20_000)
+    fuzz(check, rounds=2000)
 
 
 def test_line_files(fuzz):

@@ -1,12 +1,10 @@
-# Scanning blocks of a text file, for the command line's readers.
+# Scans blocks of a text file for `rouge_fast.io`. It needs no other include.
 
-from libc.stdint cimport uint8_t
-
-from rouge_fast._native.tokens.lines cimport LineScan, lines_json_ends, lines_scan, lines_valid_utf8
+from rouge_fast._native.tokens.lines cimport LineScan, lines_json_ends, lines_scan
 
 
 def scan_lines(bytes data not None, Py_ssize_t start, Py_ssize_t limit):
-    """Of up to `limit` whole lines from `start`: their count, their end, the longest's size."""
+    """Return the count, the end and the greatest size of up to `limit` lines from `start`."""
     if not 0 <= start <= len(data):
         raise IndexError("start is outside the data")
     cdef LineScan scan = lines_scan(<const char*>data + start, len(data) - start, limit)
@@ -20,8 +18,3 @@ def count_empty_lines(bytes data not None):
 def json_value_ends(bytes data not None):
     """Whether a parser would need no more than this to finish or refuse the first value."""
     return lines_json_ends(data, len(data))
-
-
-def valid_utf8_size(bytes data not None):
-    """How many bytes at the start are well-formed UTF-8."""
-    return lines_valid_utf8(<const uint8_t*>data, len(data))

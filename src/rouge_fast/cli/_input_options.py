@@ -27,7 +27,7 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         metavar="INPUT",
         help="records with predictions and references: JSONL, JSON, CSV, TSV or Parquet, "
-        "packed with gzip or not; - is standard input",
+        "compressed with gzip or not; - is standard input",
     )
     for short, name, what in (
         (

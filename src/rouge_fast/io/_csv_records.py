@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from rouge_fast._utils.errors import InputError, counted, warn
+from rouge_fast._utils.errors import InputError, counted, spell_option, warn
 from rouge_fast.io._fields import (
     PREDICTION,
     REFERENCE,
@@ -19,6 +19,7 @@ from rouge_fast.io._fields import (
     fields_of,
     no_usual_field,
     plain,
+    side_options,
 )
 from rouge_fast.io._text_file import TextFile
 
@@ -33,19 +34,19 @@ class Table:
     """A header row, perhaps under a title, and the records below it."""
 
     def __init__(
-        self, file: TextFile, roles: Sequence[FieldSpec], *, tabs: bool, guessed: bool
+        self, file: TextFile, specs: Sequence[FieldSpec], *, tabs: bool, guessed: bool
     ) -> None:
         """`guessed` says that neither the file's name nor the user called it a table."""
         # The csv module has only this one setting for all readers, and it is a C long.
         csv.field_size_limit(2**31 - 1)
         self._file = file
-        self._roles = roles
+        self._specs = specs
         self._quoting = file.options.quoting
         self._lines = _lines(file)
         top = list(islice(self._lines, _TITLE_LINES))
         delimiters = file.options.delimiter or ("\t,;|" if tabs else ",;\t|")
         self._line, self._delimiter, self._names = self._find_header(top, delimiters)
-        if top and not any(role.knows(name) for role in roles for name in self._names):
+        if top and not any(spec.knows(name) for spec in specs for name in self._names):
             self._doubt_header(guessed)
         self.header = top[self._line - 1] if top else ""
         if any(_has_words(line) for line in top[: self._line - 1] if not line.startswith("sep=")):
@@ -54,26 +55,26 @@ class Table:
 
     def _doubt_header(self, guessed: bool) -> None:
         """A first row without a wanted name may be no header, but the first item."""
-        file, roles = self._file, self._roles
+        file, specs = self._file, self._specs
         names = beside_id(self._names[: self._width()])
         if guessed:
-            hint = "if the file has one text a line, give it with -p or -r"
-        elif not any(names) or any(role.given for role in roles):
+            hint = f"if the file has one text a line, give it with {side_options('{} or {}')}"
+        elif not any(names) or any(spec.given for spec in specs):
             return
-        elif len(roles) > 1 or len(names) > 1:
+        elif len(specs) > 1 or len(names) > 1:
             hint = "if this row is the first item, put a header row above it"
         else:
-            if not any(role.knows(names[0]) for role in (PREDICTION, REFERENCE, TEXT)):
+            if not any(spec.knows(names[0]) for spec in (PREDICTION, REFERENCE, TEXT)):
                 warn(
                     f"{file.name}: took line {self._line} as the header row; if it is a text, "
-                    f"put a header row above it, or else confirm the name with {roles[0].option}"
+                    f"put a header row above it, or else confirm the name with {specs[0].spelled}"
                 )
             return
-        problem = no_usual_field(roles, self._names)
+        problem = no_usual_field(specs, self._names)
         raise file.error(self._line, f"{hint}; if this is a header row, {problem}")
 
     def _find_header(self, top: list[str], delimiters: str) -> tuple[int, str, list[str]]:
-        """The first line with names for most roles, and else the first line with anything."""
+        """The first line with names for most specs, and else the first line with anything."""
         best, best_rank = (1, delimiters[0], [""]), (-1, False, 0, 0)
         lines = [
             (number, line)
@@ -86,7 +87,7 @@ class Table:
                     csv.reader([line], delimiter=delimiter, skipinitialspace=delimiter != " ")
                 )
                 short = [name for name in names if len(name) < 200]
-                known = sum(any(map(role.knows, short)) for role in self._roles)
+                known = sum(any(map(spec.knows, short)) for spec in self._specs)
                 # A lone usual word lower down is a text of a one-column table, not its header.
                 if len(names) == 1 and i and (i > 1 or TEXT.knows(best[2][0])):
                     known = 0
@@ -94,7 +95,7 @@ class Table:
                 rank = (known, known > 0 and len(names) > 1 and i < 2, -number, len(names))
                 if rank > best_rank:
                     best, best_rank = (number, delimiter, [name.strip() for name in names]), rank
-            if best_rank[0] == len(self._roles) and (i or len(best[2]) > 1):
+            if best_rank[0] == len(self._specs) and (i or len(best[2]) > 1):
                 break
         return best
 
@@ -161,7 +162,8 @@ class Table:
                     raise self._file.error(
                         self._line,
                         f"broken quoting in the row that starts here ({error}); double each "
-                        'quotation mark inside a quoted cell (""), or give --no-quoting',
+                        'quotation mark inside a quoted cell (""), or give '
+                        + spell_option("quoting", False),
                     ) from None
                 cells = []
             if may_be_bare and self._is_bare(row, cells):
@@ -205,7 +207,7 @@ class Table:
         )
 
     def _may_hold_lists(self, name: str) -> bool:
-        return bool(name) and any(role.many and role.knows(name) for role in self._roles)
+        return bool(name) and any(spec.many and spec.knows(name) for spec in self._specs)
 
     def _list_or_text(self, name: str, cell: str) -> str | list[str | None]:
         """A list that pandas printed into a cell, if the column's plural name bears that out."""

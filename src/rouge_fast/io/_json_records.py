@@ -7,7 +7,7 @@ from itertools import starmap
 from typing import Any
 
 from rouge_fast._engine.lines import json_value_ends
-from rouge_fast._utils.errors import InputError
+from rouge_fast._utils.errors import InputError, spell_option
 from rouge_fast.io._fields import FieldSpec, Record, Repeated, fields_of, kind_of
 from rouge_fast.io._text_file import TextFile
 
@@ -135,16 +135,17 @@ class _Cursor:
         return self.file.error(
             self.line,
             f"JSON is nested more than {self.file.options.max_json_depth} deep; "
-            "if that is right, raise --max-json-depth",
+            f"if that is right, raise {spell_option('max_json_depth')}",
+            "max_json_depth",
         )
 
 
 def json_records(
-    file: TextFile, roles: Sequence[FieldSpec], *, one_a_line: bool
+    file: TextFile, specs: Sequence[FieldSpec], *, one_a_line: bool
 ) -> Iterator[Record]:
     """`one_a_line` is what the file's name says, and settles what a lone value means."""
     cursor = _Cursor(file)
-    needs_names = len(roles) > 1 and not any(role.given for role in roles)
+    needs_names = len(specs) > 1 and not any(spec.given for spec in specs)
 
     def as_record(line: int, value: object, raw: str | None) -> Record:
         if isinstance(value, dict):
@@ -164,7 +165,7 @@ def json_records(
     while cursor.peek():
         line, value, raw = cursor.value()
         if first and isinstance(value, dict) and not one_a_line and not cursor.peek():
-            yield from starmap(as_record, _unwrap(file, Record(line, value, raw), roles))
+            yield from starmap(as_record, _unwrap(file, Record(line, value, raw), specs))
         else:
             yield as_record(line, value, raw)
         first = False
@@ -192,11 +193,11 @@ def _array(cursor: _Cursor) -> Iterator[_Value]:
         )
 
 
-def _unwrap(file: TextFile, whole: Record, roles: Sequence[FieldSpec]) -> Iterator[_Value]:
+def _unwrap(file: TextFile, whole: Record, specs: Sequence[FieldSpec]) -> Iterator[_Value]:
     """The records in a file of one object: its columns, its one list, its values, or itself."""
     line, fields = whole.number, whole.fields
-    known = {name: v for name, v in fields.items() if any(role.knows(name) for role in roles)}
-    nested = any("." in given for role in roles for given in role.given)
+    known = {name: v for name, v in fields.items() if any(spec.knows(name) for spec in specs)}
+    nested = any("." in given for spec in specs for given in spec.given)
     lists = [v for v in fields.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
     rows: Sequence[object] = ()
     if known and not nested and all(isinstance(v, list | dict) for v in known.values()):

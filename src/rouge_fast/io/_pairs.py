@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
-from rouge_fast._utils.errors import InputError, RougeWarning, counted, warn
-from rouge_fast.io._fields import PREDICTION, REFERENCE, FieldSpec, as_list
+from rouge_fast._utils.errors import InputError, RougeWarning, counted, spell_option, warn
+from rouge_fast.io._fields import PREDICTION, REFERENCE, FieldSpec, as_list, side_options
 from rouge_fast.io._folders import match_names
 from rouge_fast.io._options import ReadOptions
 from rouge_fast.io._records import Records
@@ -79,7 +79,10 @@ class PairReader:
         _check_paths(inputs, predictions, references)
         self._markers: list[str] = sorted(_listed(sentence_marker), key=len, reverse=True)
         if "" in self._markers:
-            raise InputError("--sentence-marker is empty; put it in quotes, as in '<n>'")
+            raise InputError(
+                f"{spell_option('sentence_marker')} is empty; put it in quotes, as in '<n>'",
+                option="sentence_marker",
+            )
         self._separate_references = bool(references)
         self._file_ids: dict[int, list[str]] = {}  # by input, for folders whose names are ids
 
@@ -91,7 +94,7 @@ class PairReader:
         wanted = [(path, predicting) for path in predictions]
         wanted += [(path, both) for path in inputs] + [(path, referring) for path in references]
         with ExitStack() as stack:
-            self._inputs = [_open(path, roles, options, id_field, stack) for path, roles in wanted]
+            self._inputs = [_open(path, specs, options, id_field, stack) for path, specs in wanted]
             _check_fields_are_used(self._inputs, wanted, id_field)
             folders = [i.records for i in self._inputs if i.records.format == "folder"]
             for folder, names in zip(folders, match_names([f.name for f in folders]), strict=True):
@@ -190,7 +193,7 @@ class PairReader:
         if "lines" in (short.records.format, long.records.format):
             hint += (
                 " (in a line file an empty text is an empty line, and a line break inside a text "
-                "must be written as a --sentence-marker)"
+                f"must be written as a {spell_option('sentence_marker')})"
             )
         return InputError(
             f"{_count(long)} but {_count(short)}, so {first_extra} has no partner; {hint}"
@@ -225,16 +228,15 @@ def _listed(values: Paths) -> list[str]:
 
 
 def _open(
-    path: str, roles: list[FieldSpec], options: ReadOptions, id_field: str | None, stack: ExitStack
+    path: str, specs: list[FieldSpec], options: ReadOptions, id_field: str | None, stack: ExitStack
 ) -> _Input:
-    records = Records(path, roles, options, id_field=id_field, whole=False)
+    records = Records(path, specs, options, id_field=id_field, whole=False)
     stack.enter_context(records)
-    if records.format in ("lines", "folder") and len(roles) > 1:
+    if records.format in ("lines", "folder") and len(specs) > 1:
         raise InputError(
-            f"{records.name} can hold only one text for each item; give the predictions with -p "
-            "and the references with -r"
+            f"{records.name} can hold only one text for each item; give {side_options('{} and {}')}"
         )
-    n_systems = sum(role.noun == PREDICTION.noun for role in roles)
+    n_systems = sum(spec.noun == PREDICTION.noun for spec in specs)
     if records.file is not None and records.format == "lines":
         return _Input(records, LineSource(records.file), n_systems)
     return _Input(records, RecordSource(records), n_systems)
@@ -243,13 +245,17 @@ def _open(
 def _check_paths(inputs: list[str], predictions: list[str], references: list[str]) -> None:
     if not inputs and not (predictions and references):
         raise InputError(
-            "give predictions and references: -p predictions.txt -r references.txt, "
-            "or one file of records such as pairs.jsonl"
+            side_options("give predictions and references: {} predictions.txt {} references.txt")
+            + ", or one file of records such as pairs.jsonl"
         )
     if inputs and predictions and references:
-        raise InputError(f"{inputs[0]} is left over; put -p or -r before each file")
+        raise InputError(
+            f"{inputs[0]} is left over; put {side_options('{} or {}')} before each file"
+        )
     if predictions and len(inputs) > 1:
-        raise InputError(f"{inputs[1]} is left over; put -p or -r before each file")
+        raise InputError(
+            f"{inputs[1]} is left over; put {side_options('{} or {}')} before each file"
+        )
     if [*inputs, *predictions, *references].count("-") > 1:
         raise InputError("standard input (-) can be read only once; name a file for the others")
 
@@ -257,15 +263,16 @@ def _check_paths(inputs: list[str], predictions: list[str], references: list[str
 def _check_fields_are_used(
     inputs: list[_Input], wanted: list[tuple[str, list[FieldSpec]]], id_field: str | None
 ) -> None:
-    given = {role.option for _, roles in wanted for role in roles if role.given}
-    given |= {"--id-field"} if id_field else set()
-    for each, (_, roles) in zip(inputs, wanted, strict=True):
+    given = {spec.option for _, specs in wanted for spec in specs if spec.given}
+    given |= {"id_field"} if id_field else set()
+    for each, (_, specs) in zip(inputs, wanted, strict=True):
         if each.records.format not in ("lines", "folder"):
-            given -= {"--id-field", *(role.option for role in roles)}
+            given -= {"id_field", *(spec.option for spec in specs)}
     if given:
         raise InputError(
-            f"{min(given)} was given, but that input is read as plain texts, which have no "
-            "fields; leave it out, or give --input-format"
+            f"{spell_option(min(given))} was given, but that input is read as plain texts, which "
+            f"have no fields; leave it out, or give {spell_option('input_format')}",
+            option=min(given),
         )
 
 
@@ -284,7 +291,7 @@ def _check_same(
                 values, way_out = "", ""
                 if what == "ids":
                     values = f" ({first!r} and {other!r})"
-                    way_out = ', or ignore the ids with --id-field ""'
+                    way_out = f", or ignore the ids with {spell_option('id_field', '')}"
                 raise InputError(
                     f"{origins[0][0].place(origins[0][1][row])} and {records.place(numbers[row])} "
                     f"have different {what}{values}; put the same items in the same order in both"

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from rouge_fast._utils.errors import InputError, warn
+from rouge_fast._utils.errors import InputError, spell_option, warn
 from rouge_fast.io._fields import (
     PREDICTION,
     REFERENCE,
-    FieldError,
     FieldSelector,
     FieldSpec,
     Record,
@@ -45,23 +44,23 @@ def format_by_name(path: str) -> str | None:
 
 
 class Records:
-    """One pass over an input. Iterating gives each `Record` with one value for each role.
+    """One pass over an input. Iterating gives each `Record` with one value for each spec.
 
     `format` is one of `FORMATS`, or "folder". Once iteration has begun, `header` is the header row
     of CSV or TSV as it is spelled. With `whole=False`, a Parquet record has only the fields that a
-    role may want.
+    spec may want.
     """
 
     def __init__(
         self,
         path: str,
-        roles: Sequence[FieldSpec],
+        specs: Sequence[FieldSpec],
         options: ReadOptions,
         *,
         id_field: str | None = None,
         whole: bool = True,
     ) -> None:
-        self._roles = roles
+        self._specs = specs
         self._options = options
         self._id_field = id_field
         self._whole = whole
@@ -77,7 +76,7 @@ class Records:
             self.file = TextFile(path, options)
             self._stack.callback(self.file.close)
             self.name, self.format = self.file.name, self._format(self.file)
-        self._selector = FieldSelector(self.name, roles, id_field)
+        self._selector = FieldSelector(self.name, specs, id_field)
 
     def __enter__(self) -> "Records":
         return self
@@ -89,7 +88,7 @@ class Records:
         return ((record, self._texts(record)) for record in self._records())
 
     def batches(self, size: int) -> Iterator[list[list[Any]]]:
-        """Instead of iterating: each role's texts, the ids and the numbers, as columns.
+        """Instead of iterating: each spec's texts, the ids and the numbers, as columns.
 
         A batch is cut after about `size` characters.
         """
@@ -118,7 +117,7 @@ class Records:
             return str(record.fields["id"])
         try:
             return self._selector.id(record.fields)
-        except FieldError as error:
+        except InputError as error:
             raise self._error(record, error) from None
 
     def place(self, number: int) -> str:
@@ -138,13 +137,15 @@ class Records:
         self._count += 1
         try:
             return self._selector.texts(record.fields)
-        except FieldError as error:
+        except InputError as error:
             raise self._error(record, error) from None
 
-    def _error(self, record: Record, error: FieldError) -> InputError:
+    def _error(self, record: Record, error: InputError) -> InputError:
         # Many records of JSON may share one line.
         which = f" (record {self._count})" if self.format == "json" else ""
-        return InputError(f"{self.place(record.number)}{which}: {error}")
+        return error._at(
+            path=self.name, line=record.number, place=self.place(record.number) + which
+        )
 
     def _format(self, file: TextFile) -> str:
         if self._options.input_format:
@@ -155,14 +156,14 @@ class Records:
             return "parquet"
         opening = file.opening()
         json_start = _JSON_RECORDS.match(opening)
-        if len(self._roles) > 1 or (json_start and any(role.given for role in self._roles)):
+        if len(self._specs) > 1 or (json_start and any(spec.given for spec in self._specs)):
             return "json" if json_start or re.match(r"\s*(\{|\[\s*[\[\]])", opening) else "csv"
         # A model's output may be JSON, so a line file is never taken for anything else unasked.
-        roles = (PREDICTION, REFERENCE, *self._roles)
-        if json_start and (json_start[2] == "id" or any(r.knows(json_start[2]) for r in roles)):
+        specs = (PREDICTION, REFERENCE, *self._specs)
+        if json_start and (json_start[2] == "id" or any(r.knows(json_start[2]) for r in specs)):
             warn(
                 f"{file.name} looks like JSON, but was read as one text a line; "
-                f"if it holds records, name the text's field with {self._roles[0].option}"
+                f"if it holds records, name the text's field with {self._specs[0].spelled}"
             )
         return "lines"
 
@@ -176,11 +177,11 @@ class Records:
         if self.format in ("json", "jsonl"):
             from rouge_fast.io._json_records import json_records
 
-            return json_records(self.file, self._roles, one_a_line=self.format == "jsonl")
+            return json_records(self.file, self._specs, one_a_line=self.format == "jsonl")
         from rouge_fast.io._csv_records import Table
 
         guessed = not (self._options.input_format or format_by_name(self.name))
-        table = Table(self.file, self._roles, tabs=self.format == "tsv", guessed=guessed)
+        table = Table(self.file, self._specs, tabs=self.format == "tsv", guessed=guessed)
         self.header = table.header
         return iter(table)
 
@@ -192,7 +193,7 @@ class Records:
             if format_by_name(name) and self._options.input_format != "lines":
                 raise InputError(
                     f"{path} is named like a file of records, but each file of a folder is one "
-                    "text; name the file itself, or give --input-format lines if it is one text"
+                    f"text; name the file itself, or give {spell_option('input_format', 'lines')}"
                 )
             text = read_text(path, self._options)
             self._fraction = number / len(self.file_names)
@@ -227,16 +228,16 @@ class Records:
             reason = " ".join(str(error).split())
             raise InputError(
                 f"{self.place(number + 1)}: cannot be read as Parquet ({reason}); "
-                "copy the file again, or give its --input-format"
+                f"copy the file again, or give its {spell_option('input_format')}"
             ) from None
 
     def _wanted(self, name: str, names: Sequence[str]) -> bool:
         ids = ("id", plain((self._id_field or "").partition(".")[0]), plain(self._id_field or ""))
-        known = any(role.knows(name) for role in self._roles)
+        known = any(spec.knows(name) for spec in self._specs)
         return self._whole or len(names) <= 2 or known or plain(name) in ids
 
     def _seekable(self, file: TextFile) -> Any:
-        """Parquet is read from its end, so a pipe or a packed file goes to disk first."""
+        """Parquet is read from its end, so a pipe or a compressed file goes to disk first."""
         if file.seekable:
             return self._stack.enter_context(open(file.name, "rb"))
         import tempfile

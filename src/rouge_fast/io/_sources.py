@@ -33,7 +33,7 @@ class Lines(Sequence[str]):
 
 
 class Rows(NamedTuple):
-    columns: Sequence[Sequence[Any]]  # one for each role
+    columns: Sequence[Sequence[Any]]  # one for each spec
     ids: Sequence[str | int | None] | None
     numbers: Sequence[int]  # for `Records.place`
 

@@ -1,4 +1,4 @@
-"""A file or standard input as text: unpacked, decoded, and with LF for every line end."""
+"""Reads a file or standard input as text: decompressed, decoded, and with LF as line end."""
 
 import codecs
 import io
@@ -11,12 +11,12 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import cast
 
-from rouge_fast._engine.lines import scan_lines, valid_utf8_size
-from rouge_fast._utils.errors import InputError, warn
+from rouge_fast._engine.lines import scan_lines
+from rouge_fast._utils.errors import InputError, spell_option, warn
 from rouge_fast.io._options import ReadOptions
 
 BLOCK_BYTES = 1 << 19
-_HEAD_BYTES = 1 << 16  # what the format and the encoding are told from
+_HEAD_BYTES = 1 << 16  # the format and the encoding are recognized from this many bytes
 
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _MARKS = {
@@ -29,9 +29,9 @@ _MARKS = {
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip archive or a spreadsheet; unpack it, or save it as CSV",
     b"\xd0\xcf\x11\xe0": "a Microsoft Office file; save it as CSV or as plain text",
-    b"\x28\xb5\x2f\xfd": "packed with zstd; unpack it, or pipe it in from zstdcat",
-    b"\xfd7zXZ\x00": "packed with xz; unpack it, or pipe it in from xzcat",
-    b"BZh91AY&SY": "packed with bzip2; unpack it, or pipe it in from bzcat",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it, or pipe it in from zstdcat",
+    b"\xfd7zXZ\x00": "compressed with xz; unpack it, or pipe it in from xzcat",
+    b"BZh91AY&SY": "compressed with bzip2; unpack it, or pipe it in from bzcat",
 }
 
 
@@ -49,8 +49,8 @@ class TextFile:
             else:
                 self._file = cast(io.BufferedReader, sys.stdin.buffer)
             self._stream: io.BufferedIOBase = self._file
-            self._packed = self._file.peek(2).startswith(b"\x1f\x8b")
-            if self._packed:
+            self._compressed = self._file.peek(2).startswith(b"\x1f\x8b")
+            if self._compressed:
                 import gzip
 
                 self._stream = stack.enter_context(gzip.GzipFile(fileobj=self._file))
@@ -67,22 +67,21 @@ class TextFile:
     @property
     def seekable(self) -> bool:
         """Whether another reader could open the same bytes by `name`."""
-        return self._size > 0 and not self._packed and self.name != "standard input"
+        return self._size > 0 and not self._compressed and self.name != "standard input"
 
     def fraction_read(self) -> float | None:
         return self._file.tell() / self._size if self._size else None
 
-    def error(self, line: int, problem: str) -> InputError:
-        return InputError(f"{self.name}, line {line}: {problem}")
+    def error(self, line: int, problem: str, option: str | None = None) -> InputError:
+        return InputError(problem, path=self.name, line=line, option=option)
 
     def too_long(self, line: int, what: str = "line") -> InputError:
         limit = self.options.max_line_bytes
-        return self.error(
-            line, f"this {what} is over {limit:,} bytes; if that is right, raise --max-line-bytes"
-        )
+        hint = f"if that is right, raise {spell_option('max_line_bytes')}"
+        return self.error(line, f"this {what} is over {limit:,} bytes; {hint}", "max_line_bytes")
 
     def opening(self) -> str:
-        """The first part of the text, good enough to tell its format by."""
+        """Return the start of the text, from which its format is recognized."""
         mark, encoding = self._encoding
         return self.head[mark:].decode(encoding, "replace")
 
@@ -93,7 +92,7 @@ class TextFile:
             chunk = self._read(BLOCK_BYTES)
 
     def pieces(self) -> Iterator[str]:
-        """The text, cut anywhere, with its line ends as they are."""
+        """Yield the text in pieces of any size, with its line ends unchanged."""
         mark, encoding = self._encoding
         decoder = codecs.getincrementaldecoder(encoding)()
         line = 1
@@ -107,10 +106,11 @@ class TextFile:
             line += error.object[: error.start].decode(encoding, "replace").count("\n")
             raise self._undecodable(line, error.object[error.start]) from None
         except UnicodeError as error:
-            raise self.error(line, f"{error}; give another --encoding") from None
+            problem = f"{error}; give another {spell_option('encoding')}"
+            raise self.error(line, problem, "encoding") from None
 
     def blocks(self) -> Iterator[tuple[bytes, int]]:
-        """Whole lines of valid UTF-8, each ending in LF, with their count."""
+        """Yield blocks of whole lines as valid UTF-8, and their counts. Each line ends in LF."""
         limit = self.options.max_line_bytes
         line = 1
         open_line: list[bytes | memoryview] = []
@@ -132,13 +132,13 @@ class TextFile:
             yield block, self._check(block, line)
 
     def lines(self) -> Iterator[str]:
-        """The lines without their ends. U+2028, a form feed and the like end no line."""
+        """Yield the lines without their ends. U+2028 and a form feed do not end a line."""
         for block, _ in self.blocks():
             yield from split_lines(block)
 
     def _check(self, block: bytes, line: int) -> int:
         count, _, longest = scan_lines(block, 0, len(block))
-        valid = valid_utf8_size(block)
+        valid = _valid_utf8_size(block)
         if valid < len(block):
             raise self._undecodable(line + block.count(b"\n", 0, valid), block[valid])
         if longest > self.options.max_line_bytes:
@@ -168,13 +168,16 @@ class TextFile:
 
     @cached_property
     def cr_ends_lines(self) -> bool:
-        """A lone CR is text, except in a file that knows no other line end. May be set."""
+        """Whether a lone CR ends a line: only in a file without LF, unless a reader sets this."""
         opening = self.opening()
         return "\n" not in opening and "\r" in opening[:-1]
 
     @cached_property
     def _encoding(self) -> tuple[int, str]:
-        """The size of the byte-order mark, and the encoding of what follows."""
+        """Return the size of the byte-order mark, and the encoding of what follows."""
+        # This is written by hand because no library call spares Unicode files from `encoding` and
+        # reads UTF-16 without a mark. `json.detect_encoding` misreads Russian UTF-16, and
+        # `charset_normalizer` takes a cp1252 file that starts in ASCII for UTF-8.
         for mark, encoding in _MARKS.items():
             if self.head.startswith(mark):
                 return len(mark), encoding
@@ -186,7 +189,7 @@ class TextFile:
             return 0, wide
         # Model outputs in UTF-8 often meet references in a legacy encoding.
         if given != "utf-8" and _is_plainly_utf8(self.head):
-            warn(f"{self.name} is UTF-8, so --encoding was not applied to it")
+            warn(f"{self.name} is UTF-8, so {spell_option('encoding')} was not applied to it")
             return 0, "utf-8"
         return 0, given
 
@@ -201,7 +204,7 @@ class TextFile:
                 size -= len(part)
             return b"".join(parts)
         except (OSError, EOFError, zlib.error) as error:
-            if self._packed:
+            if self._compressed:
                 raise InputError(
                     f"{self.name}: the gzip data is damaged or cut short ({error}); copy it again"
                 ) from None
@@ -212,17 +215,26 @@ class TextFile:
         hint = (
             "the file says that it is, so it is damaged; save it again"
             if mark
-            else "give the file's encoding with --encoding, such as gbk, shift_jis or cp1252"
+            else f"give the file's encoding with {spell_option('encoding')}, such as gbk, "
+            "shift_jis or cp1252"
         )
-        return self.error(line, f"byte 0x{byte:02X} is not {encoding.upper()}; {hint}")
+        return self.error(line, f"byte 0x{byte:02X} is not {encoding.upper()}; {hint}", "encoding")
 
 
 def split_lines(block: bytes) -> list[str]:
     return block.decode().split("\n")[:-1]
 
 
+def _valid_utf8_size(data: bytes) -> int:
+    try:
+        data.isascii() or data.decode()
+    except UnicodeDecodeError as error:
+        return error.start
+    return len(data)
+
+
 def _wide_encoding(head: bytes) -> str | None:
-    """UTF-16 or UTF-32 that lacks its mark. With English in it, it would pass for UTF-8."""
+    """Recognize UTF-16 or UTF-32 without a mark. English text in these is also valid UTF-8."""
     if b"\0" not in head:
         return None
     found = []
@@ -235,14 +247,14 @@ def _wide_encoding(head: bytes) -> str | None:
         narrow = len(text.encode("latin-1", "ignore"))
         if "\0" not in text and ("\n" in text if b"\n" in head else 2 * narrow > len(text)):
             mostly_narrow = 10 * narrow > len(text)
-            if mostly_narrow or valid_utf8_size(head) < len(head) - 3:
+            if mostly_narrow or _valid_utf8_size(head) < len(head) - 3:
                 found.append((narrow, encoding))
     return max(found)[1] if found else None
 
 
 def _is_plainly_utf8(head: bytes) -> bool:
-    """Valid UTF-8, with too many characters beyond ASCII for that to be chance."""
-    size = valid_utf8_size(head)
+    """Whether this is valid UTF-8 with so many non-ASCII characters that it cannot be chance."""
+    size = _valid_utf8_size(head)
     whole = size == len(head) or size > _HEAD_BYTES - 4
     text = head[:size].decode()
     return whole and len(text) - len(text.encode("ascii", "ignore")) >= 4

@@ -1,8 +1,6 @@
-# Finding the ends of lines and JSON values, and checking UTF-8 (Unicode, table 3-7), in a block
-# that is not decoded.
+# Finds the ends of lines and of JSON values in a block of UTF-8.
 
-from libc.stdint cimport uint8_t, uint64_t
-from libc.string cimport memchr, memcpy
+from libc.string cimport memchr
 
 
 cdef struct LineScan:
@@ -49,52 +47,3 @@ cdef inline bint lines_json_ends(const char* data, Py_ssize_t size) noexcept nog
             return True
         i += 1
     return False
-
-
-cdef inline Py_ssize_t lines_skip_ascii(
-    const uint8_t* data, Py_ssize_t i, Py_ssize_t size
-) noexcept nogil:
-    cdef uint64_t words[4]
-    while size - i >= 32:
-        memcpy(words, data + i, 32)
-        if (words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080ULL:
-            break
-        i += 32
-    while i < size and data[i] < 0x80:
-        i += 1
-    return i
-
-
-cdef inline Py_ssize_t lines_valid_utf8(const uint8_t* data, Py_ssize_t size) noexcept nogil:
-    """The size of the longest prefix that is whole, well-formed characters."""
-    cdef Py_ssize_t i = 0
-    cdef uint8_t lead, second
-    while i < size:
-        lead = data[i]
-        if lead < 0x80:
-            i += 1
-            # A lone space between the words of another script is not worth a wide look.
-            if i < size and data[i] < 0x80:
-                i = lines_skip_ascii(data, i, size)
-            continue
-        if size - i < 2 or data[i + 1] & 0xC0 != 0x80:
-            break
-        if lead < 0xE0:
-            if lead < 0xC2:
-                break
-            i += 2
-            continue
-        if size - i < 3 or data[i + 2] & 0xC0 != 0x80:
-            break
-        second = data[i + 1]
-        if lead < 0xF0:
-            if (lead == 0xE0 and second < 0xA0) or (lead == 0xED and second > 0x9F):
-                break
-            i += 3
-            continue
-        if size - i < 4 or data[i + 3] & 0xC0 != 0x80 or lead > 0xF4:
-            break
-        if (lead == 0xF0 and second < 0x90) or (lead == 0xF4 and second > 0x8F):
-            break
-        i += 4
-    return i
