@@ -11,7 +11,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from rouge_fast import RougeWarning, Scorer
+from rouge_fast import InputError, RougeWarning, Scorer
 from tests.engine.arrow_arrays import (
     chunked,
     id_builder,
@@ -115,7 +115,7 @@ def test_fuzz_damaged_arrays_are_read_as_pyarrow_reads_them_or_refused():
         result = outcome(SCORER, texts, OnlyArrow(array))
         if isinstance(result, tuple):
             n_refused += 1
-            assert result[0] is ValueError
+            assert result[0] is InputError
         else:
             assert result == outcome(SCORER, texts, array.to_pylist())
     assert n_refused > 100
@@ -157,7 +157,7 @@ def test_a_null_names_its_row(library):
     ("column", "error", "message"),
     [
         (pa.array([["a"], ["b", None]]), TypeError, r"references\[1\]\[1\] is None"),
-        (pa.array([["a"], []]), ValueError, r"references\[1\] is empty"),
+        (pa.array([["a"], []]), ValueError, r"references\[1\]: the list is empty"),
         (pa.nulls(2), TypeError, r"references\[0\] is None"),
         (pa.array([1, 2]), TypeError, r"references\[0\] is int"),
         (pa.array([b"a", b"b"]), TypeError, "decode it first"),

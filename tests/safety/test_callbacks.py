@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from rouge_fast import RougeWarning, Scorer
+from rouge_fast import InputError, RougeWarning, Scorer
 from tests.safety.helpers import needs_posix
 
 TEXTS = ["a b\nc d", "c d\na x", "b"]
@@ -24,7 +24,9 @@ def scorer_that_calls(option, action):
     return Scorer(**{option: callback})
 
 
-@pytest.mark.parametrize("kind", [ValueError, TypeError, MemoryError, KeyboardInterrupt])
+@pytest.mark.parametrize(
+    "kind", [ValueError, InputError, TypeError, MemoryError, KeyboardInterrupt]
+)
 @pytest.mark.parametrize("option", NEUTRAL)
 def test_a_callbacks_error_reaches_the_caller_unchanged(option, kind):
     error = kind("mine")
@@ -38,7 +40,28 @@ def test_a_callbacks_error_reaches_the_caller_unchanged(option, kind):
     with pytest.raises(kind) as caught:
         scorer.score_batch(**BATCH, workers=2)
     assert caught.value is error
+    assert str(error) == "mine"
     assert scorer.score_batch(**BATCH).mean() == EXPECTED
+
+
+@pytest.mark.parametrize("option", ["tokenizer", "stemmer"])
+@pytest.mark.parametrize(
+    ("method", "texts", "side", "row", "place"),
+    [
+        ("score", ("a b c", "a"), "predictions", None, "prediction"),
+        ("score", ("a", ["a", "a b c"]), "references", None, "references[1]"),
+        ("score_batch", (["a", "a b c"], ["a", "a"]), "predictions", 1, "predictions[1]"),
+        ("score_batch", (["a"], [["a", "a b c"]]), "references", 0, "references[0][1]"),
+    ],
+)
+def test_a_text_over_the_limit_is_located(option, method, texts, side, row, place):
+    score = getattr(Scorer(max_tokens=2, **{option: NEUTRAL[option]}), method)
+    left = "prediction" if method == "score" else "predictions"
+    with pytest.raises(InputError) as caught:
+        score(**{left: texts[0], "references": [texts[1]] if texts[1] == "a" else texts[1]})
+    error = caught.value
+    assert (error.side, error.row, error.option) == (side, row, "max_tokens")
+    assert str(error) == f"{place}: {error.problem}"
 
 
 def test_stop_iteration_in_a_callback_does_not_cut_a_batch_short():

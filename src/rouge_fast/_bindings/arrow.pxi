@@ -1,4 +1,5 @@
 # Columns that borrow the memory of Arrow arrays, and of arrays of token ids.
+# Needs workspace.pxi and column.pxi.
 
 cimport cython
 from cpython.buffer cimport PyBUF_STRIDES, PyObject_GetBuffer, PyBuffer_Release
@@ -8,7 +9,7 @@ from libc.stdint cimport int64_t
 from rouge_fast._native.memory cimport buffer_reserve
 from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.arrow cimport (
-    ARROW_EMPTY_GROUP, ARROW_NULL, ARROW_NULL_ID, ARROW_SOUND, ArrowArray, ArrowFault, ArrowRange,
+    ARROW_EMPTY_GROUP, ARROW_NULL, ARROW_NULL_ID, ARROW_OK, ArrowArray, ArrowFault, ArrowRange,
     ArrowSchema, ArrowShape, ArrowStream, arrow_fit_shape, arrow_list, arrow_text,
 )
 from rouge_fast._native.tokens.text cimport IDS32, IDS64, Source
@@ -27,14 +28,14 @@ cdef class ArrowChunk:
 @cython.final
 @cython.internal
 cdef class ArrowReader:
-    """Adds chunks to a Column, which comes to own them."""
+    """Adds Arrow chunks to a Column, which then owns them."""
 
     cdef Column column
     cdef ArrowShape shape
     cdef InterruptCheck interrupts
     cdef str name
     cdef bint ids
-    cdef int64_t member  # of the group where a fault lies, or -1
+    cdef int64_t member  # the position of a faulty text within its row, or -1
 
     def __cinit__(self, str name, bint ids):
         self.column = Column.__new__(Column)
@@ -43,7 +44,7 @@ cdef class ArrowReader:
         self.ids = ids
 
     cdef int add_row(self, const ArrowArray* array, int64_t row) except -1 nogil:
-        """Returns an ArrowFault."""
+        """Add the texts of one row to the column, and return an ArrowFault."""
         cdef ArrowRange texts = ArrowRange(row, row + 1)
         cdef ArrowFault fault
         cdef Source text
@@ -62,10 +63,10 @@ cdef class ArrowReader:
             self.column.add_source(text)
         self.column.end_row(self.shape.is_grouped)
         count_work(&self.interrupts, 10 * (texts.stop - texts.start))
-        return ARROW_SOUND
+        return ARROW_OK
 
     cdef int add_chunk(self, ArrowChunk chunk) except -1:
-        cdef int fault = ARROW_SOUND
+        cdef int fault = ARROW_OK
         cdef int64_t row
         self.column.owner.append(chunk)
         with nogil:
@@ -87,9 +88,11 @@ cdef class ArrowReader:
             return TypeError(f'{place} is None, not a str; use "" for a missing text')
         if fault == ARROW_NULL_ID:
             return TypeError(f"{place}: a token must be a str or an int, not None")
-        if fault == ARROW_EMPTY_GROUP:
-            return ValueError(f'{place} is empty; give at least one reference, if only ""')
-        return ValueError(f"{place} points outside its Arrow buffers; the array is corrupt")
+        corrupt = "the text points outside its Arrow buffers; the array is corrupt"
+        return InputError(
+            NO_REFERENCES if fault == ARROW_EMPTY_GROUP else corrupt,
+            side=self.name, row=self.column.n_rows, place=place if self.member >= 0 else None,
+        )
 
     cdef Column read_array(self, schema_capsule, array_capsule, bint grouped):
         cdef ArrowSchema* schema = <ArrowSchema*>PyCapsule_GetPointer(
@@ -128,7 +131,10 @@ cdef class ArrowReader:
 
     cdef int require_unread(self, bint is_unread) except -1:
         if not is_unread:
-            raise ValueError(f"the Arrow data of {self.name} has been read already; export it anew")
+            raise InputError(
+                f"the Arrow data of {self.name} has been read already; export it again",
+                side=self.name,
+            )
         return 0
 
     cdef int require_success(self, ArrowStream* stream, int status) except -1:
@@ -162,7 +168,7 @@ cdef class BorrowedBuffer:
 
 
 def id_column(array):
-    """Borrow signed integers of 4 or 8 bytes, by row and position or by row, text and position."""
+    """Borrow an int32 or int64 array of the shape (rows, ids) or (rows, texts, ids)."""
     cdef BorrowedBuffer owner = BorrowedBuffer.__new__(BorrowedBuffer)
     cdef Py_buffer* view = &owner.view
     PyObject_GetBuffer(array, view, PyBUF_STRIDES)

@@ -1,4 +1,5 @@
 # The texts of one side of a batch, in a form that threads can read without the GIL.
+# Needs tokens.pxi.
 
 cimport cython
 from cpython.object cimport PyObject
@@ -11,16 +12,18 @@ from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.text cimport ASCII, READY, UTF8, Source, source_has_ids
 from rouge_fast._native.tokens.utf8 cimport is_ascii
 
+NO_REFERENCES = 'the list is empty; give at least one reference, if only ""'
+
 
 @cython.final
 @cython.no_gc_clear
 cdef class Column:
-    """Rows of one or more texts, borrowed from `owner`, which nobody can change."""
+    """Rows of one or more texts. Their memory belongs to `owner`, which must not change."""
 
     cdef object owner
-    cdef PyObject** objects  # each a str or Tokens; or NULL, and then there are `sources`
+    cdef PyObject** objects  # each is a str or Tokens; NULL if `sources` holds the texts
     cdef Buffer sources  # Source
-    cdef Buffer offsets  # Py_ssize_t: each row's first text, and the count; empty for one a row
+    cdef Buffer offsets  # Py_ssize_t: each row's first text, then n_texts; empty if not grouped
     cdef Py_ssize_t n_rows
     cdef Py_ssize_t n_texts
     cdef readonly Py_ssize_t size  # about how many characters it holds
@@ -33,14 +36,14 @@ cdef class Column:
         return self.n_rows
 
     cdef inline Py_ssize_t first_text(self, Py_ssize_t row) noexcept nogil:
-        """`row` may be the number of rows."""
+        """Return the index of a row's first text. For `n_rows`, return the number of texts."""
         return row if self.offsets.data == NULL else (<Py_ssize_t*>self.offsets.data)[row]
 
     cdef inline Source source(self, Py_ssize_t i) noexcept nogil:
         if self.objects == NULL:
             return (<Source*>self.sources.data)[i]
         cdef int line
-        if i + 2 < self.n_texts:  # the strs of a list lie anywhere, so the processor cannot guess
+        if i + 2 < self.n_texts:  # the strs of a list are scattered in memory, so prefetch them
             for line in range(7):
                 prefetch(<void*>(<size_t>self.objects[i + 2] + 64 * line))
         return source_of(self.objects[i])
@@ -83,7 +86,7 @@ cdef class Column:
 
     @staticmethod
     def from_objects(tuple rows not None, bint grouped):
-        """Take rows that are texts or, if `grouped`, lists or tuples of them; or return None."""
+        """Take rows that are texts or, if `grouped`, lists of texts. Return None for any others."""
         cdef Column column = Column.__new__(Column)
         column.n_rows = len(rows)
         if column.take_objects(rows):
@@ -110,7 +113,7 @@ cdef class Column:
 
     @staticmethod
     def from_lines(bytes data not None):
-        """Take the lines of UTF-8 `data`. Each ends at a line feed, or the last at the end."""
+        """Take the lines of UTF-8 `data`. The last line needs no line feed."""
         cdef Column column = Column.__new__(Column)
         cdef const char* start = data
         cdef const char* end = start + len(data)

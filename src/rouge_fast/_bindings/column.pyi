@@ -1,5 +1,7 @@
 from typing import final
 
+NO_REFERENCES: str
+
 @final
 class Column:
     @property

@@ -1,4 +1,5 @@
-# Tokens that Python made, as Words; and the built-in text rules, one at a time, for Python.
+# Converts Python's tokens to Words, and lets Python call each built-in text rule.
+# Needs workspace.pxi.
 
 cimport cython
 from cpython.mem cimport PyMem_Free
@@ -10,6 +11,7 @@ from libc.string cimport memcpy
 
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.interrupts cimport InterruptCheck, count_work
+from rouge_fast._native.pairs.scoring cimport ScoringState
 from rouge_fast._native.tokens.porter cimport porter_stem
 from rouge_fast._native.tokens.reading cimport refuse_early
 from rouge_fast._native.tokens.sentences cimport sentence_end
@@ -18,7 +20,7 @@ from rouge_fast._native.tokens.text cimport (
     ASCII, READY, UCS1, UCS2, UCS4, Document, Source, Text, document_free, source_character,
     text_clear, text_end_sentence, text_reserve,
 )
-from rouge_fast._native.tokens.tokenize cimport refuse_length, tokenize
+from rouge_fast._native.tokens.tokenize cimport Tokenizer, refuse_length, tokenize
 from rouge_fast._native.tokens.transcode cimport TokenRule
 from rouge_fast._native.tokens.unicode cimport (
     BOUNDARY, JOINING, SOLITARY, Normalizer, character, normalize,
@@ -59,7 +61,7 @@ cdef class Tokens:
 
 
 cdef inline Source source_of(PyObject* text) noexcept nogil:
-    """For an object that `text_size` has accepted."""
+    """Return the memory of a str or Tokens. `text_size` must have accepted the object."""
     if not is_str(text):
         return Source(&(<Tokens>text).document, (<Tokens>text).document.whole.length, READY)
     if str_is_ascii(text):
@@ -71,7 +73,7 @@ cdef inline Source source_of(PyObject* text) noexcept nogil:
 
 
 cdef inline Py_ssize_t text_size(object text) except -2:
-    """About how many characters a str or Tokens has, or -1 for any other object."""
+    """Estimate the characters in a str or Tokens. Return -1 for any other object."""
     if is_str(<PyObject*>text):
         str_prepare(text)
         return str_length(<PyObject*>text)
@@ -89,7 +91,7 @@ cdef Source str_source(object text) except *:
 cdef class Encoder:
     """Makes Tokens from lists of hashable objects.
 
-    With `typed`, tokens must be str or int, and an int is the Word that it is in an array.
+    With `typed`, tokens must be str or int, and an int gives the same Word as in an array of ids.
     """
 
     cdef dict numbers
@@ -126,7 +128,7 @@ cdef class Encoder:
         return text_end_sentence(text, text.length)
 
     def encode(self, tokens, sentences=None):
-        """`sentences`, lists of tokens, serve summary-level metrics in place of `tokens`."""
+        """Return a text as Tokens. If `sentences` are given, ROUGE-Lsum uses their tokens."""
         cdef Tokens ready = Tokens.__new__(Tokens)
         self.add_sentence(&ready.document.whole, tokens)
         if sentences is not None:
@@ -134,6 +136,14 @@ cdef class Encoder:
             for sentence in sentences:
                 self.add_sentence(&ready.document.split, sentence)
         return ready
+
+    def count_words(self):
+        return len(self.numbers)
+
+    def forget_words(self, Py_ssize_t count):
+        """Forget the words that came after `count_words` returned `count`."""
+        while len(self.numbers) > count:
+            self.numbers.popitem()
 
 
 cdef bytes spelling_of(str token):
@@ -164,14 +174,15 @@ def split_tokens(text, TokenRule rule, Py_ssize_t max_tokens=INT32_MAX):
     """Return a built-in tokenizer's tokens, and whether it dropped most letters."""
     cdef Workspace workspace = borrow_workspace()
     cdef ScoringState* state = &workspace.state
-    cdef Text* room = &state.prediction_room.whole
-    spellings_trim(&state.reader.tokenizer.long_words)
-    text_clear(room)
+    cdef Tokenizer* tokenizer = &state.reader.tokenizer
+    cdef InterruptCheck* interrupts = &state.pair.interrupts
+    cdef Text* words = &state.prediction_room.whole
+    spellings_trim(&tokenizer.long_words)
+    text_clear(words)
     cdef Source source = str_source(text)
-    refuse_early(&state.reader.tokenizer, rule, source, max_tokens, room, &state.pair.interrupts)
-    tokenize(&state.reader.tokenizer, rule, source, False, max_tokens, room, &state.pair.interrupts)
-    tokens = spell_words(&state.reader.tokenizer.long_words, room, &state.pair.interrupts)
-    result = tokens, state.reader.tokenizer.dropped_letters
+    refuse_early(tokenizer, rule, source, max_tokens, words, interrupts)
+    tokenize(tokenizer, rule, source, False, max_tokens, words, interrupts)
+    result = spell_words(&tokenizer.long_words, words, interrupts), tokenizer.dropped_letters
     return_workspace(workspace)
     return result
 
@@ -245,7 +256,7 @@ def is_word(text):
 
 
 def stem_porter(token):
-    """Return the stem of a str of four or more characters from a-z0-9, and any other token."""
+    """Stem a str of four or more characters from a-z0-9. Return any other token unchanged."""
     if not isinstance(token, str) or str_source(token).encoding != ASCII:
         return token
     cdef Source source = str_source(token)

@@ -1,4 +1,4 @@
-"""Finds the Arrow memory or the array of token ids behind a batch, to read it where it lies."""
+"""Finds the Arrow array or the array of token ids behind a batch, to read it without a copy."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ def is_table(batch: object) -> bool:
 
 
 def ids_among(tokens: Iterable[Any]) -> list[int]:
-    """The tokens that a borrowed array could hold."""
+    """Return the tokens that an array of 64-bit integers could hold."""
     return [token for token in tokens if isinstance(token, int) and -(2**63) <= token < 2**63]
 
 
 def borrow_column(batch: Any, name: str, *, ids: bool, grouped: bool) -> Column | None:
-    """Borrow a batch of strings, or with `ids` of rows of integers. None if it must be iterated."""
+    """Read strings, or with `ids` rows of integers, in place. Return None for any other batch."""
     if type(batch) in (list, tuple) or is_table(batch):
         return None
     if ids and getattr(batch, "ndim", 1) in (2, 2 + grouped):
@@ -32,14 +32,14 @@ def borrow_column(batch: Any, name: str, *, ids: bool, grouped: bool) -> Column 
 
 
 def _is_instance(value: object, module: str, *names: str) -> bool:
-    """Does not import the module: if nobody has, the value cannot be from there."""
+    """Check a class without importing its module. If it is not imported, it has no instances."""
     classes = (getattr(sys.modules.get(module), name, ()) for name in names)
     return isinstance(value, tuple(classes))
 
 
 def _arrow_exporter(batch: Any) -> Any:
     if _is_instance(batch, "pandas", "Series", "Index"):
-        batch = batch.array  # a Series would export Python's strings too, by copying them
+        batch = batch.array  # a Series also exports Python's strings, and copies them to do so
     if _is_instance(batch, "pandas.arrays", "ArrowExtensionArray"):
         batch = batch.__arrow_array__()
     elif _is_instance(batch, "datasets.arrow_dataset", "Column"):
@@ -51,7 +51,7 @@ def _arrow_exporter(batch: Any) -> Any:
 
 
 def _dataset_column(column: Any) -> Any:
-    """The Arrow array behind ``dataset[name]``, unless it is nested or a transform changes it."""
+    """Return the Arrow array of ``dataset[name]``, unless it is nested or has a transform."""
     dataset = column.source
     if not _is_instance(dataset, "datasets", "Dataset") or dataset.format["type"] == "custom":
         return None
@@ -63,7 +63,7 @@ def _id_column(batch: Any) -> Column | None:
 
     try:
         array = np.asanyarray(batch)
-    except (TypeError, RuntimeError):  # a tensor on a GPU, which can still make a list
+    except (TypeError, RuntimeError):  # a tensor on a GPU gives no array, but it gives a list
         return None
     if hasattr(array, "mask") or array.dtype.kind not in "iu" or 0 in array.shape[1:]:
         return None

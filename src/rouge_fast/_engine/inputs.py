@@ -1,21 +1,24 @@
-"""Turns what users pass as texts and batches into what the core reads."""
+"""Checks the texts and batches that users pass, and converts them for the core."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, KeysView, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Iterator, KeysView, Mapping, Sequence, Set
+from contextlib import contextmanager
 from itertools import filterfalse
 from typing import Any
 
 from rouge_fast import _core
 from rouge_fast._core import Column, Tokens
 from rouge_fast._engine.arrays import borrow_column, is_table
-from rouge_fast._engine.text.rules import TextRules, TooLongError
+from rouge_fast._engine.text.rules import TextRules
+from rouge_fast._utils.errors import InputError
 
 _MAX_CACHED_STEMS = 200_000
+_SIDES = {"prediction": "predictions", "reference": "references"}
 
 
 def as_rows(batch: Any, name: str) -> tuple[Any, ...]:
-    """Return the items of any ordered iterable, as plain Python objects where it can give them."""
+    """Return the items of any ordered iterable. An array's items become plain Python objects."""
     if type(batch) in (list, tuple):
         return tuple(batch)
     if isinstance(batch, (str, bytes, bytearray)):
@@ -42,7 +45,7 @@ def as_rows(batch: Any, name: str) -> tuple[Any, ...]:
 
 
 def describe(value: object) -> str:
-    """Name what stands in place of a text."""
+    """Return the name of a value's type, or "None", "NaN", "NA" or "NaT" for a missing value."""
     if value is None:
         return "None"
     name = type(value).__name__
@@ -51,8 +54,23 @@ def describe(value: object) -> str:
     return "NaN" if name.startswith("float") and value != value else name
 
 
+def _spell_place(name: str, row: int | None = None, member: int | None = None) -> str:
+    return name + "".join(f"[{index}]" for index in (row, member) if index is not None)
+
+
+def _place_fields(name: str, row: int | None = None, member: int | None = None) -> dict[str, Any]:
+    place = _spell_place(name, row, member) if row is None or member is not None else None
+    return {"side": _SIDES.get(name, name), "row": row, "place": place}
+
+
+def locate(error: InputError, name: str, row: int | None = None, member: int | None = None) -> None:
+    """Add a place to the error for a text over `max_tokens`. Leave a user's own error unchanged."""
+    if error.option == "max_tokens" and error.side is None:
+        error._at(**_place_fields(name, row, member))
+
+
 def _hint_for(value: object, place: str) -> str:
-    """What to do about a value that should have been a str."""
+    """Return advice on a value that should have been a str."""
     if describe(value) in ("None", "NaN", "NA", "NaT"):
         return 'use "" for a missing text'
     if isinstance(value, (bytes, bytearray)):
@@ -78,7 +96,7 @@ def _is_sequence(value: object) -> bool:
 
 
 def _checked_stem(stem: Any, token: Hashable) -> Hashable:
-    """A look-up such as `dict.get` gives None for every unknown word, and those would all match."""
+    """Refuse None: `dict.get` returns it for every unknown word, and those would all match."""
     if type(stem) is str or stem is token:
         return stem
     if stem is None or not isinstance(stem, Hashable):
@@ -92,31 +110,30 @@ def _checked_stem(stem: Any, token: Hashable) -> Hashable:
 class Preparer:
     """Prepares the texts of one call or one index. Only its own results can be compared.
 
-    Parameters
-    ----------
-    rules
-        The scorer's text options.
-    by_sentence
-        Whether a metric needs sentences.
+    Where a method takes `name`, `row` and `member`, they give the text's place for errors.
     """
 
     def __init__(self, rules: TextRules, by_sentence: bool) -> None:
         self.rules = rules
         self.is_native = rules.is_native(by_sentence)
-        self.dropped_letters = False  # by the "ascii" tokenizer, in Python's hands
+        self.dropped_letters = False  # set if "ascii" dropped most letters of a text prepared here
         self._by_sentence = by_sentence and rules.tokenizer is not None
         self._encoder = _core.Encoder(typed=rules.tokenizer is None)
         self._stems: dict[Hashable, Hashable] = {}
         self._seen: dict[str, Tokens] = {}
 
-    def check(self, text: Any, place: str) -> None:
+    def check(
+        self, text: Any, name: str, row: int | None = None, member: int | None = None
+    ) -> None:
+        """Raise TypeError unless `text` is a str or, with tokenizer=None, a sequence."""
         if self.rules.tokenizer is None:
             if not _is_sequence(text):
                 raise TypeError(
-                    f"{place} is {describe(text)}, but with tokenizer=None each text is a list"
-                    " of tokens"
+                    f"{_spell_place(name, row, member)} is {describe(text)}, but with"
+                    " tokenizer=None each text is a list of tokens"
                 )
         elif not isinstance(text, str):
+            place = _spell_place(name, row, member)
             raise TypeError(f"{place} is {describe(text)}, not a str; {_hint_for(text, place)}")
 
     def refine(self, tokens: list[Any]) -> list[Any]:
@@ -134,12 +151,12 @@ class Preparer:
         return [stems[token] for token in tokens]
 
     def tokens(self, text: Any) -> list[Any]:
-        """The tokens of a whole text that get scored."""
+        """Return the tokens of a whole text that get scored."""
         tokens, dropped_letters = self.rules.cut(text)
         self.dropped_letters |= dropped_letters
         return self.refine(tokens)
 
-    def _encode(self, text: str) -> Tokens:
+    def _encode(self, text: Any) -> Tokens:
         rules = self.rules
         tokens, dropped_letters = rules.cut(text)
         self.dropped_letters |= dropped_letters
@@ -148,35 +165,43 @@ class Preparer:
         sentences = rules.cut_each(rules.cut_sentences(text), tokens)
         return self._encoder.encode(self.refine(tokens), list(map(self.refine, sentences)))
 
-    def text(self, text: Any, place: str, *, remember: bool = True) -> str | Tokens:
+    def text(
+        self,
+        text: Any,
+        name: str,
+        row: int | None = None,
+        member: int | None = None,
+        *,
+        remember: bool = True,
+    ) -> str | Tokens:
         """Check one text, and tokenize it unless the core can.
 
         With `remember`, an equal text is not tokenized again.
         """
-        self.check(text, place)
+        self.check(text, name, row, member)
         if self.is_native:
             return text  # type: ignore[no-any-return]
-        if self.rules.tokenizer is None:
-            try:
-                return self._encoder.encode(self.tokens(text))
-            except TypeError as error:
-                raise TypeError(f"{place}: {error}") from None
-            except TooLongError as error:
-                raise ValueError(f"{place}: {error}") from None
         try:
+            if self.rules.tokenizer is None:
+                return self._encode(text)
             ready = self._seen.get(text) or self._encode(text)
-        except TooLongError as error:
-            raise ValueError(f"{place}: {error}") from None
+        except TypeError as error:
+            if self.rules.tokenizer is not None:  # then it may come from the user's function
+                raise
+            raise TypeError(f"{_spell_place(name, row, member)}: {error}") from None
+        except InputError as error:
+            locate(error, name, row, member)
+            raise
         if remember:
             self._seen[text] = ready
         return ready
 
-    def group(self, texts: Any, place: str) -> tuple[str | Tokens, ...]:
+    def group(self, texts: Any, name: str, row: int | None = None) -> tuple[str | Tokens, ...]:
         """Prepare the references of one prediction."""
-        rows = as_rows(texts, place)
-        if not rows:
-            raise ValueError(f'{place} is empty; give at least one reference, if only ""')
-        return tuple(self.text(text, f"{place}[{i}]") for i, text in enumerate(rows))
+        members = as_rows(texts, _spell_place(name, row))
+        if not members:
+            raise InputError(_core.NO_REFERENCES, **_place_fields(name, row))
+        return tuple(self.text(text, name, row, i) for i, text in enumerate(members))
 
     def _is_group(self, item: Any) -> bool:
         if self.rules.tokenizer is not None:
@@ -196,11 +221,22 @@ class Preparer:
         column = Column.from_objects(rows, grouped) if self.is_native else None
         if column is None:
             ready = tuple(
-                self.group(item, f"{name}[{i}]")
+                self.group(item, name, i)
                 if grouped and self._is_group(item)
-                else self.text(item, f"{name}[{i}]")
+                else self.text(item, name, i)
                 for i, item in enumerate(rows)
             )
             column = Column.from_objects(ready, grouped)
         assert column is not None  # every row has been checked
         return column
+
+    @contextmanager
+    def temporary_words(self) -> Iterator[None]:
+        """Forget, at the end of the block, the words and texts that were first seen in it."""
+        seen, self._seen = self._seen, {}
+        n_words = self._encoder.count_words()
+        try:
+            yield
+        finally:
+            self._seen = seen
+            self._encoder.forget_words(n_words)

@@ -1,7 +1,7 @@
-# Finds the texts in an array of the Arrow C data interface, where they lie.
+# Finds the texts in an array of the Arrow C data interface, without copying them.
 #
-# The interface gives no sizes for most buffers, so those are the producer's promise. Everything
-# that it does give is checked: offsets, views and dictionary indices are never followed blindly.
+# The interface gives no sizes for most buffers, so the producer must be trusted on those. Offsets,
+# views and dictionary indices are checked against the sizes that it does give.
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.stdlib cimport atoi
@@ -50,7 +50,7 @@ cdef enum Layout:
     STRING_VIEWS
     SIGNED
     UNSIGNED
-    LISTS  # this and the rest are lists
+    LISTS  # this layout and those below it are lists
     LIST_VIEWS
     FIXED_LISTS
 
@@ -62,9 +62,9 @@ cdef struct ArrowType:
 
 cdef struct ArrowShape:
     bint is_grouped
-    ArrowType group  # of a row, if `is_grouped`
+    ArrowType group  # the type of a row, if `is_grouped`
     ArrowType text  # strings, indices into a dictionary, or lists of ids
-    ArrowType inner  # of the dictionary's strings, or of the ids
+    ArrowType inner  # the type of the dictionary's strings, or of the ids
 
 
 cdef struct ArrowRange:
@@ -73,7 +73,7 @@ cdef struct ArrowRange:
 
 
 cdef enum ArrowFault:
-    ARROW_SOUND
+    ARROW_OK
     ARROW_NULL
     ARROW_NULL_ID
     ARROW_EMPTY_GROUP
@@ -126,7 +126,10 @@ cdef inline bint fit_text(const ArrowSchema* schema, bint ids, ArrowShape* shape
 cdef inline bint arrow_fit_shape(
     const ArrowSchema* schema, bint ids, bint grouped, ArrowShape* shape
 ) noexcept nogil:
-    """Is each row a text (a string, or with `ids` a list of them), or if `grouped` several?"""
+    """Fill in `shape`. Return whether each row is a text or, if `grouped`, a list of texts.
+
+    A text is a string, or with `ids` a list of integers.
+    """
     shape.is_grouped = not fit_text(schema, ids, shape)
     if not shape.is_grouped:
         return True
@@ -160,7 +163,7 @@ cdef inline ArrowFault arrow_list(
             )
     if not 0 <= items.start <= items.stop <= array.children[0].length:
         return ARROW_CORRUPT
-    return ARROW_SOUND
+    return ARROW_OK
 
 
 cdef inline ArrowFault find_view(const ArrowArray* array, int64_t i, Source* text) noexcept nogil:
@@ -168,14 +171,14 @@ cdef inline ArrowFault find_view(const ArrowArray* array, int64_t i, Source* tex
     cdef int64_t length = load_integer(view, 4, 0)
     if 0 <= length <= 12:
         text[0] = Source(view + 4, length, UTF8)
-        return ARROW_SOUND
+        return ARROW_OK
     cdef int64_t buffer = load_integer(view, 4, 2), start = load_integer(view, 4, 3)
     if length < 0 or start < 0 or not 0 <= buffer < array.n_buffers - 3:
         return ARROW_CORRUPT
     if start + length > load_integer(array.buffers[array.n_buffers - 1], 8, buffer):
         return ARROW_CORRUPT
     text[0] = Source(<const char*>array.buffers[2 + buffer] + start, length, UTF8)
-    return ARROW_SOUND
+    return ARROW_OK
 
 
 cdef inline ArrowFault find_string(
@@ -195,7 +198,7 @@ cdef inline ArrowFault find_string(
         text[0] = Source(<const char*>"", 0, UTF8)
     else:
         text[0] = Source(<const char*>array.buffers[2] + start, stop - start, UTF8)
-    return ARROW_SOUND
+    return ARROW_OK
 
 
 cdef inline ArrowFault find_entry(
@@ -228,7 +231,7 @@ cdef inline ArrowFault find_ids(
     text[0] = Source(NULL, items.stop - items.start, IDS32 if shape.inner.width == 4 else IDS64)
     if text.length:
         text.data = <const char*>ids.buffers[1] + shape.inner.width * (ids.offset + items.start)
-    return ARROW_SOUND
+    return ARROW_OK
 
 
 cdef inline ArrowFault arrow_text(

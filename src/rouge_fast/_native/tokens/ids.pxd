@@ -19,7 +19,7 @@ cdef inline Word id_word(int64_t value) noexcept nogil:
 
 
 cdef inline int64_t load_integer(const void* buffer, int width, int64_t i) noexcept nogil:
-    """Of 4 or 8 bytes. Buffers need not be aligned."""
+    """Return integer `i` of a buffer, which need not be aligned. `width` is 4 or 8 bytes."""
     cdef int32_t narrow
     cdef int64_t wide
     if width == 4:

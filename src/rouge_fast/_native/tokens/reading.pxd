@@ -1,4 +1,4 @@
-# From a Source to the Document that gets scored: tokens, sentences, stop words, stems.
+# Reads a Source into a Document: finds tokens and sentences, removes stop words, and stems.
 
 from libc.stdint cimport uint8_t
 
@@ -34,12 +34,12 @@ cdef struct TextRules:
     SentenceRule sentences
     Stemmer stemmer
     const StopWords* stop_words  # or NULL
-    Vocabulary ignored_ids  # the stop words of rows of ids
+    Vocabulary ignored_ids  # the ids to skip in a row of ids
     Py_ssize_t max_tokens
 
 
 cdef struct Reader:
-    # One thread's memory. Long Words are comparable only if one reader made them.
+    # One thread's memory. Long Words can be compared only if the same reader made them.
     Tokenizer tokenizer
     StemCache stems
 
@@ -58,9 +58,9 @@ cdef inline int refuse_early(
     Tokenizer* tokenizer, TokenRule rule, Source source, Py_ssize_t max_tokens, Text* room,
     InterruptCheck* interrupts,
 ) except -1 nogil:
-    """Tokenize ever longer starts of a source, so that refusing it costs what the limit allows.
+    """Refuse a text over `max_tokens` without reading all of it. `room` is left empty.
 
-    No start of a text has more tokens than the text. `room` is left empty.
+    This tokenizes prefixes of doubling length. No prefix has more tokens than the whole text.
     """
     cdef bint dropped_letters = tokenizer.dropped_letters
     cdef Py_ssize_t stop = 2 * max_tokens + 64
@@ -79,7 +79,7 @@ cdef inline int read_sentences(
     Reader* reader, const TextRules* rules, Source source, Text* text, InterruptCheck* interrupts
 ) except -1 nogil:
     cdef Tokenizer* tokenizer = &reader.tokenizer
-    cdef bint dropped_letters = tokenizer.dropped_letters  # a verdict on whole texts only
+    cdef bint dropped_letters = tokenizer.dropped_letters  # only whole texts may set this flag
     cdef Py_ssize_t start, stop = 0
     if source.encoding == UTF8:
         decode_utf8(&source, &tokenizer.decoded)

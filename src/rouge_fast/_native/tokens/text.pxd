@@ -24,7 +24,7 @@ ctypedef fused character_t:
 
 
 cdef struct Source:
-    # Borrowed memory.
+    # A Source does not own its memory.
     const void* data
     Py_ssize_t length  # in the encoding's units
     Encoding encoding
@@ -33,7 +33,7 @@ cdef struct Source:
 cdef struct Text:
     Word* words
     Py_ssize_t length
-    uint32_t* sentence_ends  # rising, and the last is `length`: no sentence is empty
+    uint32_t* sentence_ends  # no sentence is empty, and the last one ends at `length`
     Py_ssize_t n_sentences
     Buffer word_memory
     Buffer sentence_memory
@@ -42,12 +42,12 @@ cdef struct Text:
 cdef struct Document:
     # Tokenizing sentence by sentence can give other tokens than tokenizing the whole text.
     Text whole
-    Text split  # for summary-level metrics, if `is_split`; otherwise `whole` serves them too
+    Text split  # ROUGE-Lsum uses this if `is_split`, and otherwise `whole`
     bint is_split
 
 
 cdef inline int source_width(Source source) noexcept nogil:
-    """The bytes in a unit. Not for READY."""
+    """Return the size of one unit in bytes. The encoding must not be READY."""
     if source.encoding == UCS4 or source.encoding == IDS32:
         return 4
     return 2 if source.encoding == UCS2 else 8 if source.encoding == IDS64 else 1
@@ -63,7 +63,7 @@ cdef inline Source source_slice(Source source, Py_ssize_t start, Py_ssize_t stop
 
 
 cdef inline uint32_t source_character(Source source, Py_ssize_t i) noexcept nogil:
-    """Not for UTF8."""
+    """Return character `i`. The encoding must have a fixed width, which UTF8 does not."""
     if source.encoding == UCS4:
         return (<const uint32_t*>source.data)[i]
     if source.encoding == UCS2:

@@ -1,4 +1,4 @@
-# A growing set of words, numbered from 0 in the order in which they came.
+# A growing set of words, numbered from 0 in the order in which they were added.
 
 from libc.stdint cimport uint32_t, uint64_t
 
