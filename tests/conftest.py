@@ -12,6 +12,7 @@ from rouge_fast import _core
 OPTIONAL = {
     *("dask", "distributed", "icu4py", "jieba", "pyarrow", "rjieba", "sentencex", "Stemmer"),
     *("datasets", "mypy", "pandas", "polars", "rapidfuzz", "scipy"),
+    *("openpyxl", "pyonmttok", "python_calamine"),
 }
 
 # A busy machine, a sanitizer or an emulator is no failure.

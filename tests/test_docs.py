@@ -31,7 +31,8 @@ DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 MODULES = [
     module.name
     for module in pkgutil.walk_packages(rouge_fast.__path__, "rouge_fast.")
-    if not module.name.endswith("__main__")
+    # .ci/integration runs the examples that need torch.
+    if not module.name.endswith("__main__") and ".compat.torchmetrics" not in module.name
 ]
 
 

@@ -1,4 +1,13 @@
-# The one extension. Kernels are in _native/, and what joins them to Python is in _bindings/.
+# The one extension. The kernels are in _native/, and _bindings/ joins them to Python.
+#
+# The four hot loops are in _native/pairs/:
+#
+#   LCS            lcs.pxd            next_row (short.pxd for references of up to 128 tokens)
+#   Weighted LCS   weighted_lcs.pxd   weighted_lcs_counts
+#   Union LCS      union_lcs.pxd      trace_bundle_body (long_sentence.pxd for long sentences)
+#   Skip-bigrams   skip_bigram.pxd    skip_bigram_hits
+#
+# docs/architecture.md follows a pair from its texts to its scores.
 
 from libc.string cimport memcpy
 

@@ -5,8 +5,8 @@ import pytest
 from rouge_metric import PyRouge
 from rouge_score.rouge_scorer import RougeScorer
 
+from rouge_fast import dialects
 from rouge_fast.compat import pycocoevalcap, rouge, rouge155, rouge_chinese
-from rouge_fast.dialects._registry import DIALECTS
 from tests.cli.helpers import FILES, example, jsonl, write
 
 PAIRS = "examples/pairs.jsonl"
@@ -89,8 +89,8 @@ def test_rouge155_takes_resamples_for_its_mean(run):
 def test_rouge155_names_the_line_where_the_script_dies(run):
     files = ("-p", write("p.txt", "a\n" * 12), "-r", write("r.txt", "a\na\n!\n" + "a\n" * 9))
     message = run("score", *files, "--dialect", "rouge155", "--metrics", "rougeW").error
-    assert "a reference at r.txt, line 3 has no tokens" in message
-    assert message.endswith("leave out that item, or rougeW")
+    assert "r.txt, line 3: the reference has no tokens" in message
+    assert message.endswith("leave out this item, or leave out ROUGE-W")
 
 
 def test_an_empty_text_counts_as_zero_where_the_original_raises(run):
@@ -125,7 +125,7 @@ def test_what_a_dialect_lacks_is_refused(run, options, problem):
 def test_every_row_is_what_score_gives(run):
     document = run("dialects", *FILES, "--json").json
     names = {row["dialect"] for row in document["dialects"]}
-    assert names == {"rouge-fast", *DIALECTS} - {"rouge-chinese+jieba"}
+    assert names == set(dialects.names()) - {"rouge-chinese+jieba"}
     assert len({row["signature"] for row in document["dialects"]}) == len(document["dialects"])
     for row in document["dialects"]:
         options = ("--dialect", row["dialect"], "--stemmer", "porter" if row["stemmed"] else "none")
@@ -183,4 +183,4 @@ def test_compare_takes_a_dialect(run):
 @pytest.mark.parametrize("name", ["rouge155", "rouge-metric"])
 def test_compare_says_where_a_scorer_averages_otherwise(run, name):
     outcome = run("compare", *FILES, "-p", "examples/baseline.txt", "--dialect", name)
-    assert f"plain means of the items' scores; {name} itself" in outcome.err
+    assert "plain means of the items' scores; the dialect itself" in outcome.err

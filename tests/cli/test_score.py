@@ -276,3 +276,9 @@ def test_an_input_is_never_overwritten(run):
     assert Path("examples/pairs.jsonl").read_bytes() == content
     write("p/1.txt", "a")
     assert "input folder" in run("score", "-p", "p", "-r", "p", "--per-item", "p/x.csv").error
+
+
+def test_a_sentence_marker_is_in_the_signature(run):
+    for command in (["score"], ["dialects"], ["compare", "-p", "examples/baseline.txt"]):
+        document = run(*command, *FILES, "--sentence-marker", "<n>", "--json").json
+        assert document["signature"] == SCORER.signature + '|sentence_marker:"<n>"'

@@ -25,7 +25,7 @@ POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 def public_modules():
     yield from ("rouge_fast", "rouge_fast.cli")
     for module in pkgutil.walk_packages(rouge_fast.__path__, "rouge_fast."):
-        if "._" not in module.name and ".cli" not in module.name:
+        if not any(part in module.name for part in ("._", ".cli", ".torchmetrics")):
             yield module.name
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module
 from types import FrameType, ModuleType
@@ -12,6 +13,7 @@ from typing import Any, TypeVar
 
 # The command sets this, so that messages name its flags and not Python's keywords.
 NAMES_FLAGS = ContextVar("rouge_fast.names_flags", default=False)
+_COLLECTED: ContextVar[list[RougeWarning] | None] = ContextVar("rouge_fast.warnings", default=None)
 
 _ANY_VALUE: Any = object()
 _Self = TypeVar("_Self", bound="_Located")
@@ -135,14 +137,28 @@ def spell_option(keyword: str, value: object = _ANY_VALUE) -> str:
     return f"--{name} {shlex.quote(text)}"
 
 
-def warn(problem: str | Warning, **fields: Any) -> None:
+@contextmanager
+def collected_warnings() -> Iterator[list[RougeWarning]]:
+    """Put this thread's calls of `warn` in a list. `warnings.catch_warnings` is not thread-safe."""
+    collected: list[RougeWarning] = []
+    token = _COLLECTED.set(collected)
+    try:
+        yield collected
+    finally:
+        _COLLECTED.reset(token)
+
+
+def warn(problem: str | RougeWarning, **fields: Any) -> None:
     """Give a RougeWarning that points at the first caller outside this package."""
+    warning = RougeWarning(problem, **fields) if isinstance(problem, str) else problem
+    if (collected := _COLLECTED.get()) is not None:
+        collected.append(warning)
+        return
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "rouge_fast":
         frame = frame.f_back
         level += 1
-    warning = RougeWarning(problem, **fields) if isinstance(problem, str) else problem
     warnings.warn(warning, stacklevel=level)
 
 

@@ -51,8 +51,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             try:
                 return _dispatch(list(sys.argv[1:] if argv is None else argv))
             finally:
-                sys.stdout.flush()  # a closed pipe or a full disk must show itself here
-    except InputError as error:
+                sys.stdout.flush()  # A closed pipe or a full disk must raise here.
+    except (InputError, ImportError) as error:  # The second names an extra to install.
         return _fail(str(error))
     except BrokenPipeError:
         _discard_output()

@@ -1,4 +1,4 @@
-"""Numbers on the command line, refused with a message that says what would do."""
+"""Converts the numbers on the command line, with errors that say what is allowed."""
 
 import argparse
 import math
@@ -20,7 +20,7 @@ def whole_number(least: int, most: int = 2**63 - 1) -> Callable[[str], int]:
 
 
 def level(text: str) -> float:
-    """A confidence level."""
+    """Convert a confidence level."""
     try:
         number = float(text)
     except ValueError:

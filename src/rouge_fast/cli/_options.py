@@ -1,18 +1,14 @@
-"""The options of a `Scorer` on the command line."""
+"""The flags that choose how texts are scored."""
 
 import argparse
-import re
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from typing import Any
 
-import rouge_fast
-from rouge_fast._utils.errors import InputError
 from rouge_fast.cli._argument_types import whole_number
 from rouge_fast.io._options import ReadOptions
 from rouge_fast.io._text_file import TextFile
 
-# The keywords of `Scorer`. An option that was not given is None, which leaves its default.
+# These are keywords of `Scorer` or of a dialect. A flag that was not given leaves the default.
 _KEYWORDS = (
     "metrics",
     "tokenizer",
@@ -22,22 +18,13 @@ _KEYWORDS = (
     "multi_reference",
     "beta",
     "max_tokens",
-)
-# The library's advice, and the same in the command's words.
-_ADVICE = (
-    (r'sentences="punctuation" \((--sentences punctuation)\)', r"\1 or --sentence-marker"),
-    ('the "unicode" tokenizer', "--tokenizer unicode"),
-    (r"(?:Scorer\()?max_tokens(?:=\.*\)?)?(?: \(--max-tokens\))?", "--max-tokens"),
-    ("multi_reference", "--multi-reference"),
-    (r"math\.inf", "inf"),
-    (r"reference \d+ of evaluation \d+ \((references\[\d+\])\)", r"a reference at \1"),
-    ("that evaluation, or -w$", "that item, or rougeW"),
-    (", (?:a callable or None|or a callable)", ""),
+    "eos",
+    "exceptions",
 )
 
 
 def add_scorer_options(parser: argparse.ArgumentParser, *, pairs: bool = True) -> None:
-    """`pairs=False` leaves out --metrics and --multi-reference."""
+    """Add the flags of a `Scorer`. `pairs=False` leaves out --metrics and --multi-reference."""
     group = parser.add_argument_group("scoring")
     if pairs:
         group.add_argument(
@@ -84,11 +71,11 @@ def add_workers_option(group: "argparse._ActionsContainer") -> None:
 
 
 def scorer_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The options that were given, for `Scorer`, `Index` or `deduplicate`."""
+    """Return the options that were given, as the library takes them."""
     values = {name: getattr(arguments, name, None) for name in _KEYWORDS}
     keywords = {name: value for name, value in values.items() if value is not None}
     if keywords.get("stemmer") == "none":
-        del keywords["stemmer"]
+        keywords["stemmer"] = None
     if "stopwords" in keywords:
         options = ReadOptions(encoding=getattr(arguments, "encoding", None))
         with closing(TextFile(keywords["stopwords"], options)) as file:
@@ -97,28 +84,8 @@ def scorer_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def option_paths(arguments: argparse.Namespace) -> list[str]:
-    """The files that these options read, which no output may replace."""
+    """List the files that these options read, which no output may replace."""
     return [arguments.stopwords] if arguments.stopwords else []
-
-
-def build_scorer(arguments: argparse.Namespace) -> rouge_fast.Scorer:
-    with refusals_as_input_errors():
-        return rouge_fast.Scorer(**scorer_keywords(arguments))
-
-
-@contextmanager
-def refusals_as_input_errors() -> Iterator[None]:
-    """The library's word on a bad option or a missing extra becomes the command's."""
-    try:
-        yield
-    except (ValueError, ImportError) as error:
-        raise InputError(in_command_line_terms(str(error))) from None
-
-
-def in_command_line_terms(message: str) -> str:
-    for pattern, replacement in _ADVICE:
-        message = re.sub(pattern, replacement, message)
-    return message
 
 
 def _workers(text: str) -> int:

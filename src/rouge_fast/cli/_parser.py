@@ -16,7 +16,7 @@ class Parser(argparse.ArgumentParser):
             description=description,
             epilog=f"examples:\n{examples}" if examples else None,
             formatter_class=argparse.RawDescriptionHelpFormatter,
-            allow_abbrev=False,  # or every new option could break somebody's script
+            allow_abbrev=False,  # Otherwise a new flag could break somebody's script.
         )
 
     def error(self, message: str) -> NoReturn:

@@ -4,15 +4,16 @@ import sys
 import time
 from typing import Any
 
-_DELAY_SECONDS = 0.5  # shorter work is not worth importing rich for
+from rouge_fast._utils.progress import Silent
+
+_DELAY_SECONDS = 0.5  # Shorter work is not worth the time that importing rich takes.
 
 
-class Progress:
-    """A context manager. The bar appears once the work has lasted a while, and leaves no trace."""
+class Progress(Silent):
+    """Show a bar once the work has lasted a while, and erase it at the end."""
 
     def __init__(self, description: str, unit: str = "pairs") -> None:
-        self._description = description
-        self._unit = unit
+        super().__init__(description, unit)
         self._due = time.monotonic() + _DELAY_SECONDS
         self._state: dict[str, Any] = {"total": None, "done": ""}
         self._bar: Any = None
@@ -23,7 +24,7 @@ class Progress:
             import threading
 
             self._lock = threading.Lock()
-            # For work that is one long step, and so makes no update.
+            # The timer shows the bar for work that is one long step and makes no update.
             self._timer = threading.Timer(2 * _DELAY_SECONDS, self._show)
             self._timer.start()
         return self
@@ -36,11 +37,10 @@ class Progress:
             self._bar.stop()
 
     def update(self, done: int, fraction: float | None) -> None:
-        """`done` units are finished, which is this share of the work, if that is known."""
         if self._timer is None:
             return
         total = None if fraction is None else 1
-        self._state = {"total": total, "completed": fraction, "done": f"{done:,} {self._unit}"}
+        self._state = {"total": total, "completed": fraction, "done": f"{done:,} {self.unit}"}
         if time.monotonic() >= self._due:
             self._show()
 
@@ -64,5 +64,5 @@ class Progress:
             transient=True,
             redirect_stdout=False,
         )
-        self._bar.add_task(self._description, total=None, done="")
+        self._bar.add_task(self.description, total=None, done="")
         self._bar.start()

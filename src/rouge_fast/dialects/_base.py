@@ -1,61 +1,221 @@
-"""What the commands need from any way of scoring, and the library's own way."""
+"""What every scorer of batches offers, and the class from which the dialects derive."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+import re
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any, ClassVar, NamedTuple, Protocol
 
-import rouge_fast
 from rouge_fast._engine import Column
+from rouge_fast._engine.inputs import as_rows
+from rouge_fast._metrics import parse_metrics
+from rouge_fast._results import Score, Scores
+from rouge_fast._scorer import DEFAULT_MAX_TOKENS, Scorer
+from rouge_fast._utils.errors import InputError, collected_warnings, spell_option
+from rouge_fast._version import __version__
+from rouge_fast.io._fields import as_list
 from rouge_fast.io._sources import Lines
 
-PARTS = ("precision", "recall", "fmeasure")
-
-Key = tuple[str, str]  # a metric and one of PARTS
-Columns = Mapping[Key, "memoryview[Any]"]  # a float for each item
+Key = tuple[str, str]  # A metric and a measure, such as ("rouge1", "recall").
+Columns = Mapping[Key, "memoryview[Any]"]  # Each holds a float for each item.
 References = Sequence[str | list[str]]
 
 
+class BatchScorer(Protocol):
+    """What `Scorer` and the dialects have in common.
+
+    Examples
+    --------
+    >>> from rouge_fast import dialects
+    >>> scorer = dialects.get("rouge-score", ["rouge2"], stemmer="porter")
+    >>> scorer.signature
+    'rouge-fast:...|dialect:rouge-score|metrics:rouge2|stemmer:porter'
+    """
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """The names of the metrics, in order."""
+
+    @property
+    def signature(self) -> str:
+        """The version and every option that can change a number."""
+
+    def score_batch(self, *, predictions: Any, references: Any, workers: int = 1) -> Scores:
+        """Score each item, with the parameters of `Scorer.score_batch`.
+
+        A measure that the dialect does not compute is NaN.
+        """
+
+    def score_corpus(
+        self, *, predictions: Any, references: Any, workers: int = 1
+    ) -> dict[str, Score]:
+        """Return each metric's score over all items, by the scorer's own kind of average.
+
+        A measure that the dialect does not compute is None.
+        """
+
+
+class Option(NamedTuple):
+    """An option that a dialect takes."""
+
+    default: Any
+    choices: tuple[Any, ...] = ()  # These are all its values, unless this is empty.
+    signed: str = "changed"  # The signature names it "always", "never" or when it is "changed".
+
+
 class Scored(NamedTuple):
-    columns: Columns
-    # Another scorer may report something other than the plain mean and our interval.
-    figures: Mapping[Key, float] | None = None
+    """The items' scores, and the original's figures if those are not our mean and interval."""
+
+    items: Scores
+    corpus: dict[str, Score] | None = None
     intervals: Mapping[Key, tuple[float, float]] | None = None
 
 
-class Rules(Protocol):
-    signature: str
-    streams: bool  # if not, `score` must be given all the items at once
-
-    def score(self, predictions: Sequence[str], references: References) -> Scored: ...
-
-
-class ScorerRules:
-    streams = True
-
-    def __init__(self, scorer: rouge_fast.Scorer, workers: int) -> None:
-        self._scorer = scorer
-        self._workers = workers
-        self.signature = scorer.signature
-
-    def score(self, predictions: Sequence[str], references: References) -> Scored:
-        scores = self._scorer.score_batch(
-            predictions=as_batch(predictions),
-            references=as_batch(references),
-            workers=self._workers,
-        )
-        return Scored(
-            {
-                (metric, part): column.cast("d")
-                for metric in scores.metrics
-                for part, column in zip(PARTS, scores._columns(metric), strict=True)
-            }
-        )
+COMMON_OPTIONS = {
+    "stemmer": Option(None, (None,), signed="always"),
+    "max_tokens": Option(DEFAULT_MAX_TOKENS, signed="never"),
+}
 
 
-def by_metric(values: Mapping[Key, object]) -> dict[str, dict[str, object]]:
-    """As JSON nests them. A part that a scorer does not compute is None."""
-    return {metric: {part: values.get((metric, part)) for part in PARTS} for metric, _ in values}
+class Dialect:
+    """Follows another scorer. A subclass declares what that scorer offers, and defines `_score`."""
+
+    name: ClassVar[str]
+    description: ClassVar[str]  # It says why the numbers differ from those of other scorers.
+    default_metrics: ClassVar[Sequence[str]] = ("rouge1", "rouge2", "rougeL")
+    metric_pattern: ClassVar[str]
+    metrics_in_words: ClassVar[str]
+    options: ClassVar[Mapping[str, Option]] = COMMON_OPTIONS
+    several_references: ClassVar[bool] = True
+    # For any other average than the plain mean, `_score` needs all the items at once.
+    average: ClassVar[str] = "mean"
+    # These two describe the `Scorer` that is most like the dialect.
+    tokenizer: ClassVar[str] = "whitespace"
+    l_is_summary_level: ClassVar[bool] = True
+
+    def __init__(self, metrics: Iterable[str] | None = None, **options: Any) -> None:
+        if isinstance(metrics, str):
+            parse_metrics(metrics)  # This raises the error that asks for a list.
+        self.metrics = tuple(dict.fromkeys(self.default_metrics if metrics is None else metrics))
+        for metric in self.metrics or [""]:
+            if not re.fullmatch(self.metric_pattern, metric):
+                raise InputError(
+                    f"{self.name} has no metric {metric!r}; choose from {self.metrics_in_words}",
+                    option="metrics",
+                )
+        self.settings = {name: option.default for name, option in self.options.items()} | options
+        for name, value in options.items():
+            if (choices := self.options[name].choices) and value not in choices:
+                listed = " or ".join(map(_spell, choices))
+                raise InputError(
+                    f"in the dialect {self.name}, {spell_option(name)} can only be {listed}",
+                    option=name,
+                )
+        self.signature = "|".join(self._signature_parts())
+        self._checker = self.similar_scorer(["rouge1"])
+
+    def _signature_parts(self) -> list[str]:
+        parts = [f"rouge-fast:{__version__}", f"dialect:{self.name}"]
+        parts.append(f"metrics:{','.join(self.metrics)}")
+        for name, (default, _, signed) in self.options.items():
+            if signed == "always" or (signed == "changed" and self.settings[name] != default):
+                parts.append(f"{name}:{_spell(self.settings[name])}")
+        return parts
+
+    def similar_scorer(self, metrics: Iterable[str], **options: Any) -> Scorer:
+        """Return the `Scorer` whose rules are closest. It counts tokens and marks matches."""
+        if self.l_is_summary_level:
+            metrics = ["rougeLsum" if metric == "rougeL" else metric for metric in metrics]
+        own = {name: self.settings[name] for name in ("stemmer", "max_tokens")}
+        return Scorer(metrics, **{"tokenizer": self.tokenizer, **own, **options})
+
+    def score_batch(self, *, predictions: Any, references: Any, workers: int = 1) -> Scores:
+        return self.score_items(predictions, references, workers).items
+
+    def score_corpus(
+        self, *, predictions: Any, references: Any, workers: int = 1
+    ) -> dict[str, Score]:
+        scored = self.score_items(predictions, references, workers)
+        return scored.corpus or without_nan(scored.items.mean())
+
+    def score_items(self, predictions: Any, references: Any, workers: int) -> Scored:
+        """Check the texts, and score them."""
+        texts, groups = as_rows(predictions, "predictions"), as_rows(references, "references")
+        every = [*texts, *chain.from_iterable(g if type(g) is list and g else [g] for g in groups)]
+        if (
+            len(texts) != len(groups)
+            or set(map(type, every)) != {str}
+            or max(map(len, every)) > self.settings["max_tokens"]
+        ):
+            with collected_warnings():  # Only its errors are wanted.
+                self._checker.score_batch(predictions=texts, references=groups)
+            groups = tuple(
+                g if isinstance(g, str) else list(as_rows(g, "references")) for g in groups
+            )
+        if not texts:
+            return Scored(self._as_scores([[]] * 3 * len(self.metrics)))
+        if not self.several_references:
+            groups = tuple(self._only_reference(group, row) for row, group in enumerate(groups))
+        return self._score(texts, groups, workers)
+
+    def _only_reference(self, references: str | list[str], row: int) -> str:
+        first, *others = as_list(references)
+        if others:
+            raise InputError(
+                f"{self.name} takes one reference, not {len(others) + 1}; choose one, as in "
+                f"{spell_option('reference_field', 'references.0')}",
+                side="references",
+                row=row,
+            )
+        return first
+
+    def _score(self, predictions: Sequence[str], references: References, workers: int) -> Scored:
+        raise NotImplementedError
+
+    def _as_scores(self, columns: Iterable[Iterable[float]]) -> Scores:
+        """Pack the precisions, recalls and F-measures of each metric in turn."""
+        data = b"".join(array("d", column) for column in columns)
+        return Scores(self.metrics, (len(data) // (24 * len(self.metrics)),), data, self.signature)
+
+    def _as_own(self, scores: Scores) -> Scores:
+        """Give the scores of `similar_scorer` this dialect's metric names and signature."""
+        return Scores(self.metrics, (len(scores),), scores._data, self.signature)
+
+    def __repr__(self) -> str:
+        return f"<Dialect {self.signature}>"
 
 
-def as_batch(texts: References) -> Any:
-    """What `score_batch` reads fastest."""
+def score_items(scorer: BatchScorer, predictions: Any, references: Any, workers: int) -> Scored:
+    if isinstance(scorer, Dialect):
+        return scorer.score_items(predictions, references, workers)
+    predictions, references = as_batch(predictions), as_batch(references)
+    return Scored(
+        scorer.score_batch(predictions=predictions, references=references, workers=workers)
+    )
+
+
+def as_batch(texts: Any) -> Any:
+    """Return the texts in the form that `Scorer.score_batch` reads fastest."""
     return Column.from_lines(texts.data) if isinstance(texts, Lines) else texts
+
+
+def columns_of(scores: Scores) -> Columns:
+    """Return the columns of the measures that were computed. This does not import NumPy."""
+    columns = {
+        (metric, measure): column.cast("d")
+        for metric in scores.metrics
+        for measure, column in zip(Score._fields, scores._columns(metric), strict=True)
+    }
+    return {key: column for key, column in columns.items() if not column or column[0] == column[0]}
+
+
+def without_nan(means: Mapping[str, Score]) -> dict[str, Score]:
+    """Write None for the measures that were not computed."""
+    return {
+        metric: Score._make(value if value == value else None for value in score)
+        for metric, score in means.items()
+    }
+
+
+def _spell(value: object) -> str:
+    return "none" if value is None else str(value)

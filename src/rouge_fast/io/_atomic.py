@@ -12,12 +12,12 @@ from rouge_fast._utils.errors import InputError
 
 @contextmanager
 def output_file(path: str, *, inputs: Iterable[str], binary: bool = False) -> Iterator[IO[Any]]:
-    """A file to write, which gets its name only if the block ends without an exception.
+    """Open a file that gets its name only if the block ends without an exception.
 
     Enter it before the work, so that a bad path is refused at once. Text is UTF-8 with LF, a name
-    that ends in .gz is packed, and "-" is standard output.
+    that ends in .gz is compressed, and "-" is standard output.
     """
-    with _binary_output(path, inputs) as file, _packed(file, path) as stream:
+    with _binary_output(path, inputs) as file, _compressed(file, path) as stream:
         if binary:
             yield stream
             return
@@ -27,14 +27,8 @@ def output_file(path: str, *, inputs: Iterable[str], binary: bool = False) -> It
         yield codecs.getwriter("utf-8")(stream, "backslashreplace")  # type: ignore[misc]
 
 
-def show(text: str) -> None:
-    """Print a result, whatever characters the terminal's encoding lacks."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
-
-
 @contextmanager
-def _packed(file: IO[bytes], path: str) -> Iterator[Any]:
+def _compressed(file: IO[bytes], path: str) -> Iterator[Any]:
     if not path.lower().endswith(".gz"):
         yield file
         return
@@ -53,14 +47,14 @@ def _binary_output(path: str, inputs: Iterable[str]) -> Iterator[IO[bytes]]:
     if not os.path.basename(path):
         raise InputError(f"cannot write {path!r}; give the name of a file")
     existing = _status(path)
-    if existing and not stat.S_ISREG(existing.st_mode):  # a pipe or a device has no name to take
+    if existing and not stat.S_ISREG(existing.st_mode):  # A pipe or a device cannot be replaced.
         with open(path, "wb") as file:
             yield file
         return
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
     _refuse_inputs(path, existing, _status(folder), inputs)
-    # After `> log`, /dev/stdout is that file, and a new one would lose all else that goes there.
+    # After `> log`, /dev/stdout is the log. Replacing it would lose the other output.
     for descriptor in (1, 2):
         if existing and (status := _status(descriptor)) and os.path.samestat(status, existing):
             with open(descriptor, "wb", closefd=False) as file:
@@ -88,7 +82,7 @@ def _binary_output(path: str, inputs: Iterable[str]) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _unwinding_on_termination() -> Iterator[None]:
-    """A job scheduler ends a process with SIGTERM, which would leave the temporary file behind."""
+    """Turn a job scheduler's SIGTERM into an exit that removes the temporary file."""
     import signal
     import threading
 

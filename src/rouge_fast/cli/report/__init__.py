@@ -1,8 +1,4 @@
-"""`rouge-fast report`: one HTML page that shows where the scores come from.
-
-`survey` reads the input once and keeps numbers and a few items; `page` lays them out, with
-`charts` and `items`.
-"""
+"""`rouge-fast report`: one HTML page that shows where the scores come from."""
 
 import argparse
 import sys
@@ -14,14 +10,22 @@ from typing import Any
 from rouge_fast import RougeWarning
 from rouge_fast._utils.errors import InputError, counted
 from rouge_fast.cli._argument_types import whole_number
-from rouge_fast.cli._input_options import add_input_arguments, open_pairs
-from rouge_fast.cli._options import add_scorer_options, build_scorer, option_paths
+from rouge_fast.cli._evaluating import (
+    add_evaluation_options,
+    build_scorer,
+    parse_arguments,
+    resampling_of,
+)
+from rouge_fast.cli._input_options import open_pairs
+from rouge_fast.cli._options import option_paths
 from rouge_fast.cli._parser import Parser
-from rouge_fast.cli.report.data import ReportData
+from rouge_fast.cli._printing import show
+from rouge_fast.cli._progress import Progress
 from rouge_fast.cli.report.page import MOST_SYSTEMS, render
-from rouge_fast.evaluation._comparison import add_comparison_options, compared_systems
-from rouge_fast.evaluation._intervals import parse_arguments
-from rouge_fast.io._atomic import output_file, show
+from rouge_fast.evaluation._comparison import compared
+from rouge_fast.evaluation._report_data import ReportData
+from rouge_fast.evaluation._scoring import Evaluation
+from rouge_fast.io._atomic import output_file
 
 _DESCRIPTION = """\
 Write one self-contained HTML page: scores with intervals, their distributions, score against
@@ -44,20 +48,21 @@ def main(argv: list[str] | None = None) -> int:
             )
         inputs = [*reader.paths, *option_paths(arguments)]
         file = stack.enter_context(output_file(arguments.output, inputs=inputs))
-        survey = ReportData(scorer, reader.systems, arguments.items)
-        survey.read(reader, arguments.workers)
-        statistics = compared_systems(survey.systems, survey.tallies, arguments)
-        file.write(render(survey, statistics, notes, arguments))
+        evaluation = Evaluation(
+            scorer, reader.systems, workers=arguments.workers, keep=["fmeasure"], lengths=True
+        )
+        data, resampling = ReportData(evaluation, arguments.items), resampling_of(arguments)
+        evaluation.read(reader, data.add, Progress)
+        statistics = compared(evaluation, resampling, Progress)._document["systems"]
+        file.write(render(data, statistics, notes, resampling, arguments.title))
     if arguments.output != "-":
-        show(f"wrote {arguments.output} ({counted(survey.count, 'item')})")
+        show(f"wrote {arguments.output} ({counted(data.count, 'item')})")
     return 0
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = Parser("report", description=_DESCRIPTION, examples=_EXAMPLES)
-    add_input_arguments(parser)
-    add_scorer_options(parser)
-    add_comparison_options(parser)
+    add_evaluation_options(parser, tests=True)
     group = parser.add_argument_group("output")
     group.add_argument(
         "-o", "--output", required=True, metavar="FILE", help="the page; - is standard output"
@@ -75,7 +80,7 @@ def _parser() -> argparse.ArgumentParser:
 
 @contextmanager
 def _noted_warnings() -> Iterator[list[str]]:
-    """Warnings still reach the terminal, but whoever reads the page must see them too."""
+    """Collect the warnings for the page. They still reach the terminal too."""
     notes: list[str] = []
     with warnings.catch_warnings():
         pass_on = warnings.showwarning

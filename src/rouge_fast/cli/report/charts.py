@@ -1,7 +1,7 @@
 """Charts as inline SVG. Their size does not grow with the number of items.
 
-A series is drawn in the colour of its system's class, `s0`, `s1` and so on. No text of a user's
-comes here.
+A series is drawn in the colour of its system's class, `s0`, `s1` and so on. No chart holds a
+user's text.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rouge_fast._utils.errors import counted
-from rouge_fast.cli.report.data import Floats
+from rouge_fast.evaluation._report_data import Floats
 
 _WIDTH, _HEIGHT = 300, 190
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, _WIDTH - 12, 8, _HEIGHT - 36
@@ -32,7 +32,7 @@ class _Axis(NamedTuple):
 
 
 def _axis(high: float, label: str, n_steps: int = 4) -> _Axis:
-    """From 0 to a round number, in whole steps."""
+    """Return an axis from 0 to a round number, in whole steps."""
     power = 10 ** math.floor(math.log10(max(high / n_steps, 1)))
     step = next(k * power for k in (1, 2, 5, 10) if k * power * (n_steps + 1) >= high)
     return _Axis(0, max(math.ceil(high / step), 1) * step, step, label)
@@ -104,7 +104,7 @@ def _bars(bins: Mapping[int, Floats], n_bins: int, across: _Axis, description: s
 
 
 def _bin_count(series: Mapping[int, Floats]) -> int:
-    """Even. Few items would leave most of many bins empty, and many systems make bars thin."""
+    """Return an even number of bins. Few items or many systems get fewer, wider bins."""
     return 20 if len(series) <= 2 and min(map(len, series.values())) >= 100 else 10
 
 
@@ -131,7 +131,7 @@ def differences(series: Mapping[int, Floats]) -> str:
 
 
 def against_length(series: Mapping[int, Floats], lengths: Mapping[int, Floats], label: str) -> str:
-    """A dot for each of some evenly spaced items, and a line through means over all of them."""
+    """Draw a dot for each of some evenly spaced items, and a line through the means of all."""
     # A few very long texts must not squeeze the others into a corner.
     longest = max(min(each.max(), 1.5 * np.quantile(each, 0.99)) for each in lengths.values())
     across = _axis(longest, label, n_steps=5)
@@ -166,7 +166,7 @@ class Group(NamedTuple):
 
 
 def length_groups(lengths: Floats, values: Floats) -> list[Group]:
-    """Groups of about equal size. Items of one length stay together."""
+    """Split the items into groups of about equal size. Items of one length stay together."""
     n_groups = max(min(len(lengths) // _FEWEST_IN_A_GROUP, _MOST_GROUPS), 1)
     edges = np.unique(np.quantile(lengths, np.arange(1, n_groups) / n_groups, method="lower"))
     places = np.searchsorted(edges, lengths)

@@ -3,44 +3,46 @@
 import warnings
 from html import escape
 
-from rouge_fast import RougeWarning, Scorer
+from rouge_fast import RougeWarning
 from rouge_fast._explain import display
 from rouge_fast._utils.errors import counted
-from rouge_fast.cli._formatting import percent
-from rouge_fast.cli.report.data import Item, ReportData, View
+from rouge_fast.evaluation._report_data import Item, ReportData, View
+from rouge_fast.evaluation._scoring import similar_scorer
+from rouge_fast.evaluation._tables import percent
 
 
 def text(value: object) -> str:
-    """Anything of a user's, as HTML that shows it and leaves its neighbours' order alone."""
+    """Escape a user's text, and keep its writing direction from affecting the text around it."""
     return f"<bdi>{escape(display.printable(str(value)))}</bdi>"
 
 
-def system_label(survey: ReportData, system: int) -> str:
-    return f'<span class="system s{system}">{text(survey.systems[system])}</span>'
+def system_label(data: ReportData, system: int) -> str:
+    return f'<span class="system s{system}">{text(data.systems[system])}</span>'
 
 
 class Lists:
     """One metric's lists."""
 
-    def __init__(self, survey: ReportData, metric: str) -> None:
-        self._survey = survey
+    def __init__(self, data: ReportData, metric: str) -> None:
+        self._data = data
         self._metric = metric
-        self._fmeasures = survey.fmeasures(metric)
+        self._fmeasures = data.fmeasures(metric)
         self._rows: dict[tuple[int, int], str] = {}  # an item may stand in several lists
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", RougeWarning)  # the survey has given them
-            options = survey.scorer._options.copy()
-            options["metrics"] = [metric]
-            self._scorer = Scorer(**options)
+            warnings.simplefilter(
+                "ignore", RougeWarning
+            )  # They were given when the items were scored.
+            scorer = similar_scorer(data.evaluation.scorer)
+            self._scorer = scorer._replace(metrics=[scorer.metrics[data.metrics.index(metric)]])
 
     def render(self, view: View) -> str:
-        items = self._survey.items(self._metric, view)
+        items = self._data.items(self._metric, view)
         cards = "".join(self._card(item, view) for item in items)
         return f'<p class="note">{self._caption(view, items)}</p>{cards}'
 
     def _caption(self, view: View, items: list[Item]) -> str:
         ranks = view.ranks(self._fmeasures)
-        name, baseline = (text(self._survey.systems[i]) for i in (view.system, 0))
+        name, baseline = (text(self._data.systems[i]) for i in (view.system, 0))
         if view.is_difference:
             side = "higher" if view.kind == "ahead" else "lower"
             count = counted(int((ranks < 0).sum()), "item")
@@ -76,9 +78,11 @@ class Lists:
                 prediction=item.predictions[system], references=item.references
             )
         [(_, (fmeasure, *figures), comparisons)] = explanation._sections()
+        if (own := f"F {percent(self._fmeasures[system][item.number - 1])}") != fmeasure:
+            fmeasure, figures = own, ["the marks follow this dialect's rules only roughly"]
         parts = [
             '<p class="figures">',
-            system_label(self._survey, system) * (len(self._survey.systems) > 1),
+            system_label(self._data, system) * (len(self._data.systems) > 1),
             f"<b>{fmeasure}</b>",
             *(f'<span class="note">{figure}</span>' for figure in figures),
             "</p>",

@@ -1,10 +1,9 @@
-"""Lays a survey out as one page.
+"""Lays a report out as one page.
 
 It has no script: radio buttons and style rules switch its panels. So its security policy can
 forbid all scripts and all requests, a second guard after escaping.
 """
 
-import argparse
 from html import escape
 from importlib.resources import files
 from itertools import groupby
@@ -14,15 +13,14 @@ import numpy as np
 
 from rouge_fast._explain.display import printable
 from rouge_fast._utils.errors import counted
-from rouge_fast.cli._formatting import percent
 from rouge_fast.cli._progress import Progress
 from rouge_fast.cli.report import charts
-from rouge_fast.cli.report.data import ROUNDING, Floats, ReportData, View
 from rouge_fast.cli.report.items import Lists, signed, system_label, text
-from rouge_fast.evaluation._comparison import TEST_RESAMPLES, p_text
-from rouge_fast.evaluation._intervals import DEFAULT_RESAMPLES, interval_heading
+from rouge_fast.evaluation._report_data import ROUNDING, Floats, ReportData, View
+from rouge_fast.evaluation._resampling import Resampling
+from rouge_fast.evaluation._tables import p_text, percent
 
-MOST_SYSTEMS = 8  # page.css has so many colours
+MOST_SYSTEMS = 8  # page.css has this many colours.
 
 Statistics = list[dict[str, Any]]  # the "systems" of `rouge-fast compare --json`
 
@@ -53,25 +51,29 @@ _PAGE = """\
 
 
 def render(
-    survey: ReportData, statistics: Statistics, warnings: list[str], arguments: argparse.Namespace
+    data: ReportData,
+    statistics: Statistics,
+    warnings: list[str],
+    resampling: Resampling,
+    heading: str,
 ) -> str:
-    metrics = survey.scorer.metrics
-    panels = [f"m{i}" for i in range(len(metrics))] + [f"v{i}" for i in range(len(survey.views))]
+    metrics = data.metrics
+    panels = [f"m{i}" for i in range(len(metrics))] + [f"v{i}" for i in range(len(data.views))]
     switches = ",\n".join(f"body:not(:has(#{name}:checked)) .{name}" for name in panels)
     style = (files(__package__) / "page.css").read_text(encoding="utf-8")
     return _PAGE.format(
-        title=escape(printable(arguments.title)),
+        title=escape(printable(heading)),
         style=f"{style}\n{switches} {{ display: none; }}\n",
-        overview=_overview(survey),
+        overview=_overview(data),
         warnings="".join(f'<p class="warning"><b>Warning:</b> {text(w)}</p>' for w in warnings),
-        scores=_scores(survey, statistics, arguments),
+        scores=_scores(data, statistics, resampling),
         metric_tabs="".join(_tab("m", i, metric) for i, metric in enumerate(metrics)),
         charts="\n".join(
-            f'<section class="charts m{i}">{_charts(survey, metric)}</section>'
+            f'<section class="charts m{i}">{_charts(data, metric)}</section>'
             for i, metric in enumerate(metrics)
         ),
-        items=_items(survey) if survey.n_items else "",
-        signature=text(survey.scorer.signature).replace("|", "|<wbr>"),
+        items=_items(data) if data.n_items else "",
+        signature=text(data.evaluation.signature).replace("|", "|<wbr>"),
     )
 
 
@@ -80,48 +82,48 @@ def _tab(group: str, index: int, label: str) -> str:
     return f'<label><input type="radio" name="{group}" id="{group}{index}"{checked}>{label}</label>'
 
 
-def _overview(survey: ReportData) -> str:
-    entries = [f"<li><b>{counted(survey.count, 'item')}</b></li>"]
-    for system in [*range(len(survey.systems)), -1]:
-        lengths = survey.lengths(system)
+def _overview(data: ReportData) -> str:
+    entries = [f"<li><b>{counted(data.count, 'item')}</b></li>"]
+    for system in [*range(len(data.systems)), -1]:
+        lengths = data.lengths(system)
         empty = int((lengths == 0).sum())
         entries.append(
-            f"<li>{system_label(survey, system) if system >= 0 else 'references'} "
+            f"<li>{system_label(data, system) if system >= 0 else 'references'} "
             f'<span class="note">{lengths.mean():,.1f} tokens on average'
             f"{f', {empty:,} with none' * (empty > 0)}</span></li>"
         )
     return f"<ul>{''.join(entries)}</ul>"
 
 
-def _scores(survey: ReportData, statistics: Statistics, arguments: argparse.Namespace) -> str:
-    n_systems, heading = len(statistics), interval_heading(arguments)
+def _scores(data: ReportData, statistics: Statistics, resampling: Resampling) -> str:
+    n_systems, heading = len(statistics), resampling.heading
     names = ["metric", *["system"] * (n_systems > 1)]
     numbers = ["precision", "recall", "F", heading, ""]
     numbers += ["difference", heading, "p"] * (n_systems > 1) + ["p (Holm)"] * (n_systems > 2)
     head = "".join(f'<th class="name">{name}</th>' for name in names)
     head += "".join(f"<th>{name}</th>" for name in numbers)
     bodies = []
-    for metric in survey.scorer.metrics:
+    for metric in data.metrics:
         rows = []
         for system, figures in enumerate(statistics):
-            cells = _cells(figures, metric, system, n_systems, 1 - arguments.confidence)
+            cells = _cells(figures, metric, system, n_systems, 1 - resampling.confidence)
             cells += [""] * (len(numbers) - len(cells))
             rows.append(
                 f'<th class="name" scope="rowgroup" rowspan="{n_systems}">{metric}</th>'
                 * (system == 0)
-                + f'<td class="name">{system_label(survey, system)}</td>' * (n_systems > 1)
+                + f'<td class="name">{system_label(data, system)}</td>' * (n_systems > 1)
                 + "".join(f"<td>{cell}</td>" for cell in cells)
             )
         bodies.append(f"<tbody><tr>{'</tr><tr>'.join(rows)}</tr></tbody>")
 
-    resamples = counted(arguments.resamples or DEFAULT_RESAMPLES, "resample")
-    note = f"Means × 100. Bootstrap intervals from {resamples}, seed {arguments.seed}."
+    resamples = counted(resampling.for_intervals, "resample")
+    note = f"Means × 100. Bootstrap intervals from {resamples}, seed {resampling.seed}."
     if n_systems > 1:
         note += (
-            f" Differences from {text(survey.systems[0])} are bold if "
+            f" Differences from {text(data.systems[0])} are bold if "
             f"{'Holm’s p for that metric' if n_systems > 2 else 'p'} ≤ "
-            f"{1 - arguments.confidence:.6g} (two-sided paired {arguments.method} test, "
-            f"{counted(arguments.resamples or TEST_RESAMPLES, 'resample')})."
+            f"{1 - resampling.confidence:.6g} (two-sided paired {resampling.method} test, "
+            f"{counted(resampling.for_tests, 'resample')})."
         )
     return (
         f'<section class="scores"><div class="scroll"><table><thead><tr>{head}</tr></thead>'
@@ -157,27 +159,27 @@ def _cells(
     return cells
 
 
-def _charts(survey: ReportData, metric: str) -> str:
-    series = dict(enumerate(survey.fmeasures(metric)))
+def _charts(data: ReportData, metric: str) -> str:
+    series = dict(enumerate(data.fmeasures(metric)))
     summaries = [
-        f"{system_label(survey, system)}: " * (len(series) > 1) + _summary(values)
+        f"{system_label(data, system)}: " * (len(series) > 1) + _summary(values)
         for system, values in series.items()
     ]
     figures = [("Distribution", charts.distribution(series), "<br>".join(summaries))]
     if changes := {system: values - series[0] for system, values in series.items() if system}:
         records = [
-            f"{system_label(survey, system)}: {(values > ROUNDING).sum():,}&nbsp;higher, "
+            f"{system_label(data, system)}: {(values > ROUNDING).sum():,}&nbsp;higher, "
             f"{(values < -ROUNDING).sum():,}&nbsp;lower, "
             f"{(abs(values) <= ROUNDING).sum():,}&nbsp;equal"
             for system, values in changes.items()
         ]
-        title = f"Difference from {text(survey.systems[0])}"
+        title = f"Difference from {text(data.systems[0])}"
         figures.append((title, charts.differences(changes), "<br>".join(records)))
     for side in ("prediction", "reference"):
-        lengths = {i: survey.lengths(i if side == "prediction" else -1) for i in series}
+        lengths = {i: data.lengths(i if side == "prediction" else -1) for i in series}
         chart = charts.against_length(series, lengths, f"{side} length in tokens")
         note = "dots: items"
-        if survey.count > charts.MOST_DOTS:
+        if data.count > charts.MOST_DOTS:
             note = f"dots: {charts.MOST_DOTS} of the items"
         note += "; lines: means over all" * ("<circle" in chart)
         figures.append((f"By {side} length", chart, note))
@@ -192,33 +194,33 @@ def _summary(values: Floats) -> str:
     return f"median {percent(float(np.median(values)))}" + f", {zeros:,} at zero" * (zeros > 0)
 
 
-def _items(survey: ReportData) -> str:
+def _items(data: ReportData) -> str:
     panels = []
-    metrics = survey.scorer.metrics
+    metrics = data.metrics
     with Progress("Marking matches", "lists") as progress:
         for i, metric in enumerate(metrics):
-            lists = Lists(survey, metric)
-            for j, view in enumerate(survey.views):
+            lists = Lists(data, metric)
+            for j, view in enumerate(data.views):
                 panels.append(f'<div class="list m{i} v{j}">{lists.render(view)}</div>\n')
-                progress.update(len(panels), len(panels) / (len(metrics) * len(survey.views)))
+                progress.update(len(panels), len(panels) / (len(metrics) * len(data.views)))
     return (
         '<section class="items"><nav role="radiogroup" aria-label="List of items">'
-        f"{_view_tabs(survey)}</nav>\n{''.join(panels)}</section>"
+        f"{_view_tabs(data)}</nav>\n{''.join(panels)}</section>"
     )
 
 
-def _view_tabs(survey: ReportData) -> str:
-    if len(survey.systems) == 1:
-        tabs = (_tab("v", i, f"{view.kind.title()} items") for i, view in enumerate(survey.views))
+def _view_tabs(data: ReportData) -> str:
+    if len(data.systems) == 1:
+        tabs = (_tab("v", i, f"{view.kind.title()} items") for i, view in enumerate(data.views))
         return f'<div class="tabs">{"".join(tabs)}</div>'
 
     def group(entry: tuple[int, View]) -> str:
         return "most different" if entry[1].is_difference else entry[1].kind
 
     groups = []
-    for name, entries in groupby(enumerate(survey.views), group):
+    for name, entries in groupby(enumerate(data.views), group):
         tabs = (
-            _tab("v", i, system_label(survey, view.system) + f" {view.kind}" * view.is_difference)
+            _tab("v", i, system_label(data, view.system) + f" {view.kind}" * view.is_difference)
             for i, view in entries
         )
         label = f'<p class="label">{name}</p>'

@@ -1,58 +1,17 @@
-"""Results as a table in text, Markdown or LaTeX, or as JSON. Each carries the signature."""
+"""Writes a table as text, Markdown or LaTeX."""
 
-import argparse
-import os
+import math
 import re
-import sys
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
-
-from rouge_fast.io._atomic import show
 
 
 class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str]
-    n_labels: int = 1  # so many columns at the left hold names, and the rest hold numbers
-
-
-def add_output_options(parser: argparse.ArgumentParser, *, per_item: bool) -> None:
-    group = parser.add_argument_group("output")
-    group.add_argument(
-        "--format",
-        choices=("text", "json", "markdown", "latex"),
-        default="text",
-        metavar="NAME",
-        help="text (default), json, markdown or latex",
-    )
-    group.add_argument(
-        "--json",
-        dest="format",
-        action="store_const",
-        const="json",
-        help="short for --format json: unrounded values from 0 to 1",
-    )
-    if per_item:
-        group.add_argument(
-            "--per-item",
-            metavar="FILE",
-            help="also write each item's scores and texts, as .jsonl, .csv or .tsv",
-        )
-
-
-def print_result(
-    arguments: argparse.Namespace, table: Table, document: Mapping[str, object]
-) -> None:
-    if getattr(arguments, "per_item", None) == "-":
-        return  # the items are the result, and a table would spoil them for the next program
-    if arguments.format == "json":
-        import json
-
-        print(json.dumps(document, indent=2))
-    else:
-        show({"text": _text, "markdown": _markdown, "latex": _latex}[arguments.format](table))
+    n_labels: int = 1  # This many columns on the left hold names. The others hold numbers.
 
 
 def percent(value: float | None, sign: str = "") -> str:
@@ -63,22 +22,22 @@ def interval(bounds: tuple[float, float], sign: str = "") -> str:
     return f"[{percent(bounds[0], sign)}, {percent(bounds[1], sign)}]"
 
 
-def _text(table: Table) -> str:
+def p_text(value: float) -> str:
+    """Round a p-value up, so that it never looks smaller than it is, or like zero."""
+    return f"{math.ceil(value * 10_000 - 1e-9) / 10_000:.4f}"
+
+
+def text(table: Table, *, styled: bool = False) -> str:
     rows = _aligned(table, [table.header, *table.rows])
     header, *body = ("  ".join(row).rstrip() for row in rows)
     notes = table.notes
-    if _shows_styles():
+    if styled:
         header = f"\x1b[1m{header}\x1b[0m"
         notes = [f"\x1b[2m{n}\x1b[0m" if n.startswith("signature: ") else n for n in notes]
     return "\n".join([header, *body, "", *notes])
 
 
-def _shows_styles() -> bool:
-    known = os.environ.get("TERM", "dumb") != "dumb" or "WT_SESSION" in os.environ
-    return known and not os.environ.get("NO_COLOR") and sys.stdout.isatty()
-
-
-def _markdown(table: Table) -> str:
+def markdown(table: Table) -> str:
     rows = [[_markdown_text(cell) for cell in row] for row in (table.header, *table.rows)]
     rows = _aligned(table, rows, least_width=3)
     rule = [
@@ -110,8 +69,8 @@ _LATEX = str.maketrans(
 )
 
 
-def _latex(table: Table) -> str:
-    """A tabular that needs no package, under the notes as comments."""
+def latex(table: Table) -> str:
+    """Return a tabular that needs no package, under the notes as comments."""
     rows = [[_latex_text(cell) for cell in row] for row in (table.header, *table.rows)]
     header, *body = (" & ".join(row) + r" \\" for row in _aligned(table, rows))
     columns = "l" * table.n_labels + "r" * (len(table.header) - table.n_labels)
@@ -138,12 +97,12 @@ def _aligned(table: Table, rows: Sequence[Sequence[str]], least_width: int = 0) 
 
 
 def one_line(cell: str) -> str:
-    """A file's name may hold a line break or a terminal's escape code."""
+    """Escape line breaks and terminal codes, which a file's name may hold."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], cell)
 
 
 def _width(text: str) -> int:
-    """In a terminal's cells."""
+    """Return the number of cells that the text takes in a terminal."""
     return sum(
         2 if unicodedata.east_asian_width(c) in "WF" else unicodedata.category(c) != "Mn"
         for c in text

@@ -1,0 +1,58 @@
+"""The flags for output, and the printing of a result."""
+
+import argparse
+import os
+import sys
+from collections.abc import Mapping
+
+from rouge_fast.evaluation import _tables
+
+
+def add_output_options(parser: argparse.ArgumentParser, *, per_item: bool) -> None:
+    group = parser.add_argument_group("output")
+    group.add_argument(
+        "--format",
+        choices=("text", "json", "markdown", "latex"),
+        default="text",
+        metavar="NAME",
+        help="text (default), json, markdown or latex",
+    )
+    group.add_argument(
+        "--json",
+        dest="format",
+        action="store_const",
+        const="json",
+        help="short for --format json: unrounded values from 0 to 1",
+    )
+    if per_item:
+        group.add_argument(
+            "--per-item",
+            metavar="FILE",
+            help="also write each item's scores and texts, as .jsonl, .csv or .tsv",
+        )
+
+
+def print_result(
+    arguments: argparse.Namespace, table: _tables.Table, document: Mapping[str, object]
+) -> None:
+    if getattr(arguments, "per_item", None) == "-":
+        return  # The items are the result, and a table would spoil them for the next program.
+    if arguments.format == "json":
+        import json
+
+        print(json.dumps(document, indent=2))
+    elif arguments.format == "text":
+        show(_tables.text(table, styled=_shows_styles()))
+    else:
+        show((_tables.markdown if arguments.format == "markdown" else _tables.latex)(table))
+
+
+def show(text: str) -> None:
+    """Print a result, whatever characters the terminal's encoding lacks."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _shows_styles() -> bool:
+    known = os.environ.get("TERM", "dumb") != "dumb" or "WT_SESSION" in os.environ
+    return known and not os.environ.get("NO_COLOR") and sys.stdout.isatty()

@@ -1,0 +1,61 @@
+"""The package rouge, and its fork rouge-chinese."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from rouge_fast._engine.text.extras import jieba_segmenter
+from rouge_fast._utils.errors import warn
+from rouge_fast.compat import rouge, rouge_chinese
+from rouge_fast.dialects._base import Dialect, Scored
+
+
+class Rouge(Dialect):
+    name = "rouge"
+    description = (
+        "Keeps case and punctuation, and counts a repeated n-gram once. Its rougeL is "
+        "summary-level, over distinct words, with a sentence ending at every full stop."
+    )
+    metric_pattern = "rouge[1-5L]"
+    metrics_in_words = "rouge1 to rouge5 and rougeL"
+    several_references = False
+    dropin: ClassVar[Any] = rouge.Rouge
+
+    def _score(self, predictions: Sequence[str], references: Sequence[Any], workers: int) -> Scored:
+        names = [f"rouge-{metric[5:].lower()}" for metric in self.metrics]
+        get_scores = self.dropin(metrics=names).get_scores
+        rows = []
+        for row, pair in enumerate(zip(predictions, references, strict=True)):
+            try:
+                rows += get_scores(*pair)
+            except ValueError as error:
+                if type(error) is not ValueError:  # A signal handler has raised it.
+                    raise
+                rows.append({name: dict.fromkeys("prf", 0.0) for name in names})
+                problem = f"{self.name} raises an error for an empty text, so such pairs count as 0"
+                warn(problem, side="predictions", row=row)
+        columns = ([row[name][measure] for row in rows] for name in names for measure in "prf")
+        return Scored(self._as_scores(columns))
+
+
+class RougeChinese(Rouge):
+    name = "rouge-chinese"
+    description = (
+        "As rouge, but its rougeL is over the whole texts and full stops stay with their words. "
+        "It splits only at spaces, so Chinese must be segmented first."
+    )
+    dropin = rouge_chinese.Rouge
+    l_is_summary_level = False
+
+
+class RougeChineseAfterJieba(RougeChinese):
+    name = "rouge-chinese+jieba"
+    description = "rouge-chinese on jieba's words and punctuation marks, as LLaMA-Factory scores."
+    tokenizer = "jieba"
+
+    def _signature_parts(self) -> list[str]:
+        return [*super()._signature_parts(), jieba_segmenter().label.replace("-", ":", 1)]
+
+    def _score(self, predictions: Sequence[str], references: Sequence[Any], workers: int) -> Scored:
+        cut = jieba_segmenter().cut
+        left, right = ([" ".join(cut(text)) for text in side] for side in (predictions, references))
+        return super()._score(left, right, workers)

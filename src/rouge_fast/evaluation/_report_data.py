@@ -1,0 +1,97 @@
+"""Chooses the few items whose texts a report shows."""
+
+from collections.abc import Sequence
+from typing import Final, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rouge_fast._results import Scores
+from rouge_fast.evaluation._scoring import Evaluation
+from rouge_fast.io._fields import as_list
+from rouge_fast.io._pairs import Chunk
+
+Floats = NDArray[np.float64]
+
+# Two equal ratios of counts may differ by this much as floats.
+ROUNDING = 1e-12
+_SIDES: Final = ("ahead", "behind")
+
+
+class View(NamedTuple):
+    """A list of items. "ahead" and "behind" compare the system with the baseline."""
+
+    kind: Literal["worst", "best", "ahead", "behind"]
+    system: int
+
+    @property
+    def is_difference(self) -> bool:
+        return self.kind in _SIDES
+
+    def ranks(self, fmeasures: Sequence[Floats]) -> Floats:
+        """Return numbers that sort the list. An item that does not belong in it gets infinity."""
+        values = fmeasures[self.system] - (fmeasures[0] if self.is_difference else 0)
+        ranks = values if self.kind in ("worst", "behind") else -values
+        return np.where(ranks < -ROUNDING, ranks, np.inf) if self.is_difference else ranks
+
+
+class Item(NamedTuple):
+    number: int  # from 1
+    id: str | int | None
+    predictions: list[str]  # by system
+    places: list[str]  # by system
+    references: list[str]
+
+
+class ReportData:
+    def __init__(self, evaluation: Evaluation, n_items: int) -> None:
+        self.evaluation = evaluation
+        self.metrics = evaluation.scorer.metrics
+        self.systems = evaluation.names
+        self.n_items = n_items
+        everyone = range(len(self.systems))
+        self.views = [
+            *(View(kind, system) for system in everyone[1:] for kind in _SIDES),
+            *(View("worst", system) for system in everyone),
+            *(View("best", system) for system in everyone),
+        ]
+        self._lists: dict[tuple[str, View], list[tuple[float, Item]]] = {
+            (metric, view): [] for metric in self.metrics for view in self.views
+        }
+
+    @property
+    def count(self) -> int:
+        return self.evaluation.count
+
+    def fmeasures(self, metric: str) -> list[Floats]:
+        return [np.asarray(each.items[metric, "fmeasure"]) for each in self.evaluation.systems]
+
+    def lengths(self, system: int = -1) -> Floats:
+        """Return each prediction's token count. With -1, return the references' mean counts."""
+        if system < 0:
+            return np.asarray(self.evaluation.reference_lengths)
+        return np.asarray(self.evaluation.systems[system].lengths)
+
+    def items(self, metric: str, view: View) -> list[Item]:
+        return [item for _, item in self._lists[metric, view]]
+
+    def add(self, chunk: Chunk, results: list[Scores]) -> None:
+        for metric in self.metrics if self.n_items else ():
+            values = [scores[metric].fmeasure for scores in results]
+            for view in self.views:
+                self._update(self._lists[metric, view], view.ranks(values), chunk)
+
+    def _update(self, kept: list[tuple[float, Item]], ranks: Floats, chunk: Chunk) -> None:
+        """Add the chunk's items that belong in a list. Stable sorts let the earlier win a tie."""
+        [rows] = np.nonzero(ranks < (kept[-1][0] if len(kept) == self.n_items else np.inf))
+        for row in rows[np.argsort(ranks[rows], kind="stable")[: self.n_items]].tolist():
+            item = Item(
+                chunk.start + row + 1,
+                chunk.ids[row] if chunk.ids else None,
+                [texts[row] for texts in chunk.predictions],
+                [chunk.place(row, system) for system in range(len(self.systems))],
+                as_list(chunk.references[row]),
+            )
+            kept.append((float(ranks[row]), item))
+        kept.sort(key=lambda entry: entry[0])
+        del kept[self.n_items :]

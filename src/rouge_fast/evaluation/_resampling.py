@@ -1,0 +1,44 @@
+"""The settings of intervals and paired tests, and intervals for many columns at once."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from rouge_fast._utils.progress import Silent
+
+DEFAULT_LEVEL = 0.95
+
+
+class Resampling(NamedTuple):
+    confidence: float = DEFAULT_LEVEL
+    resamples: int | None = None
+    seed: int = 0
+    method: Literal["permutation", "bootstrap"] = "permutation"
+
+    @property
+    def for_intervals(self) -> int:
+        return self.resamples or 1000
+
+    @property
+    def for_tests(self) -> int:
+        return self.resamples or 10_000
+
+    @property
+    def heading(self) -> str:
+        return f"{100 * self.confidence:g}% interval"
+
+    def intervals(
+        self, columns: Sequence[Any], progress: type[Silent]
+    ) -> list[tuple[float, float]]:
+        """Return the bounds that `stats.confidence_interval` gives for each column."""
+        import numpy as np
+
+        from rouge_fast._engine.resampling import bootstrap_bounds
+
+        with progress("Resampling", "resamples") as stage:
+            return bootstrap_bounds(
+                np.array(columns),
+                self.confidence,
+                self.for_intervals,
+                self.seed,
+                lambda done: stage.update(done, done / self.for_intervals),
+            )

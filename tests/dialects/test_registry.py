@@ -1,0 +1,85 @@
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rouge_fast import InputError, RougeWarning, Scorer, dialects, io
+from tests.cli.conftest import _in_scratch_folder, run  # noqa: F401
+from tests.cli.helpers import FILES, as_json
+
+# ruff: noqa: F811
+
+EVERY = pytest.mark.parametrize("name", dialects.names())
+PAIR = {"predictions": ["the cat sat", "a dog"], "references": ["the cat sat down", "a dog ran"]}
+
+
+@EVERY
+def test_python_gives_what_the_command_prints(run, name):
+    pairs = io.read_pairs(predictions=FILES[1], references=FILES[3])
+    scorer = dialects.get(name)
+    corpus = scorer.score_corpus(predictions=pairs.predictions, references=pairs.references)
+    document = run("score", *FILES, "--dialect", name, "--json", "--per-item", "items.jsonl").json
+    assert (as_json(corpus), scorer.signature) == (document["scores"], document["signature"])
+    scores = scorer.score_batch(predictions=pairs.predictions, references=pairs.references)
+    items = list(map(json.loads, Path("items.jsonl").read_text("utf-8").splitlines()))
+    assert scores["rougeL"].fmeasure.tolist() == [item["rougeL_fmeasure"] for item in items]
+
+
+@EVERY
+def test_any_batch_and_a_pickled_scorer_give_the_same(name):
+    scorer = dialects.get(name)
+    expected = scorer.score_corpus(**PAIR)
+    assert pickle.loads(pickle.dumps(scorer)).score_corpus(**PAIR) == expected
+    arrays = {
+        "predictions": iter(PAIR["predictions"]),
+        "references": np.array([PAIR["references"]]).T,
+    }
+    assert scorer.score_corpus(**arrays) == expected
+    assert len(scorer.score_batch(predictions=[], references=[])) == 0
+
+
+@EVERY
+def test_bad_texts_are_refused_with_their_place(name):
+    scorer = dialects.get(name, max_tokens=3)
+    with pytest.raises(InputError) as caught:
+        scorer.score_batch(**PAIR)
+    assert (caught.value.side, caught.value.row, caught.value.option) == (
+        "references",
+        0,
+        "max_tokens",
+    )
+    with pytest.raises(TypeError, match=r"predictions\[1\]"):
+        scorer.score_batch(predictions=["a", None], references=["a", "b"])
+    with pytest.raises(InputError, match="2 predictions but 1 references"):
+        scorer.score_batch(predictions=["a", "b"], references=["a"])
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("perl", {}, "unknown dialect 'perl'"),
+        ("rouge-score", {"tokenizer": "char"}, "has no tokenizer="),
+        ("rouge-fast", {"eos": "!"}, 'choose dialect="rouge155"'),
+        ("rouge", {"stemmer": "porter"}, "stemmer= can only be none"),
+        ("rouge", {"metrics": ["rougeW"]}, "has no metric 'rougeW'"),
+    ],
+)
+def test_errors_name_keywords_in_python(name, options, message):
+    with pytest.raises(InputError, match=message) as caught:
+        dialects.get(name, **options)
+    assert caught.value.option == next(iter(options), "dialect")
+
+
+def test_a_dialect_does_not_advise_an_option_that_it_lacks():
+    with pytest.warns(RougeWarning, match="dropped most letters") as caught:
+        dialects.get("rouge-score").score_batch(predictions=["你好世界"], references=["a"])
+    assert "tokenizer" not in str(caught[0].message)
+
+
+def test_the_own_dialect_is_a_scorer():
+    assert (
+        dialects.get("rouge-fast", ["rouge3"], beta=2).signature
+        == Scorer(["rouge3"], beta=2).signature
+    )
