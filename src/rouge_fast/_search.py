@@ -1,13 +1,15 @@
-"""Finding the texts that resemble another: an index, and deduplication."""
+"""Finds similar texts: `Index` and `deduplicate`."""
 
 from __future__ import annotations
 
 import operator
+import os
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakSet
 
 from rouge_fast._engine.inputs import as_rows
 from rouge_fast._engine.search import BestMatches, Collection
@@ -15,6 +17,7 @@ from rouge_fast._metrics import L, N, parse_metric
 from rouge_fast._results import Score, ScoreArrays
 from rouge_fast._scorer import Scorer, Text
 from rouge_fast._utils.arguments import as_float, as_integer
+from rouge_fast._utils.errors import InputError
 from rouge_fast._utils.parallel import count_workers
 
 if TYPE_CHECKING:
@@ -23,7 +26,14 @@ if TYPE_CHECKING:
 
 
 class Match(NamedTuple):
-    """A text of an `Index`, and the score of the query as its prediction.
+    """A text that `Index.search` found.
+
+    Attributes
+    ----------
+    index
+        The position of the text in the index.
+    score
+        The score with the query as the prediction, and this text as the reference.
 
     Examples
     --------
@@ -39,7 +49,7 @@ Match.__module__ = "rouge_fast"
 
 
 class Index:
-    """A growing list of texts that finds those most like a query. Safe to share among threads.
+    """A growing list of texts that finds those most like a query. Threads may share it.
 
     The matches are exactly those of scoring the query against every text.
 
@@ -62,7 +72,7 @@ class Index:
     """
 
     __module__ = "rouge_fast"
-    __slots__ = ("__weakref__", "_collection", "_lock", "_scorer", "_texts")
+    __slots__ = ("__weakref__", "_collection", "_is_busy", "_lock", "_scorer", "_texts")
 
     def __init__(self, texts: Iterable[Text] = (), metric: str = "rougeL", **options: Any) -> None:
         self._start(search_scorer(metric, options), texts)
@@ -70,10 +80,23 @@ class Index:
     def _start(self, scorer: Scorer, texts: Iterable[Text]) -> None:
         rows = as_rows(texts, "texts")
         self._scorer = scorer
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._is_busy = False
         self._collection = Collection(scorer._engine)
         self._collection.extend(rows, "texts")
-        self._texts = list(map(_unchangeable, rows))
+        self._texts = list(map(_immutable, rows))
+        with _registry_lock:
+            _indexes.add(self)
+
+    def _exclusively(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        with self._lock:
+            if self._is_busy:
+                raise RuntimeError("an Index cannot be used from within its own add or search")
+            try:
+                self._is_busy = True
+                return function(*arguments)
+            finally:
+                self._is_busy = False
 
     @property
     def signature(self) -> str:
@@ -81,25 +104,36 @@ class Index:
         return self._scorer.signature
 
     def add(self, text: Text) -> int:
-        """Add a text, and return its position. After an error the index is as it was.
+        """Add a text. After an error the index is unchanged.
+
+        Parameters
+        ----------
+        text
+            A str, or with ``tokenizer=None`` a sequence of tokens.
+
+        Returns
+        -------
+        int
+            The position of the text.
 
         Examples
         --------
         >>> Index(["a"]).add("b")
         1
         """
-        with self._lock:
-            position = len(self._texts)
-            try:
-                self._collection.append(text, "text")
-                self._texts.append(_unchangeable(text))
-            except BaseException:
-                self._collection.truncate(len(self._texts))
-                raise
-            return position
+        return int(self._exclusively(self._append, text))
+
+    def _append(self, text: Text) -> int:
+        try:
+            self._collection.append(text)
+            self._texts.append(_immutable(text))
+        except BaseException:
+            self._collection.corpus.truncate(len(self._texts))
+            raise
+        return len(self._texts) - 1
 
     def search(self, text: Text, threshold: float = 0.0, limit: int | None = 1) -> list[Match]:
-        """Return the best matches with F > `threshold`: best first, and the earlier on a tie.
+        """Find the texts whose F against a query is above `threshold`.
 
         Parameters
         ----------
@@ -110,14 +144,18 @@ class Index:
         limit
             The most matches to return, or None for all.
 
+        Returns
+        -------
+        list of Match
+            The best match comes first. On a tie, the earlier text comes first.
+
         Examples
         --------
         >>> Index(["a b c d"]).search("a b x y", threshold=0.5)
         []
         """
         threshold, limit = check_threshold(threshold), _check_limit(limit)
-        with self._lock:
-            matches = self._collection.search(text, threshold, limit)
+        matches = self._exclusively(self._collection.search, text, threshold, limit)
         return list(map(Match._make, matches))
 
     def __len__(self) -> int:
@@ -136,6 +174,31 @@ class Index:
         return f"<Index of {len(self):,} texts, by {self._scorer.metrics[0]}>"
 
 
+# A fork waits until no other thread uses an index, or the child could never use that index.
+_indexes: WeakSet[Index] = WeakSet()
+_registry_lock = threading.RLock()
+_held_for_fork: list[threading.RLock] = []
+
+
+def _lock_indexes() -> None:
+    _registry_lock.acquire()
+    _held_for_fork.append(_registry_lock)
+    for index in _indexes:
+        index._lock.acquire()
+        _held_for_fork.append(index._lock)
+
+
+def _unlock_indexes() -> None:
+    for _ in range(len(_held_for_fork)):
+        _held_for_fork.pop().release()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(
+        before=_lock_indexes, after_in_parent=_unlock_indexes, after_in_child=_unlock_indexes
+    )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Deduplication:
     """The result of `deduplicate`. Its arrays are read-only.
@@ -143,7 +206,7 @@ class Deduplication:
     Attributes
     ----------
     kept
-        The positions of the texts that stay, rising, as int64.
+        The positions of the texts that are kept, in ascending order, as int64.
     duplicate_of
         For each text the position of its best match, or -1 if it is kept, as int64.
     scores
@@ -151,7 +214,7 @@ class Deduplication:
     n_empty
         How many texts were kept because they have no tokens, or for ROUGE-N fewer than N.
     signature
-        The version and every option that can change a verdict.
+        The version and every option that can change the result.
 
     Examples
     --------
@@ -207,6 +270,11 @@ def deduplicate(
     **options
         Those of `Scorer`, such as `tokenizer`, `stemmer`, `stopwords` and `beta`.
 
+    Returns
+    -------
+    Deduplication
+        The texts that are kept, and the match and score of each other text.
+
     Examples
     --------
     >>> result = deduplicate(["Name three red fruits.", "Sort a list.", "Name two red fruits."])
@@ -221,12 +289,12 @@ def deduplicate(
     collection = Collection(scorer._engine)
     if against is None:
         collection.extend(texts, "texts")
-        verdicts, n_empty = BestMatches(len(collection)), collection.count_empty()
-        collection.sift(threshold, workers, verdicts)
+        best, n_empty = BestMatches(len(collection)), collection.corpus.count_empty()
+        collection.find_duplicates(threshold, workers, best)
     else:
         collection.extend(against, "against")
-        verdicts, n_empty = collection.match(texts, threshold, workers)
-    duplicate_of, scores = as_arrays(verdicts)
+        best, n_empty = collection.match(texts, threshold, workers)
+    duplicate_of, scores = as_arrays(best)
     kept = np.flatnonzero(duplicate_of < 0).astype(np.int64, copy=False)
     for array in (kept, duplicate_of, scores):
         array.setflags(write=False)
@@ -234,12 +302,12 @@ def deduplicate(
     return Deduplication(kept, duplicate_of, ScoreArrays(*scores), n_empty, signature)
 
 
-def as_arrays(verdicts: BestMatches) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Views of the matches, and of the scores as three rows."""
+def as_arrays(best: BestMatches) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """Return views of the matches, and of the scores as three rows."""
     import numpy as np
 
-    matches = np.frombuffer(verdicts.matches, np.int64)
-    return matches, np.frombuffer(verdicts.scores).reshape(3, len(matches))
+    matches = np.frombuffer(best.matches, np.int64)
+    return matches, np.frombuffer(best.scores).reshape(3, len(matches))
 
 
 def search_scorer(metric: str, options: dict[str, Any]) -> Scorer:
@@ -250,9 +318,10 @@ def search_scorer(metric: str, options: dict[str, Any]) -> Scorer:
     except ValueError:
         family = None
     if family not in (L, N):
-        raise ValueError(
+        raise InputError(
             f"cannot match texts by {metric!r}; choose from rougeL, rouge1 and rouge2"
-            " (any N from 1)"
+            " (any N from 1)",
+            option="metric",
         )
     return Scorer([metric], **options)
 
@@ -264,7 +333,9 @@ def search_signature(scorer: Scorer, threshold: float) -> str:
 def check_threshold(threshold: float) -> float:
     threshold = as_float(threshold, "threshold")
     if not 0 <= threshold <= 1:
-        raise ValueError(f"threshold must be from 0 to 1, such as 0.7, not {threshold!r}")
+        raise InputError(
+            f"threshold must be from 0 to 1, such as 0.7, not {threshold!r}", option="threshold"
+        )
     return threshold
 
 
@@ -273,12 +344,14 @@ def _check_limit(limit: int | None) -> int:
         return sys.maxsize
     limit = as_integer(limit, "limit", "an integer or None")
     if limit < 1:
-        raise ValueError(f"limit must be at least 1, or None for every match, not {limit}")
+        raise InputError(
+            f"limit must be at least 1, or None for every match, not {limit}", option="limit"
+        )
     return min(limit, sys.maxsize)
 
 
-def _unchangeable(text: Any) -> Text:
-    """A list of tokens could change after it was indexed, and a pickle would then differ."""
+def _immutable(text: Any) -> Text:
+    """Copy a list of tokens, so that changing it later cannot change a pickle of the index."""
     if isinstance(text, str):
         return text
     return tuple(text.tolist() if hasattr(text, "tolist") else text)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rouge_fast import RougeWarning, Scorer, distributed
+from rouge_fast import InputError, RougeWarning, Scorer, distributed
 from tests import generate
 from tests.search import plain
 
@@ -92,12 +92,25 @@ def test_lists_that_dask_made_strings_of_get_a_warning():
 
 def test_an_error_names_the_partition_and_the_row():
     frame = dd.from_dict({"text": ["a", "b", "c", None]}, 2)
-    with pytest.raises(TypeError, match=r"partition 1: predictions\[1\]"):
+    with pytest.raises(TypeError, match=r"predictions\[1\].*\nin partition 1$"):
         distributed.mean(frame, predictions="text", references="text")
-    with pytest.raises(TypeError, match=r"partition 1: texts\[1\]"):
+    with pytest.raises(TypeError, match=r"texts\[1\].*\nin partition 1$"):
         distributed.deduplicate(frame).compute()
-    with pytest.raises(TypeError, match=r"partition 1 of against: against\[1\]"):
+    with pytest.raises(TypeError, match=r"against\[1\].*\nin partition 1 of against"):
         distributed.deduplicate(frame.dropna(), against=frame).compute()
+
+
+def test_an_input_error_keeps_its_fields():
+    frame = dd.from_dict({"text": ["a", "b", "c", "d e"]}, 2)
+    with pytest.raises(InputError, match=r"^partition 1: texts\[1\]: the text has") as caught:
+        distributed.deduplicate(frame, max_tokens=1).compute()
+    assert (caught.value.side, caught.value.row, caught.value.option) == ("texts", 1, "max_tokens")
+
+
+def test_a_tokenizers_own_error_keeps_its_type():
+    frame = dd.from_dict({"text": ["é"]}, 1)
+    with pytest.raises(UnicodeEncodeError):
+        distributed.deduplicate(frame, tokenizer=lambda text: [text.encode("ascii")]).compute()
 
 
 def test_mistakes_are_refused_before_any_work():

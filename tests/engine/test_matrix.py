@@ -162,7 +162,7 @@ def test_the_result_is_that_of_a_batch():
     [
         ({"predictions": "a b"}, TypeError, "predictions must be a list"),
         ({"references": ["a", None]}, TypeError, r"references\[1\] is None"),
-        ({"references": ["a", []]}, ValueError, r"references\[1\] is empty"),
+        ({"references": ["a", []]}, ValueError, r"references\[1\].*is empty"),
         ({"predictions": [["a"]]}, TypeError, r"predictions\[0\] is list"),
         ({"predictions": ["a", "a b c"]}, ValueError, r"predictions\[1\].*limit of 2"),
         ({"references": [["a", "b"], ["a b c"]]}, ValueError, r"references\[1\].*limit of 2"),

@@ -13,7 +13,7 @@ from rouge_fast.compat.bertsum import greedy_selection
 from tests import generate, textbook
 from tests.engine import plain_oracles
 
-# With only these, ceilings spare the oracle most of its scoring.
+# With only these, upper bounds spare the oracle most of its scoring.
 BOUNDED = ["rouge1", "rouge2", "rouge3", "rougeL", "rougeLsum"]
 METRICS = [*BOUNDED, "rougeW", "rougeS", "rougeSU1"]
 
@@ -83,7 +83,7 @@ def test_matches_a_loop_over_the_scorer(options):
         assert_matches_loop(scorer, sentences, references, rng.choice([1, 3, 10**30]))
 
 
-def test_fuzz_ceilings_where_ngrams_span_short_sentences():
+def test_fuzz_upper_bounds_where_ngrams_span_short_sentences():
     for rng in generate.rounds(1500):
         scorer = Scorer(
             rng.sample([*BOUNDED, "rouge4", "rouge6"], rng.randint(1, 3)),
@@ -152,7 +152,7 @@ def test_columns_and_ready_tokens():
         ({"sentences": "One. Two."}, TypeError, "sentences must be a list"),
         ({"references": "a"}, TypeError, "references must be a list"),
         ({"sentences": ["a", None]}, TypeError, r"sentences\[1\] is None"),
-        ({"references": []}, ValueError, "references is empty"),
+        ({"references": []}, ValueError, "references.*is empty"),
         ({"limit": -1}, ValueError, "limit"),
         ({"limit": 2.0}, TypeError, "limit"),
         ({"sentences": ["a", "b c"], "references": ["a b"]}, ValueError, "limit of 2"),

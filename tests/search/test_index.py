@@ -2,6 +2,7 @@ import copy
 import math
 import pickle
 import random
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -97,6 +98,27 @@ def test_threads_share_an_index(options):
         results = list(pool.map(add_and_find, texts))
     assert [index[position] for position, _ in results] == texts
     assert all(matches == [(position, (1, 1, 1))] for position, matches in results)
+
+
+def test_searches_do_not_keep_their_words():
+    index = Index(["a b"], tokenizer=str.split)
+    index.search("a")
+    tracemalloc.start()
+    for i in range(500):
+        assert index.search(" ".join(f"a-rather-long-word-{i}-{k}" for k in range(25))) == []
+    growth = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert growth < 400_000  # the words take over a megabyte
+    assert index.add("c d") == 1
+    assert index.search("x c d")[0] == (1, (2 / 3, 1, 0.8))
+
+
+def test_a_tokenizer_that_uses_its_own_index_gets_an_error():
+    index = Index(["a"], tokenizer=lambda text: index.search("a") if text == "again" else [text])
+    for call in (index.search, index.add):
+        with pytest.raises(RuntimeError, match="from within"):
+            call("again")
+    assert (index.add("b"), index.search("b")[0].index) == (1, 1)
 
 
 def test_a_refused_text_leaves_no_trace():

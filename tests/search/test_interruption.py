@@ -1,4 +1,4 @@
-"""Ctrl-C and a lack of memory, each in a process of its own."""
+"""Signals, forks and a lack of memory, each in a process of its own."""
 
 import subprocess
 import sys
@@ -12,9 +12,9 @@ pytestmark = [
 ]
 
 START = """
-import random, resource, signal
+import os, random, resource, signal, threading, time
 import numpy
-from rouge_fast import Index, deduplicate
+from rouge_fast import Index, Scorer, deduplicate
 
 rng = random.Random(0)
 """
@@ -50,6 +50,53 @@ def test_ctrl_c_stops_work_that_would_take_minutes():
         print(index.search("x y", threshold=0.9)[0].index)
     """)
     assert printed == ["stopped"] * 4 + ["4"]
+
+
+def test_the_error_of_a_signal_handler_keeps_its_type():
+    printed = run("""
+        class Timeout(ValueError):
+            pass
+
+        def stop(number, frame):
+            raise Timeout
+
+        signal.signal(signal.SIGALRM, stop)
+        huge = ["".join(rng.choices("abcd", k=900_000))]
+        scorer = Scorer(["rougeL"], tokenizer="char")
+        for work in (
+            lambda: scorer.score_matrix(predictions=huge, references=[huge[0][::-1]]),
+            lambda: scorer.score_matrix(predictions=["a"], references=huge * 300),
+            lambda: deduplicate(huge * 300, tokenizer="char"),
+            lambda: deduplicate(huge, 0, against=[huge[0][::-1]], tokenizer="char"),
+        ):
+            signal.setitimer(signal.ITIMER_REAL, 0.1)
+            try:
+                work()
+            except ValueError as error:
+                print(type(error).__name__)
+    """)
+    assert printed == ["Timeout"] * 4
+
+
+def test_a_child_forked_during_a_search_can_search():
+    printed = run("""
+        started = threading.Event()
+
+        def tokenize(text):
+            if text == "slow":
+                started.set()
+                time.sleep(0.2)
+            return text.split()
+
+        index = Index(["a", "b"], tokenizer=tokenize)
+        threading.Thread(target=index.search, args=["slow"]).start()
+        started.wait()
+        if os.fork() == 0:
+            signal.alarm(20)
+            os._exit(10 + index.search("b")[0].index)
+        print(os.waitstatus_to_exitcode(os.wait()[1]), index.search("b")[0].index)
+    """)
+    assert printed == ["11", "1"]
 
 
 def test_an_index_outlives_a_lack_of_memory():

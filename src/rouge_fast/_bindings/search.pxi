@@ -1,7 +1,8 @@
-# Stored texts, and the search for the best matches among them.
+# Binds the search for the best matches among stored texts.
+# Needs workspace.pxi, tokens.pxi, column.pxi and plan.pxi.
 #
-# Any number of threads may search at once. The caller sees to it that nothing else runs while
-# texts are added to a corpus or a sieve.
+# Any number of threads may search at once. The caller must let nothing else run while texts are
+# added to a corpus or an index.
 
 cimport cython
 from cpython.bytearray cimport PyByteArray_AS_STRING
@@ -37,7 +38,7 @@ cdef class Searcher:
 
 @cython.final
 cdef class SearchCorpus:
-    """Texts under the options of a plan whose one metric is ROUGE-L or ROUGE-N."""
+    """Stores texts with the options of a plan, whose one metric must be ROUGE-L or ROUGE-N."""
 
     cdef Plan plan
     cdef Store store
@@ -91,7 +92,7 @@ cdef class SearchCorpus:
         store_repeat(&self.store, number)
 
     def truncate(self, Py_ssize_t count):
-        """Take back the texts after the first `count`, which no sieve may have seen."""
+        """Remove the texts after the first `count`. They must not be in any index."""
         self.check_range(0, count)
         self.store.count = count
 
@@ -113,7 +114,7 @@ cdef class SearchCorpus:
         return searcher
 
     cdef int return_searcher(self, Searcher searcher) except -1:
-        """Only after success, as with a workspace."""
+        """Keep a searcher for reuse. Call this only after success, like `return_workspace`."""
         return_workspace(searcher.workspace)
         searcher.workspace = None
         self.idle_searchers.append(searcher)
@@ -145,7 +146,7 @@ cdef class BestMatches:
         memset(self.numbers, 0xFF, n_rows * sizeof(int64_t))
 
     cdef int improve(self, Py_ssize_t row, Query* query) except -1 nogil:
-        """An earlier match wins a tie."""
+        """Search for a better match of the row. An earlier match wins a tie."""
         query_run(query, max(query.tree.threshold, self.fmeasures[row]), 1)
         if query.n_found:
             self.numbers[row] = query.found.number
@@ -157,10 +158,10 @@ cdef class BestMatches:
 
 @cython.final
 cdef class ThresholdIndex:
-    """Finds F > `threshold` among the texts of a corpus that were added to it, in rising order.
+    """Finds matches with F > `threshold` among the texts of a corpus that were added to it.
 
-    It takes texts from number `start` on, and is tuned to those up to `stop`. After an error in
-    `add` or `sift` it is of no more use. `expects_copies` saves time if equal texts are added.
+    Texts are added in order from number `start`. Those up to `stop` decide which words are rare.
+    Discard the index after an error in adding. `expects_copies` saves time on equal texts.
     """
 
     cdef SearchCorpus corpus
@@ -190,47 +191,47 @@ cdef class ThresholdIndex:
     def __dealloc__(self):
         tree_free(&self.tree)
 
-    cdef int advance(self, Py_ssize_t stop, BestMatches verdicts, bint searches) except -1:
+    cdef int advance(self, Py_ssize_t stop, BestMatches best, bint searches) except -1:
         cdef Py_ssize_t number, start = self.stop
-        cdef bint takes_all = verdicts is None
+        cdef bint takes_all = best is None
         self.corpus.check_range(start, stop)
-        if not takes_all and verdicts.n_rows < stop:
-            raise IndexError("the verdicts have no such rows")
+        if not takes_all and best.n_rows < stop:
+            raise IndexError("the matches have no such rows")
         cdef Searcher searcher = self.corpus.borrow_searcher()
         cdef Query* query = &searcher.query
         self.stop = stop
         with nogil:
             for number in range(start, stop):
-                if searches or takes_all or verdicts.fmeasures[number] == 0:
+                if searches or takes_all or best.fmeasures[number] == 0:
                     query_set(query, &self.tree, store_text(self.tree.store, number))
                 if searches:
-                    verdicts.improve(number, query)
-                if takes_all or verdicts.fmeasures[number] == 0:
+                    best.improve(number, query)
+                if takes_all or best.fmeasures[number] == 0:
                     tree_add(&self.tree, number, &query.sketch, &query.pair.interrupts)
         return self.corpus.return_searcher(searcher)
 
-    def add(self, Py_ssize_t stop, BestMatches verdicts=None):
-        """Add the next texts up to `stop`; with `verdicts`, only those without a match."""
-        self.advance(stop, verdicts, False)
+    def add(self, Py_ssize_t stop, BestMatches best=None):
+        """Add the next texts up to `stop`; with `best`, only those without a match."""
+        self.advance(stop, best, False)
 
-    def sift(self, Py_ssize_t stop, BestMatches verdicts not None):
+    def find_duplicates(self, Py_ssize_t stop, BestMatches best not None):
         """Search for each of the next texts up to `stop`, and add it if it has no match."""
-        self.advance(stop, verdicts, True)
+        self.advance(stop, best, True)
 
     def match_stored(
-        self, BestMatches verdicts not None, Py_ssize_t first, Py_ssize_t start, Py_ssize_t stop,
+        self, BestMatches best not None, Py_ssize_t first, Py_ssize_t start, Py_ssize_t stop,
         failures,
     ):
         """Search for the corpus's own texts from `first + start` to `first + stop`."""
         self.corpus.check_range(first + start, first + stop)
-        if verdicts.n_rows < first + stop:
-            raise IndexError("the verdicts have no such rows")
+        if best.n_rows < first + stop:
+            raise IndexError("the matches have no such rows")
         cdef Searcher searcher = self.corpus.borrow_searcher(failures)
         cdef Py_ssize_t number
         with nogil:
             for number in range(first + start, first + stop):
                 query_set(&searcher.query, &self.tree, store_text(self.tree.store, number))
-                verdicts.improve(number, &searcher.query)
+                best.improve(number, &searcher.query)
         self.corpus.return_searcher(searcher)
 
     cdef int read_query(self, Searcher searcher, Source source) except -1 nogil:
@@ -244,28 +245,28 @@ cdef class ThresholdIndex:
         return query_set(&searcher.query, &self.tree, text)
 
     def match_rows(
-        self, Column texts not None, BestMatches verdicts not None, place, Py_ssize_t start,
+        self, Column texts not None, BestMatches best not None, Py_ssize_t start,
         Py_ssize_t stop, failures,
     ):
-        """Search for a stretch of other texts.
+        """Search for the rows from `start` to `stop` of other texts.
 
         Returns how many have no n-gram, and the first whose letters were mostly dropped, or -1.
-        `place` names a row for an error.
         """
-        if not 0 <= start <= stop <= texts.n_rows == verdicts.n_rows:
-            raise ValueError("the column and the verdicts do not fit each other")
+        if not 0 <= start <= stop <= texts.n_rows == best.n_rows:
+            raise ValueError("the column and the matches do not fit each other")
         cdef Searcher searcher = self.corpus.borrow_searcher(failures)
+        cdef ScoringState* state = &searcher.workspace.state
         cdef Py_ssize_t row = start, n_empty = 0, dropped_row = -1
         try:
             with nogil:
                 for row in range(start, stop):
                     self.read_query(searcher, texts.source(texts.first_text(row)))
-                    verdicts.improve(row, &searcher.query)
+                    best.improve(row, &searcher.query)
                     n_empty += searcher.query.sketch.size == 0
-                    if searcher.workspace.state.reader.tokenizer.dropped_letters and dropped_row < 0:
+                    if state.reader.tokenizer.dropped_letters and dropped_row < 0:
                         dropped_row = row
-        except ValueError as error:
-            raise ValueError(f"{place(row)}: {error}") from None
+        except InputError as error:
+            raise error._at(side="texts", row=row)
         self.corpus.return_searcher(searcher)
         return n_empty, dropped_row
 
@@ -275,7 +276,7 @@ cdef class ThresholdIndex:
         Also returns whether its letters were mostly dropped.
         """
         if text_size(text) < 0 or limit < 1 or not self.tree.threshold <= threshold <= 1:
-            raise ValueError("expected a text, a threshold that the sieve serves, and a limit")
+            raise ValueError("expected a text, a threshold that the index serves, and a limit")
         cdef Searcher searcher = self.corpus.borrow_searcher()
         with nogil:
             self.read_query(searcher, source_of(<PyObject*>text))

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from typing import Any, final
 
 from rouge_fast._bindings.column import Column
@@ -37,11 +36,11 @@ class ThresholdIndex:
     ) -> None: ...
     @property
     def stop(self) -> int: ...
-    def add(self, stop: int, verdicts: BestMatches | None = None) -> None: ...
-    def sift(self, stop: int, verdicts: BestMatches) -> None: ...
+    def add(self, stop: int, best: BestMatches | None = None) -> None: ...
+    def find_duplicates(self, stop: int, best: BestMatches) -> None: ...
     def match_stored(
         self,
-        verdicts: BestMatches,
+        best: BestMatches,
         first: int,
         start: int,
         stop: int,
@@ -50,8 +49,7 @@ class ThresholdIndex:
     def match_rows(
         self,
         texts: Column,
-        verdicts: BestMatches,
-        place: Callable[[int], str],
+        best: BestMatches,
         start: int,
         stop: int,
         failures: list[BaseException],

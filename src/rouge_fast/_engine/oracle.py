@@ -34,12 +34,12 @@ def select_sentences(engine: Engine, sentences: Any, references: Any, limit: int
 def _select_in_core(engine: Engine, sentences: Column, references: Column, limit: int) -> list[int]:
     texts = EncodedTexts(engine.plan, sentences, references, "sentences")
     if texts.dropped_letters:
-        warn_of_dropped_letters(texts.dropped_letters)
+        warn_of_dropped_letters(**texts.dropped_letters)
     return texts.select_greedily(limit)
 
 
 def _reads_line_by_line(engine: Engine) -> bool:
-    """Do lines give the same tokens and sentences apart as they do joined?"""
+    """Return whether the lines give the same tokens and sentences apart as joined."""
     rules = engine.rules
     return engine.is_native or not (
         callable(rules.tokenizer)
@@ -50,10 +50,10 @@ def _reads_line_by_line(engine: Engine) -> bool:
 def _select_by_joining(
     engine: Engine, preparer: Preparer, sentences: Any, references: Any, limit: int
 ) -> list[int]:
-    """The slow way, for functions that may treat a newline as they please."""
+    """Join and tokenize each candidate summary, as a user's function may read across lines."""
     lines = as_rows(sentences, "sentences")
     for i, line in enumerate(lines):
-        preparer.check(line, f"sentences[{i}]")
+        preparer.check(line, "sentences", i)
     group = preparer.group(references, "references")
 
     def summed_f(indices: list[int]) -> float:
@@ -76,7 +76,7 @@ def _select_by_joining(
 
 
 def select_as_bertsum(lines: bytes, limit: int) -> list[int]:
-    """The first line is the abstract. Returns the sentences in the order of their choice."""
+    """Return the sentences in the order chosen. The first line is the abstract."""
     column = Column.from_lines(lines)
     texts = EncodedTexts(_SPLIT_AT_SPACES, column, column, "sentences")
     return texts.select_as_bertsum(min(limit, len(column)))

@@ -7,174 +7,161 @@ from functools import partial
 from typing import Any
 
 from rouge_fast._core import BestMatches, Column, SearchCorpus, ThresholdIndex
-from rouge_fast._engine.inputs import as_rows
+from rouge_fast._engine.inputs import Preparer, as_rows, locate
 from rouge_fast._engine.scoring import Engine
-from rouge_fast._utils.errors import warn_of_dropped_letters
+from rouge_fast._utils.errors import InputError, warn_of_dropped_letters
 from rouge_fast._utils.parallel import count_workers, run_chunks
 
-__all__ = ["BestMatches", "Collection", "Place", "matches_of"]
-
-Place = Callable[[int], str]
+__all__ = ["BestMatches", "Collection", "matches_of", "query_column"]
 
 _NANOSECONDS_PER_TOKEN = 150
-# With several threads, texts are sifted in blocks: so many, if each gets at least so many texts.
+# With several threads, the texts are deduplicated in up to this many blocks.
 _N_BLOCKS = 64
 _MIN_BLOCK_TEXTS = 2048
 _THRESHOLD_STEPS = 10
-_SPLIT_COUNT = 1024  # a shorter list is quicker to read than its children are to find
+_SPLIT_COUNT = 1024  # reading a shorter list is faster than visiting its children
 
 
 class Collection:
     """Tokenized texts, numbered from 0. Only one thread may call it at a time."""
 
     def __init__(self, engine: Engine) -> None:
-        self._preparer = engine.preparer()
-        self._corpus = SearchCorpus(engine.plan)
+        self.preparer = engine.preparer()
+        self.corpus = SearchCorpus(engine.plan)
         self._has_warned = False
-        # By threshold, each with the count of tokens when it chose which words are rare.
-        self._sieves: dict[float, tuple[ThresholdIndex, int]] = {}
+        # For each threshold: an index, and how many tokens the corpus had when it was built.
+        self._indexes: dict[float, tuple[ThresholdIndex, int]] = {}
 
     def __len__(self) -> int:
-        return len(self._corpus)
+        return len(self.corpus)
 
-    def count_empty(self) -> int:
-        return self._corpus.count_empty()
+    def append(self, text: Any) -> None:
+        if self._store(text, "text", None):
+            self.warn_once()
 
-    def truncate(self, count: int) -> None:
-        """Take back texts that were added after the last search."""
-        self._corpus.truncate(count)
-
-    def append(self, text: Any, place: str) -> None:
-        if self._store(text, place):
-            self._warn("a text")
-
-    def extend(self, texts: Any, name: str, place: Place | None = None) -> None:
-        """`place` names a row in a message, if "name[row]" would not do."""
-        place = place or partial("{}[{}]".format, name)
-        if self._preparer.is_native:
-            column, first = self._preparer.column(texts, name), len(self)
+    def extend(self, texts: Any, name: str) -> None:
+        """Add texts. Errors and warnings get `name` as their side."""
+        if self.preparer.is_native:
+            column, first = self.preparer.column(texts, name), len(self)
             try:
-                dropped_row = self._corpus.extend(column)
-            except ValueError as error:
-                raise ValueError(f"{place(len(self) - first)}: {error}") from None
+                dropped_row = self.corpus.extend(column)
+            except InputError as error:
+                error._at(side=name, row=len(self) - first)
+                raise
         else:
-            dropped_row = self._extend_in_python(as_rows(texts, name), place)
+            dropped_row = self._extend_in_python(as_rows(texts, name), name)
         if dropped_row >= 0:
-            self._warn(place(dropped_row))
+            self.warn_once(side=name, row=dropped_row)
 
-    def _extend_in_python(self, rows: tuple[Any, ...], place: Place) -> int:
-        """One text at a time, because its tokens take far more room before they are stored."""
+    def _extend_in_python(self, rows: tuple[Any, ...], name: str) -> int:
+        """Add one text at a time, because its tokens take much more memory until it is stored."""
         numbers: dict[str, int] = {}
         dropped_row = -1
         for row, text in enumerate(rows):
             number = numbers.setdefault(text, len(self)) if type(text) is str else len(self)
             if number < len(self):
-                self._corpus.repeat(number)
-            elif self._store(text, place(row)) and dropped_row < 0:
+                self.corpus.repeat(number)
+            elif self._store(text, name, row) and dropped_row < 0:
                 dropped_row = row
         return dropped_row
 
-    def _store(self, text: Any, place: str) -> bool:
-        """Return whether the text's letters were mostly dropped."""
-        self._preparer.dropped_letters = False
-        column = Column.from_objects((self._preparer.text(text, place, remember=False),), False)
+    def _store(self, text: Any, name: str, row: int | None) -> bool:
+        """Add one text, and return whether the tokenizer dropped most of its letters."""
+        self.preparer.dropped_letters = False
+        column = Column.from_objects((self.preparer.text(text, name, row, remember=False),), False)
         assert column is not None  # the text has been checked
         try:
-            return self._corpus.extend(column) >= 0 or self._preparer.dropped_letters
-        except ValueError as error:
-            raise ValueError(f"{place}: {error}") from None
+            return self.corpus.extend(column) >= 0 or self.preparer.dropped_letters
+        except InputError as error:
+            locate(error, name, row)
+            raise
 
-    def _warn(self, place: str) -> None:
+    def warn_once(self, **fields: Any) -> None:
+        """Warn that the tokenizer dropped letters, unless this collection has done so before."""
         if not self._has_warned:
-            warn_of_dropped_letters(place)
+            warn_of_dropped_letters(**fields)
             self._has_warned = True
 
     def search(self, text: Any, threshold: float, limit: int) -> list[tuple[int, Any]]:
         """Return the number and score of the best matches, best first."""
-        self._preparer.dropped_letters = False
-        ready = self._preparer.text(text, "text", remember=False)
-        # A sieve serves every higher threshold too, so a few of them serve all.
+        self.preparer.dropped_letters = False
+        with self.preparer.temporary_words():
+            ready = self.preparer.text(text, "text", remember=False)
+        # An index also serves every higher threshold, so a few indexes serve all thresholds.
         step = min(int(threshold * _THRESHOLD_STEPS) / _THRESHOLD_STEPS, threshold)
-        matches, dropped_letters = self._sieve(step).search(ready, threshold, limit)
-        if dropped_letters or self._preparer.dropped_letters:
-            self._warn("a text")
+        matches, dropped_letters = self._index(step).search(ready, threshold, limit)
+        if dropped_letters or self.preparer.dropped_letters:
+            self.warn_once()
         return matches
 
-    def match(
-        self, texts: Any, threshold: float, workers: int, place: Place = "texts[{}]".format
-    ) -> tuple[BestMatches, int]:
-        """Find the best match of each of many other texts. Also returns how many are empty."""
-        self._preparer.dropped_letters = False
-        if self._preparer.is_native:
-            column = self._preparer.column(texts, "texts")
-        else:
-            column = self._column_in_python(as_rows(texts, "texts"), place)
-        verdicts = BestMatches(len(column))
-        task = partial(self._sieve(threshold).match_rows, column, verdicts, place)
+    def match(self, texts: Any, threshold: float, workers: int) -> tuple[BestMatches, int]:
+        """Return the best match of each of many other texts, and how many of them are empty."""
+        column = query_column(self.preparer, texts)
+        best = BestMatches(len(column))
+        task = partial(self._index(threshold).match_rows, column, best)
         chunks = run_chunks(task, len(column), workers, column.size * _NANOSECONDS_PER_TOKEN / 6)
         if dropped_rows := [row for _, row in chunks if row >= 0]:
-            self._warn(place(dropped_rows[0]))
-        elif self._preparer.dropped_letters:
-            self._warn("a text")
-        return verdicts, sum(n_empty for n_empty, _ in chunks)
+            self.warn_once(side="texts", row=dropped_rows[0])
+        elif self.preparer.dropped_letters:
+            self.warn_once()
+        return best, sum(n_empty for n_empty, _ in chunks)
 
-    def _column_in_python(self, rows: tuple[Any, ...], place: Place) -> Column:
-        """Unlike the preparer, this forgets the texts, of which there may be no end."""
-        known: dict[object, Any] = {}
-        keys = [text if type(text) is str else row for row, text in enumerate(rows)]
-        for row, key in enumerate(keys):
-            if key not in known:
-                known[key] = self._preparer.text(rows[row], place(row), remember=False)
-        column = Column.from_objects(tuple(known[key] for key in keys), False)
-        assert column is not None  # every row has been checked
-        return column
+    def _index(self, threshold: float) -> ThresholdIndex:
+        """Return the index of all texts for this threshold.
 
-    def _sieve(self, threshold: float) -> ThresholdIndex:
-        """A sieve of all the texts. It is out of the table while it changes, in case that fails."""
-        sieve, n_tokens = self._sieves.pop(threshold, (None, 0))
-        if sieve is None or self._corpus.n_tokens > 2 * n_tokens:
-            del sieve
-            sieve = ThresholdIndex(self._corpus, threshold, 0, len(self), True, _SPLIT_COUNT)
-            n_tokens = self._corpus.n_tokens
-        if sieve.stop < len(self):
-            sieve.add(len(self))
-        self._sieves[threshold] = sieve, n_tokens
-        return sieve
+        It leaves the cache while it is updated, so that an error cannot leave a broken one there.
+        """
+        index, n_tokens = self._indexes.pop(threshold, (None, 0))
+        if index is None or self.corpus.n_tokens > 2 * n_tokens:
+            del index
+            index = ThresholdIndex(self.corpus, threshold, 0, len(self), True, _SPLIT_COUNT)
+            n_tokens = self.corpus.n_tokens
+        if index.stop < len(self):
+            index.add(len(self))
+        self._indexes[threshold] = index, n_tokens
+        return index
 
-    def sift(
+    def find_duplicates(
         self,
         threshold: float,
         workers: int,
-        verdicts: BestMatches,
+        best: BestMatches,
         report: Callable[[int], None] | None = None,
     ) -> None:
         """Match each text in turn with the earlier ones that have no match.
 
-        A text that comes with a match in `verdicts` keeps it, unless it finds a better one.
+        A text that already has a match in `best` keeps it, unless it finds a better one.
         `report` is called now and then with the number of finished texts.
         """
-        corpus, count = self._corpus, len(self)
+        corpus, count = self.corpus, len(self)
         keeps_copies = threshold >= 1
         kept = ThresholdIndex(corpus, threshold, 0, count, keeps_copies, _SPLIT_COUNT)
         size = max(_MIN_BLOCK_TEXTS, -(-count // _N_BLOCKS))
         for start in range(0, count, size):
             stop = min(start + size, count)
             if count_workers(workers) == 1 or start == 0:
-                kept.sift(stop, verdicts)
+                kept.find_duplicates(stop, best)
             else:
-                # The earlier blocks are settled, so threads can share the search among them.
+                # The earlier blocks no longer change, so several threads can search them.
                 work = corpus.n_tokens * _NANOSECONDS_PER_TOKEN * (stop - start) / count
-                run_chunks(partial(kept.match_stored, verdicts, start), stop - start, workers, work)
+                run_chunks(partial(kept.match_stored, best, start), stop - start, workers, work)
                 block = ThresholdIndex(corpus, threshold, start, stop, keeps_copies, _SPLIT_COUNT)
-                block.sift(stop, verdicts)
-                kept.add(stop, verdicts)
+                block.find_duplicates(stop, best)
+                kept.add(stop, best)
             if report:
                 report(stop)
 
 
-def matches_of(verdicts: BestMatches) -> Iterator[tuple[int, float, float, float] | None]:
-    """For each row, its match's number, precision, recall and F, if it has one."""
-    numbers = memoryview(verdicts.matches).cast("q")
-    values, count = memoryview(verdicts.scores).cast("d"), len(numbers)
+def query_column(preparer: Preparer, texts: Any) -> Column:
+    """Prepare texts to look up. The preparer keeps neither the texts nor their new words."""
+    preparer.dropped_letters = False
+    with preparer.temporary_words():
+        return preparer.column(texts, "texts")
+
+
+def matches_of(best: BestMatches) -> Iterator[tuple[int, float, float, float] | None]:
+    """Yield each row's match as its number, precision, recall and F, or None if it has none."""
+    numbers = memoryview(best.matches).cast("q")
+    values, count = memoryview(best.scores).cast("d"), len(numbers)
     rows = zip(numbers, values[:count], values[count : 2 * count], values[2 * count :], strict=True)
     return (row if row[0] >= 0 else None for row in rows)

@@ -1,4 +1,4 @@
-"""Scoring and deduplication by partition, on Dask and Spark.
+"""Scores and deduplicates partitioned data, on Dask and Spark.
 
 The Dask functions take a Dask DataFrame or the path of a Parquet file or folder, and run on
 whichever scheduler is current. Their results are those of one machine, bit for bit.

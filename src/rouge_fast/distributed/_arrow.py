@@ -1,4 +1,4 @@
-"""Scores a stream of Arrow record batches, as Spark hands them out."""
+"""Scores a stream of Arrow record batches, as Spark passes them."""
 
 from __future__ import annotations
 
@@ -56,7 +56,23 @@ class ArrowScorer:
             )
 
     def spark_schema(self, schema: Any) -> Any:
-        """Return the schema of the result, given that of a Spark DataFrame."""
+        """Return the schema that ``mapInArrow`` needs.
+
+        Parameters
+        ----------
+        schema
+            The schema of the Spark DataFrame that will be scored.
+
+        Returns
+        -------
+        pyspark.sql.types.StructType
+            That schema, with the columns of the scores added.
+
+        Examples
+        --------
+        >>> score = ArrowScorer(metrics=["rougeL"])
+        >>> scored = frame.mapInArrow(score, score.spark_schema(frame.schema))  # doctest: +SKIP
+        """
         from pyspark.sql.types import DoubleType, StructField, StructType
 
         added = self._added_columns()

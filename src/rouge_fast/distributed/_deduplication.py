@@ -1,8 +1,8 @@
-"""Exact deduplication of a Dask DataFrame, two partitions at a time.
+"""Deduplicates a Dask DataFrame exactly, two partitions at a time.
 
-A partition meets the kept texts of each earlier one in turn, carrying its best matches along, and
-is then sifted within itself. Many partitions are on their way at once. Every task is a pure
-function of its inputs, so Dask can run it again when a worker is lost.
+Each partition is compared with the kept texts of every earlier one, in order, and then with itself.
+Many partitions are in progress at once. Every task is a pure function of its inputs, so Dask can
+run it again when a worker is lost.
 """
 
 from __future__ import annotations
@@ -32,11 +32,9 @@ def deduplicate(
     against_column: str | None = None,
     **options: Any,
 ) -> Any:
-    """Return a lazy Dask DataFrame: `data` with the verdicts of `rouge_fast.deduplicate` added.
+    """Apply `rouge_fast.deduplicate` to a column of a Dask DataFrame.
 
-    The new columns are ``position`` (the row's number in all of `data`, from 0), ``duplicate_of``
-    (the position of its match, or -1 if it is kept), ``precision``, ``recall`` and ``fmeasure``.
-    Each pair of partitions is a task, so use few and large ones.
+    Each pair of partitions is a task, so use few and large partitions.
 
     Parameters
     ----------
@@ -53,6 +51,13 @@ def deduplicate(
         The column of `against`, if its name is not `column`.
     **options
         Those of `Scorer`, such as `tokenizer`, `stemmer`, `stopwords` and `beta`.
+
+    Returns
+    -------
+    dask.dataframe.DataFrame
+        A lazy frame: `data` with the columns ``position`` (the row's number in all of `data`, from
+        0), ``duplicate_of`` (the position of its match, or -1 if it is kept), ``precision``,
+        ``recall`` and ``fmeasure``.
 
     Examples
     --------
@@ -90,9 +95,9 @@ def deduplicate(
         for other, texts in enumerate(originals):
             best = task("match", partial(steps.match, number, other), partition, best, texts)
         if against is None:
-            best = task("sift", partial(steps.sift, number), partition, best)
+            best = task("within", partial(steps.find_duplicates, number), partition, best)
             originals.append(task("originals", steps.kept, partition, best))
-        results.append(task("verdicts", _with_verdicts, partition, best, offset))
+        results.append(task("result", _with_verdicts, partition, best, offset))
         offset = task("offset", sum, [offset, task("count", len, partition)])
 
     # Unlike from_delayed, this is quick on many tasks and leaves columns of lists as they are.
@@ -112,7 +117,7 @@ class _Best(NamedTuple):
 
     positions: NDArray[np.int64]
     scores: NDArray[np.float64]  # three rows: precision, recall and F
-    n_passed: int  # the position of the next partition that it meets
+    n_passed: int  # the position of the next partition to compare with
 
 
 class _Steps(NamedTuple):
@@ -127,19 +132,19 @@ class _Steps(NamedTuple):
         with located(f"partition {other} of against"):  # kept texts have been checked before
             collection.extend(originals.texts, "against")
         with located(f"partition {number}"):
-            verdicts, _ = collection.match(partition[self.column], self.threshold, 1)
-        return _improved(best, verdicts, originals.rows, originals.n_rows)
+            found, _ = collection.match(partition[self.column], self.threshold, 1)
+        return _improved(best, found, originals.rows, originals.n_rows)
 
-    def sift(self, number: int, partition: Any, best: _Best) -> _Best:
+    def find_duplicates(self, number: int, partition: Any, best: _Best) -> _Best:
         import numpy as np
 
         collection = Collection(self.scorer._engine)
         with located(f"partition {number}"):
             collection.extend(partition[self.column], "texts")
-        verdicts = BestMatches(len(partition))
-        as_arrays(verdicts)[1][:] = best.scores
-        collection.sift(self.threshold, 1, verdicts)
-        return _improved(best, verdicts, np.arange(len(partition)), len(partition))
+        found = BestMatches(len(partition))
+        as_arrays(found)[1][:] = best.scores
+        collection.find_duplicates(self.threshold, 1, found)
+        return _improved(best, found, np.arange(len(partition)), len(partition))
 
     def kept(self, partition: Any, best: _Best) -> _Originals:
         [rows] = (best.positions < 0).nonzero()
@@ -161,9 +166,9 @@ def _no_matches(count: int) -> _Best:
     return _Best(*as_arrays(BestMatches(count)), 0)
 
 
-def _improved(best: _Best, verdicts: BestMatches, rows: NDArray[np.intp], count: int) -> _Best:
-    """Partitions are met in order, so the earlier match wins a tie."""
-    matches, scores = as_arrays(verdicts)
+def _improved(best: _Best, found: BestMatches, rows: NDArray[np.intp], count: int) -> _Best:
+    """Merge new matches into `best`. The partitions come in order, so `best` wins a tie."""
+    matches, scores = as_arrays(found)
     better = scores[2] > best.scores[2]
     result = _Best(best.positions.copy(), best.scores.copy(), best.n_passed + count)
     result.positions[better] = best.n_passed + rows[matches[better]]

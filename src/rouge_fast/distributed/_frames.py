@@ -1,4 +1,4 @@
-"""What the functions on partitions share: opening data, checking columns, and placing errors."""
+"""Opens Dask data, checks its columns, and names the partition in errors."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rouge_fast._utils.errors import import_extra, unknown_name
+from rouge_fast._utils.errors import InputError, import_extra, unknown_name
 
 # A Dask DataFrame, or the path of a Parquet file or folder.
 Data = Any
@@ -37,14 +37,18 @@ def check_columns(
         if not isinstance(name, str) or name not in present:
             raise unknown_name("column", name, present)
     if taken := [name for name in added if name in present]:
-        raise ValueError(f"the column {taken[0]!r} would be overwritten; rename or drop it")
+        raise InputError(f"the column {taken[0]!r} would be overwritten; rename or drop it")
 
 
 @contextmanager
 def located(place: str) -> Iterator[None]:
-    """The library's errors count rows from the start of what it was given."""
+    """Name the partition in an error, whose row counts from the start of that partition."""
     try:
         yield
-    except (TypeError, ValueError) as error:
-        kind = TypeError if isinstance(error, TypeError) else ValueError
-        raise kind(f"{place}: {error}") from error
+    except InputError as error:
+        row = error.place or (error.row is not None and f"{error.side}[{error.row}]")
+        error._at(place=f"{place}: {row}" if row else place)
+        raise
+    except TypeError as error:  # such as a missing text. Python 3.10 lacks `add_note`.
+        error.__notes__ = [*getattr(error, "__notes__", ()), f"in {place}"]
+        raise

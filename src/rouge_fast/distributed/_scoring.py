@@ -17,7 +17,7 @@ _PRINTED_LIST = re.compile(r"""\[(['"]).*['"]\]""", re.DOTALL)
 def score(
     data: Data, *, predictions: str = "prediction", references: str = "reference", **options: Any
 ) -> Any:
-    """Return a lazy Dask DataFrame: `data` with the columns of `Scores.to_dict` added.
+    """Score each row of a Dask DataFrame.
 
     Parameters
     ----------
@@ -26,7 +26,12 @@ def score(
     predictions, references
         The names of two columns. The second holds texts, or lists of texts.
     **options
-        Those of `Scorer`, `metrics` among them.
+        Those of `Scorer`, including `metrics`.
+
+    Returns
+    -------
+    dask.dataframe.DataFrame
+        A lazy frame: `data` with the columns of `Scores.to_dict` added.
 
     Examples
     --------
@@ -49,9 +54,17 @@ def score(
 def mean(
     data: Data, *, predictions: str = "prediction", references: str = "reference", **options: Any
 ) -> dict[str, Score]:
-    """Score `data` now, and return what `Scores.mean` would, however it is partitioned.
+    """Score a Dask DataFrame now, and return the mean scores. Only the two columns are read.
 
-    The parameters are those of `score`. Only the two columns are read.
+    Parameters
+    ----------
+    data, predictions, references, **options
+        The same as for `score`.
+
+    Returns
+    -------
+    dict of str to Score
+        Exactly what `Scores.mean` gives, however the data is partitioned.
 
     Examples
     --------

@@ -1,10 +1,12 @@
-# BertSum's greedy oracle. The shelf's first text is the abstract, and the rest are sentences.
+# BertSum's greedy oracle. The first text of the corpus is the abstract, and the rest are sentences.
 #
 # Its n-grams are sets, and a summary's set is the union of its sentences' sets.
 
 from libc.stdint cimport uint8_t
 
-from rouge_fast._native.many.shelf cimport WHOLE_VIEW, Shelf, Stretch, rack_stretch, shelf_ngrams
+from rouge_fast._native.many.corpus cimport (
+    WHOLE_VIEW, EncodedCorpus, Extent, corpus_ngrams, text_extent,
+)
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve_zeros
 from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.numbering cimport token_t
@@ -19,30 +21,30 @@ cdef enum:  # what is known of an n-gram
 
 cdef struct NgramSet:
     Py_ssize_t n
-    const token_t* keys  # by position on the shelf
+    const token_t* keys  # by position in the corpus
     Buffer flags  # uint8, by key
     Counts summary
 
 
 cdef struct BertSum:
-    const Shelf* shelf
+    const EncodedCorpus* corpus
     NgramSet sets[2]
     double score
 
 
 cdef inline Counts mark_ngrams(
-    const Shelf* shelf, NgramSet* ngrams, Py_ssize_t text, uint8_t flag
+    const EncodedCorpus* corpus, NgramSet* ngrams, Py_ssize_t text, uint8_t flag
 ) noexcept nogil:
     """Return the summary's counts with a text's n-grams added. IN_CANDIDATE does not stay set."""
-    cdef Stretch stretch = rack_stretch(&shelf.references, text, WHOLE_VIEW)
-    cdef Py_ssize_t i, stop = <Py_ssize_t>stretch.start + stretch.length - ngrams.n + 1
+    cdef Extent extent = text_extent(&corpus.references, text, WHOLE_VIEW)
+    cdef Py_ssize_t i, stop = <Py_ssize_t>extent.start + extent.length - ngrams.n + 1
     cdef uint8_t* flags = <uint8_t*>ngrams.flags.data
     cdef Py_ssize_t n_new = 0, n_hits = 0
-    for i in range(stretch.start, stop):
+    for i in range(extent.start, stop):
         n_new += not flags[ngrams.keys[i]] & (flag | IN_SUMMARY)
         n_hits += flags[ngrams.keys[i]] == IN_ABSTRACT
         flags[ngrams.keys[i]] |= flag
-    for i in range(stretch.start, stop):
+    for i in range(extent.start, stop):
         flags[ngrams.keys[i]] &= IN_ABSTRACT | IN_SUMMARY
     return Counts(
         ngrams.summary.hits + n_hits, ngrams.summary.prediction_size + n_new,
@@ -58,19 +60,21 @@ cdef inline double smoothed_f(Counts counts) noexcept nogil:
     return 2.0 * ((precision * recall) / (precision + recall + 1e-8))
 
 
-cdef inline int bertsum_start(BertSum* state, const Shelf* shelf, Pair* pair) except -1 nogil:
-    """The keys stay in the pair's memory."""
+cdef inline int bertsum_start(
+    BertSum* state, const EncodedCorpus* corpus, Pair* pair
+) except -1 nogil:
+    """Number the n-grams. The keys stay in the pair's memory."""
     cdef Side unused, numbered
     cdef NgramSet* ngrams
     cdef int k
-    state.shelf = shelf
+    state.corpus = corpus
     for k in range(2):
         ngrams = state.sets + k
         ngrams.n = k + 1
-        if shelf_ngrams(shelf, pair, ngrams.n, &unused, &numbered):
+        if corpus_ngrams(corpus, pair, ngrams.n, &unused, &numbered):
             ngrams.keys = numbered.tokens
-        buffer_reserve_zeros(&ngrams.flags, shelf.references.n_tokens)
-        ngrams.summary.reference_size = mark_ngrams(shelf, ngrams, 0, IN_ABSTRACT).prediction_size
+        buffer_reserve_zeros(&ngrams.flags, corpus.references.n_tokens)
+        ngrams.summary.reference_size = mark_ngrams(corpus, ngrams, 0, IN_ABSTRACT).prediction_size
     return 0
 
 
@@ -79,16 +83,16 @@ cdef inline Py_ssize_t bertsum_choose(BertSum* state, Pair* pair) except -1 nogi
     cdef Py_ssize_t text, best_text = 0
     cdef double score
     cdef int k
-    for text in range(1, state.shelf.references.n_texts):  # a chosen one raises nothing
+    for text in range(1, state.corpus.references.n_texts):  # a chosen one raises nothing
         score = 0
         for k in range(2):
-            score += smoothed_f(mark_ngrams(state.shelf, state.sets + k, text, IN_CANDIDATE))
+            score += smoothed_f(mark_ngrams(state.corpus, state.sets + k, text, IN_CANDIDATE))
         if score > state.score:
             state.score = score
             best_text = text
     for k in range(2 if best_text else 0):
-        state.sets[k].summary = mark_ngrams(state.shelf, state.sets + k, best_text, IN_SUMMARY)
-    count_work(&pair.interrupts, 5 * state.shelf.references.n_tokens)
+        state.sets[k].summary = mark_ngrams(state.corpus, state.sets + k, best_text, IN_SUMMARY)
+    count_work(&pair.interrupts, 5 * state.corpus.references.n_tokens)
     return best_text
 
 

@@ -1,16 +1,15 @@
-# ROUGE-N and ROUGE-L of one prediction against all references of a shelf at once.
+# Counts the ROUGE-N and ROUGE-L hits of one prediction against all references at once.
 #
-# An inverted list names the references that hold a word or an n-gram. A prediction walks the
-# lists of its own, so a pair costs a step for each token that it shares and nothing for the others.
-# For ROUGE-N an entry holds a count. For ROUGE-L it holds the mask of lcs.pxd, and the step
-# advances that reference's row.
+# An inverted list names the references that hold a word or an n-gram. Only the lists of the
+# prediction's own tokens are read, so a pair costs one step for each shared token. For ROUGE-N an
+# entry holds a count. For ROUGE-L it holds the mask of lcs.pxd, which updates that reference's row.
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from rouge_fast._native.machine cimport add_with_carry, popcount
-from rouge_fast._native.many.shelf cimport (
-    WHOLE_VIEW, Rack, Shelf, Stretch, rack_stretch, shelf_ngrams,
+from rouge_fast._native.many.corpus cimport (
+    WHOLE_VIEW, EncodedSide, EncodedCorpus, Extent, text_extent, corpus_ngrams,
 )
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
 from rouge_fast._native.interrupts cimport InterruptCheck, count_work
@@ -19,8 +18,7 @@ from rouge_fast._native.pairs.pair cimport Pair, Side
 
 
 cdef enum:
-    # A reference has an entry for each distinct token and each 64 tokens, so lists leave out
-    # the longer ones.
+    # A reference needs (distinct tokens) * (length / 64) entries, so longer ones are left out.
     MAX_LISTED_TOKENS = 256
 
 
@@ -44,7 +42,7 @@ cdef struct InvertedLists:
 cdef struct NgramLists:
     Py_ssize_t n  # 0 if there are no lists
     InvertedLists lists
-    Buffer prediction_keys  # token_t, by position in the rack
+    Buffer prediction_keys  # token_t, by position in the side
 
 
 cdef struct LcsLists:
@@ -62,49 +60,49 @@ cdef inline Py_ssize_t entries_per_key(ListKind kind, Py_ssize_t length) noexcep
 
 
 cdef inline int lists_count(
-    InvertedLists* lists, ListKind kind, const Rack* rack, const token_t* keys, Py_ssize_t n,
+    InvertedLists* lists, ListKind kind, const EncodedSide* side, const token_t* keys, Py_ssize_t n,
     uint32_t* latest, InterruptCheck* interrupts,
 ) except -1 nogil:
-    """Size the lists. Each key's start is left one place late, for `lists_build` to advance."""
+    """Size the lists. The start of key k is stored at k + 1, where `lists_build` increases it."""
     cdef size_t* starts = <size_t*>buffer_reserve_zeros(
-        &lists.starts, (rack.n_tokens + 3) * sizeof(size_t)
+        &lists.starts, (side.n_tokens + 3) * sizeof(size_t)
     )
-    cdef Stretch stretch
+    cdef Extent extent
     cdef Py_ssize_t text, i, width
-    for text in range(rack.n_texts):
-        stretch = rack_stretch(rack, text, WHOLE_VIEW)
-        width = entries_per_key(kind, stretch.length)
-        for i in range(stretch.start, stretch.start + stretch.length - n + 1 if width else 0):
+    for text in range(side.n_texts):
+        extent = text_extent(side, text, WHOLE_VIEW)
+        width = entries_per_key(kind, extent.length)
+        for i in range(extent.start, extent.start + extent.length - n + 1 if width else 0):
             starts[keys[i] + 2] += width * (latest[keys[i]] != text + 1)
             latest[keys[i]] = <uint32_t>text + 1
-        count_work(interrupts, 10 * <Py_ssize_t>stretch.length)
-    for i in range(rack.n_tokens + 1):
+        count_work(interrupts, 10 * <Py_ssize_t>extent.length)
+    for i in range(side.n_tokens + 1):
         starts[i + 2] += starts[i + 1]
-    buffer_reserve_zeros(&lists.entries, starts[rack.n_tokens + 2] * sizeof(ListEntry))
+    buffer_reserve_zeros(&lists.entries, starts[side.n_tokens + 2] * sizeof(ListEntry))
     return 0
 
 
 cdef inline int lists_build(
-    InvertedLists* lists, ListKind kind, const Rack* rack, const token_t* keys, Py_ssize_t n,
+    InvertedLists* lists, ListKind kind, const EncodedSide* side, const token_t* keys, Py_ssize_t n,
     Pair* pair,
 ) except -1 nogil:
-    """`keys` numbers the n-gram at each position of the rack."""
-    cdef size_t size = (rack.n_tokens + 1) * sizeof(uint32_t)
+    """`keys` numbers the n-gram at each position of the side."""
+    cdef size_t size = (side.n_tokens + 1) * sizeof(uint32_t)
     cdef uint32_t* latest = <uint32_t*>memset(buffer_reserve(&pair.tallies, size), 0, size)
-    lists_count(lists, kind, rack, keys, n, latest, &pair.interrupts)
+    lists_count(lists, kind, side, keys, n, latest, &pair.interrupts)
     memset(latest, 0, size)
     cdef size_t* stops = <size_t*>lists.starts.data + 1
     cdef ListEntry* entry
-    cdef Stretch stretch
-    cdef Py_ssize_t text, i, word, width, next_later = rack.n_texts
+    cdef Extent extent
+    cdef Py_ssize_t text, i, word, width, next_later = side.n_texts
     cdef token_t key
-    for text in range(rack.n_texts):
-        stretch = rack_stretch(rack, text, WHOLE_VIEW)
-        width = entries_per_key(kind, stretch.length)
+    for text in range(side.n_texts):
+        extent = text_extent(side, text, WHOLE_VIEW)
+        width = entries_per_key(kind, extent.length)
         if width == 0:
             continue
-        for i in range(stretch.length - n + 1):
-            key = keys[stretch.start + i]
+        for i in range(extent.length - n + 1):
+            key = keys[extent.start + i]
             stops[key] += width * (latest[key] != text + 1)
             latest[key] = <uint32_t>text + 1
             entry = <ListEntry*>lists.entries.data + stops[key] - width
@@ -117,29 +115,29 @@ cdef inline int lists_build(
             else:
                 entry[i // 64].value |= <uint64_t>1 << (i % 64)
         next_later += width - 1
-        count_work(&pair.interrupts, 20 * <Py_ssize_t>stretch.length)
+        count_work(&pair.interrupts, 20 * <Py_ssize_t>extent.length)
     return 0
 
 
 cdef inline int ngram_lists_build(
-    NgramLists* ngrams, const Shelf* shelf, Py_ssize_t n, Pair* pair
+    NgramLists* ngrams, const EncodedCorpus* corpus, Py_ssize_t n, Pair* pair
 ) except -1 nogil:
     cdef Side predictions, references
-    if not shelf_ngrams(shelf, pair, n, &predictions, &references):
+    if not corpus_ngrams(corpus, pair, n, &predictions, &references):
         return 0
     cdef size_t size = predictions.length * sizeof(token_t)
     memcpy(buffer_reserve(&ngrams.prediction_keys, size), predictions.tokens, size)
-    lists_build(&ngrams.lists, NGRAM_COUNTS, &shelf.references, references.tokens, n, pair)
+    lists_build(&ngrams.lists, NGRAM_COUNTS, &corpus.references, references.tokens, n, pair)
     ngrams.n = n
     return 0
 
 
-cdef inline int lcs_lists_build(LcsLists* lcs, const Rack* rack, Pair* pair) except -1 nogil:
-    cdef const token_t* tokens = <const token_t*>rack.tokens.data
+cdef inline int lcs_lists_build(LcsLists* lcs, const EncodedSide* side, Pair* pair) except -1 nogil:
+    cdef const token_t* tokens = <const token_t*>side.tokens.data
     cdef Py_ssize_t text, length
     cdef uint32_t* owners
-    for text in range(rack.n_texts):
-        length = rack_stretch(rack, text, WHOLE_VIEW).length
+    for text in range(side.n_texts):
+        length = text_extent(side, text, WHOLE_VIEW).length
         lcs.n_left_out += length > MAX_LISTED_TOKENS
         for _ in range(1, entries_per_key(WIDE_MASKS, length)):
             owners = <uint32_t*>buffer_reserve(
@@ -147,9 +145,9 @@ cdef inline int lcs_lists_build(LcsLists* lcs, const Rack* rack, Pair* pair) exc
             )
             owners[lcs.n_later_words] = <uint32_t>text
             lcs.n_later_words += 1
-    lists_build(&lcs.narrow, NARROW_MASKS, rack, tokens, 1, pair)
+    lists_build(&lcs.narrow, NARROW_MASKS, side, tokens, 1, pair)
     if lcs.n_later_words:
-        lists_build(&lcs.wide, WIDE_MASKS, rack, tokens, 1, pair)
+        lists_build(&lcs.wide, WIDE_MASKS, side, tokens, 1, pair)
     return 0
 
 
@@ -158,10 +156,10 @@ cdef inline const ListEntry* list_start(const InvertedLists* lists, size_t key) 
 
 
 cdef inline int listed_ngram_hits(
-    const NgramLists* ngrams, Stretch prediction, Py_ssize_t n_references, uint32_t* zeros,
+    const NgramLists* ngrams, Extent prediction, Py_ssize_t n_references, uint32_t* zeros,
     int32_t* hits, InterruptCheck* interrupts,
 ) except -1 nogil:
-    """`zeros` has a zero for each key, before and after."""
+    """Fill in `hits`. `zeros` must hold a zero for each key, and is restored."""
     cdef const token_t* keys = <const token_t*>ngrams.prediction_keys.data
     cdef Py_ssize_t i, end = <Py_ssize_t>prediction.start + prediction.length - ngrams.n + 1
     cdef const ListEntry* entry
@@ -212,7 +210,7 @@ cdef inline int listed_lcs_lengths(
     const LcsLists* lcs, Side prediction, Py_ssize_t n_references, Buffer* memory,
     int32_t* lengths, InterruptCheck* interrupts,
 ) except -1 nogil:
-    """A reference that the lists leave out gets 0."""
+    """Fill in `lengths`. A reference that the lists leave out gets 0."""
     cdef size_t size = (n_references + lcs.n_later_words) * sizeof(uint64_t)
     cdef uint64_t* rows = <uint64_t*>memset(buffer_reserve(memory, size), 0xFF, size)
     cdef const ListEntry* entry

@@ -1,6 +1,6 @@
-# Every prediction of a shelf against every reference, a row at a time.
+# Scores every prediction of a corpus against every reference, one row at a time.
 #
-# Inverted lists give what counts they can. The rest come from the kernels for one pair.
+# Most counts come from inverted lists (inverted.pxd). The kernels for one pair give the others.
 
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memset
@@ -9,9 +9,9 @@ from rouge_fast._native.many.inverted cimport (
     MAX_LISTED_TOKENS, LcsLists, NgramLists, lcs_lists_build, lcs_lists_free, listed_lcs_lengths,
     listed_ngram_hits, ngram_lists_build, ngram_lists_free,
 )
-from rouge_fast._native.many.shelf cimport (
-    WHOLE_VIEW, Shelf, Stretch, forget_reference, metric_view, pair_take_both, pair_take_reference,
-    rack_side, rack_stretch,
+from rouge_fast._native.many.corpus cimport (
+    WHOLE_VIEW, EncodedCorpus, Extent, forget_reference, metric_view, pair_take_both,
+    pair_take_reference, text_tokens, text_extent,
 )
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
 from rouge_fast._native.interrupts cimport count_work
@@ -32,28 +32,28 @@ cdef enum:
 
 
 cdef struct MatrixJob:
-    # What the threads share, and only read.
-    const Shelf* shelf
+    # The threads share this, and only read it.
+    const EncodedCorpus* corpus
     const Options* options
     const Py_ssize_t* groups  # each column's first reference, and the count; NULL for one each
     Py_ssize_t n_columns
     NgramLists* ngrams  # by metric
     LcsLists lcs
     bint has_lcs
-    bint has_sentences  # does a reference have several?
+    bint has_sentences  # whether any reference has several sentences
     Buffer ngrams_memory
     Buffer lengths  # int32, by reference
 
 
 cdef struct MatrixRow:
     # One thread's memory.
-    Buffer zeros  # uint32, by token of the shelf
+    Buffer zeros  # uint32, by token of the corpus
     Buffer listed_hits  # int32, by reference
     Buffer counts  # double: for each metric, three planes with a value for each reference
 
 
 cdef struct Planes:
-    # Counts or scores, as arrays that the compiler can take a vector at a time.
+    # Counts or scores, as separate arrays so that the compiler can vectorize their loops.
     double* first  # hits, or precision
     double* second  # the prediction's size, or recall
     double* third  # the reference's size, or F
@@ -65,53 +65,53 @@ cdef inline Planes planes_of(double* values, Py_ssize_t k, Py_ssize_t stride) no
 
 
 cdef inline int matrix_prepare(MatrixJob* job, Pair* pair) except -1 nogil:
-    cdef const Shelf* shelf = job.shelf
-    cdef Py_ssize_t k, text, n_texts = shelf.references.n_texts
+    cdef const EncodedCorpus* corpus = job.corpus
+    cdef Py_ssize_t k, text, n_texts = corpus.references.n_texts
     cdef int32_t* lengths = <int32_t*>buffer_reserve(&job.lengths, n_texts * sizeof(int32_t))
-    cdef Stretch stretch
+    cdef Extent extent
     cdef const Metric* metric
     for text in range(n_texts):
-        stretch = rack_stretch(&shelf.references, text, WHOLE_VIEW)
-        lengths[text] = <int32_t>stretch.length
-        job.has_sentences |= stretch.n_sentences > 1
+        extent = text_extent(&corpus.references, text, WHOLE_VIEW)
+        lengths[text] = <int32_t>extent.length
+        job.has_sentences |= extent.n_sentences > 1
     job.ngrams = <NgramLists*>buffer_reserve_zeros(
         &job.ngrams_memory, job.options.n_metrics * sizeof(NgramLists)
     )
-    if min(shelf.predictions.n_texts, n_texts) < MIN_LISTED_TEXTS:
+    if min(corpus.predictions.n_texts, n_texts) < MIN_LISTED_TEXTS:
         return 0
     for k in range(job.options.n_metrics):
         metric = job.options.metrics + k
         if metric.family == ROUGE_N:
-            ngram_lists_build(job.ngrams + k, shelf, metric.size, pair)
-        job.has_lcs |= is_plain_lcs(shelf, metric)
+            ngram_lists_build(job.ngrams + k, corpus, metric.size, pair)
+        job.has_lcs |= is_plain_lcs(corpus, metric)
     if job.has_lcs:
-        lcs_lists_build(&job.lcs, &shelf.references, pair)
+        lcs_lists_build(&job.lcs, &corpus.references, pair)
     return 0
 
 
-cdef inline bint is_plain_lcs(const Shelf* shelf, const Metric* metric) noexcept nogil:
-    """Is it the LCS of the whole texts, at least where each is one sentence?"""
-    return metric.family == ROUGE_L or (metric.family == ROUGE_LSUM and shelf.n_views == 1)
+cdef inline bint is_plain_lcs(const EncodedCorpus* corpus, const Metric* metric) noexcept nogil:
+    """Return whether the metric is the LCS of the whole texts when each is one sentence."""
+    return metric.family == ROUGE_L or (metric.family == ROUGE_LSUM and corpus.n_views == 1)
 
 
-cdef inline void spread_hits(
+cdef inline void fill_counts(
     const MatrixJob* job, const int32_t* hits, Py_ssize_t length, int32_t n, Planes counts
 ) noexcept nogil:
     """Fill in the counts of n-grams, or with n = 1 of an LCS."""
     cdef const int32_t* lengths = <const int32_t*>job.lengths.data
     cdef double prediction_size = <double>max(length - n + 1, 0)
     cdef Py_ssize_t text
-    for text in range(job.shelf.references.n_texts):
+    for text in range(job.corpus.references.n_texts):
         counts.first[text] = hits[text]
         counts.second[text] = prediction_size
         counts.third[text] = max(lengths[text] - n + 1, <int32_t>0)
 
 
 cdef inline int count_long_references(
-    const Shelf* shelf, Side prediction, bint by_sentence, uint32_t* places, Pair* pair,
+    const EncodedCorpus* corpus, Side prediction, bint by_sentence, uint32_t* places, Pair* pair,
     int32_t* lengths,
 ) except -1 nogil:
-    """The LCS with each reference that the lists leave out.
+    """Compute the LCS with each reference that the lists leave out.
 
     The sides are swapped, which an LCS allows, so that the prediction is numbered only once.
     """
@@ -120,8 +120,8 @@ cdef inline int count_long_references(
     cdef token_t* kept
     cdef uint32_t place
     pair_take_reference(pair, prediction, places)
-    for text in range(shelf.references.n_texts):
-        reference = rack_side(&shelf.references, text, WHOLE_VIEW)
+    for text in range(corpus.references.n_texts):
+        reference = text_tokens(&corpus.references, text, WHOLE_VIEW)
         if reference.length <= MAX_LISTED_TOKENS or (by_sentence and reference.n_sentences > 1):
             continue
         kept = <token_t*>buffer_reserve(&pair.prediction_memory, reference.length * sizeof(token_t))
@@ -142,20 +142,20 @@ cdef inline bint count_listed(
     const MatrixJob* job, MatrixRow* memory, Pair* pair, Py_ssize_t row, Py_ssize_t k
 ) except -1 nogil:
     """Count metric `k` as far as the lists allow, and return whether anything is UNCOUNTED."""
-    cdef const Shelf* shelf = job.shelf
+    cdef const EncodedCorpus* corpus = job.corpus
     cdef const Metric* metric = job.options.metrics + k
-    cdef Py_ssize_t text, n_texts = shelf.references.n_texts
+    cdef Py_ssize_t text, n_texts = corpus.references.n_texts
     cdef Planes counts = planes_of(<double*>memory.counts.data, k, n_texts)
     cdef int32_t* hits = <int32_t*>memory.listed_hits.data
     cdef uint32_t* zeros = <uint32_t*>memory.zeros.data
-    cdef Stretch prediction = rack_stretch(shelf.predictions, row, WHOLE_VIEW)
-    cdef Side tokens = rack_side(shelf.predictions, row, WHOLE_VIEW)
+    cdef Extent prediction = text_extent(corpus.predictions, row, WHOLE_VIEW)
+    cdef Side tokens = text_tokens(corpus.predictions, row, WHOLE_VIEW)
     cdef bint by_sentence = metric.family == ROUGE_LSUM
     if job.ngrams[k].n:
         listed_ngram_hits(job.ngrams + k, prediction, n_texts, zeros, hits, &pair.interrupts)
-        spread_hits(job, hits, prediction.length, <int32_t>metric.size, counts)
+        fill_counts(job, hits, prediction.length, <int32_t>metric.size, counts)
         return False
-    if not (job.has_lcs and is_plain_lcs(shelf, metric)) or (
+    if not (job.has_lcs and is_plain_lcs(corpus, metric)) or (
         by_sentence and prediction.n_sentences > 1
     ):
         for text in range(n_texts):
@@ -163,12 +163,12 @@ cdef inline bint count_listed(
         return True
     listed_lcs_lengths(&job.lcs, tokens, n_texts, &pair.rows, hits, &pair.interrupts)
     if job.lcs.n_left_out:
-        count_long_references(shelf, tokens, by_sentence, zeros, pair, hits)
-    spread_hits(job, hits, prediction.length, 1, counts)
+        count_long_references(corpus, tokens, by_sentence, zeros, pair, hits)
+    fill_counts(job, hits, prediction.length, 1, counts)
     if not (by_sentence and job.has_sentences):
         return False
     for text in range(n_texts):
-        if rack_stretch(&shelf.references, text, WHOLE_VIEW).n_sentences > 1:
+        if text_extent(&corpus.references, text, WHOLE_VIEW).n_sentences > 1:
             counts.first[text] = UNCOUNTED
     return True
 
@@ -176,7 +176,7 @@ cdef inline bint count_listed(
 cdef inline int count_unlisted(
     const MatrixJob* job, MatrixRow* memory, Pair* pair, Py_ssize_t row, Py_ssize_t text
 ) except -1 nogil:
-    cdef const Shelf* shelf = job.shelf
+    cdef const EncodedCorpus* corpus = job.corpus
     cdef const Metric* metric
     cdef ShortHits known = unknown_hits()
     cdef Planes planes
@@ -184,15 +184,15 @@ cdef inline int count_unlisted(
     cdef int view, taken_view = -1
     cdef Py_ssize_t k
     for k in range(job.options.n_metrics):
-        planes = planes_of(<double*>memory.counts.data, k, shelf.references.n_texts)
+        planes = planes_of(<double*>memory.counts.data, k, corpus.references.n_texts)
         if planes.first[text] != UNCOUNTED:
             continue
         metric = job.options.metrics + k
-        view = metric_view(shelf, metric)
+        view = metric_view(corpus, metric)
         if view != taken_view:
             pair_take_both(
-                pair, rack_side(shelf.predictions, row, view),
-                rack_side(&shelf.references, text, view), <uint32_t*>memory.zeros.data,
+                pair, text_tokens(corpus.predictions, row, view),
+                text_tokens(&corpus.references, text, view), <uint32_t*>memory.zeros.data,
             )
             known = unknown_hits()
             taken_view = view
@@ -204,7 +204,7 @@ cdef inline int count_unlisted(
 
 
 cdef inline void score_plain_columns(Planes counts, Py_ssize_t n, Planes scores) noexcept nogil:
-    """What `score_counts` gives for whole counts at beta = 1, without a branch."""
+    """Compute what `score_counts` gives for integer counts and beta = 1, without a branch."""
     cdef double no_hits, precision, recall
     cdef Py_ssize_t i
     for i in range(n):
@@ -247,12 +247,12 @@ cdef inline void score_columns(
 cdef inline int matrix_score_row(
     const MatrixJob* job, MatrixRow* memory, Pair* pair, Py_ssize_t row, double* table
 ) except -1 nogil:
-    """`table` has three matrices for each metric."""
-    cdef Py_ssize_t k, text, n_texts = job.shelf.references.n_texts
+    """Fill in one row of `table`, which has three matrices for each metric."""
+    cdef Py_ssize_t k, text, n_texts = job.corpus.references.n_texts
     cdef Py_ssize_t n_metrics = job.options.n_metrics
-    cdef Py_ssize_t n_cells = job.shelf.predictions.n_texts * job.n_columns
+    cdef Py_ssize_t n_cells = job.corpus.predictions.n_texts * job.n_columns
     cdef bint has_uncounted = False
-    buffer_reserve_zeros(&memory.zeros, (job.shelf.references.n_tokens + 1) * sizeof(uint32_t))
+    buffer_reserve_zeros(&memory.zeros, (job.corpus.references.n_tokens + 1) * sizeof(uint32_t))
     buffer_reserve(&memory.listed_hits, n_texts * sizeof(int32_t))
     buffer_reserve(&memory.counts, 3 * n_metrics * n_texts * sizeof(double))
     for k in range(n_metrics):

@@ -1,7 +1,7 @@
-# The best matches of one text in a prefix tree.
+# Finds the best matches of one text in a prefix tree (prefix_tree.pxd explains the terms).
 #
-# Bounds only choose which texts get scored. Every verdict comes from the scorer's own kernels and
-# formula. Work goes in small batches, so that the memory of each step is fetched ahead of it.
+# Bounds only choose which texts get scored. Every score comes from the scorer's own kernels and
+# formula. Work goes in small batches, so that memory can be prefetched for each step.
 
 from libc.stdint cimport UINT32_MAX, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
@@ -39,7 +39,7 @@ cdef struct Neighbour:
 cdef struct Visit:
     uint32_t place
     uint32_t depth
-    Py_ssize_t rest  # of the query
+    Py_ssize_t rest  # how many elements of the query follow
 
 
 cdef struct Candidate:
@@ -101,8 +101,8 @@ cdef inline int query_set(Query* query, const PrefixTree* tree, StoredText text)
     return count_work(&query.pair.interrupts, 50 * query.sketch.size + 50)
 
 
-cdef inline void aim_at(Query* query, double fmeasure) noexcept nogil:
-    """Let the bounds rule out what is surely below `fmeasure`. Ties get through."""
+cdef inline void set_bounds(Query* query, double fmeasure) noexcept nogil:
+    """Set the bounds to rule out texts whose F is below `fmeasure`. An equal F passes."""
     cdef Weights weights = weights_for(fmeasure, query.tree.beta)
     query.weights = weights
     query.least_hits = fewest_hits(query.sketch.size, weights.query, weights.stored)
@@ -132,8 +132,8 @@ cdef inline void replace_worst(Neighbour* heap, Py_ssize_t count, Neighbour new)
     heap[place] = new
 
 
-cdef inline int offer(Query* query, Neighbour new) except -1 nogil:
-    """Return whether the match is among the best so far."""
+cdef inline int keep_if_best(Query* query, Neighbour new) except -1 nogil:
+    """Keep the match if it is among the best so far, and return whether it is."""
     cdef Py_ssize_t place = query.n_found
     if place < query.limit:
         query.found = <Neighbour*>buffer_reserve(
@@ -149,20 +149,20 @@ cdef inline int offer(Query* query, Neighbour new) except -1 nogil:
     else:
         return False
     if query.n_found == query.limit:
-        aim_at(query, query.found.score.fmeasure)
+        set_bounds(query, query.found.score.fmeasure)
     return True
 
 
-cdef inline const uint64_t* widen(StoredText text, Buffer* room) except NULL nogil:
-    cdef uint64_t* keys = <uint64_t*>buffer_reserve(room, text.length * sizeof(uint64_t))
+cdef inline const uint64_t* widen(StoredText text, Buffer* memory) except NULL nogil:
+    cdef uint64_t* keys = <uint64_t*>buffer_reserve(memory, text.length * sizeof(uint64_t))
     cdef Py_ssize_t i
     for i in range(text.length):
         keys[i] = text.tokens[i]
     return keys
 
 
-cdef inline int pair_up(Query* query, StoredText other) except -1 nogil:
-    """Hits are the same both ways, so the query takes the side that is prepared only once."""
+cdef inline int set_pair(Query* query, StoredText other) except -1 nogil:
+    """Set up the pair. Hits are symmetric, so the query is the reference, numbered only once."""
     cdef Pair* pair = query.pair
     cdef token_t* tokens
     cdef Py_ssize_t length = query.text.length
@@ -186,7 +186,7 @@ cdef inline int score_candidate(Query* query, uint32_t number) except -1 nogil:
     cdef StoredText other = store_text(query.tree.store, number)
     cdef Py_ssize_t n = query.tree.n, size = other.length - n + 1
     cdef ShortHits known = unknown_hits()
-    pair_up(query, other)
+    set_pair(query, other)
     if query.metric.family == ROUGE_L:
         n = 0
         if query.text.length > MAX_SHORT_TOKENS:  # counting shared words is then much quicker
@@ -200,7 +200,7 @@ cdef inline int score_candidate(Query* query, uint32_t number) except -1 nogil:
     match.score = score_counts(counts, query.metric, query.tree.beta)
     match.number = number
     if match.score.fmeasure > query.threshold:
-        while offer(query, match):
+        while keep_if_best(query, match):
             match.number = next_copy(query.tree, match.number)
             if match.number == 0:
                 break
@@ -208,13 +208,13 @@ cdef inline int score_candidate(Query* query, uint32_t number) except -1 nogil:
     return 0
 
 
-cdef inline int settle_candidates(Query* query) except -1 nogil:
-    """Count a meeting with each, and score those that have had enough."""
+cdef inline int check_candidates(Query* query) except -1 nogil:
+    """Count a meeting with each candidate, and score those that have enough meetings."""
     cdef const PrefixTree* tree = query.tree
     cdef uint32_t* marks = <uint32_t*>query.marks.data
     cdef uint32_t meetings, epoch = query.epoch
     cdef Candidate candidate
-    cdef Py_ssize_t i, n_ripe = 0
+    cdef Py_ssize_t i, n_ready = 0
     for i in range(query.n_candidates):
         prefetch(marks + query.candidates[i].number)
         prefetch(<size_t*>tree.store.ends.data + query.candidates[i].number)
@@ -226,13 +226,13 @@ cdef inline int settle_candidates(Query* query) except -1 nogil:
         meetings += 1
         if meetings >= meetings_for(tree, min(<Py_ssize_t>candidate.size, query.sketch.size)):
             meetings = SCORED
-            query.candidates[n_ripe] = candidate
-            n_ripe += 1
+            query.candidates[n_ready] = candidate
+            n_ready += 1
         marks[candidate.number] = epoch + meetings
     query.n_candidates = 0
-    for i in range(n_ripe):
+    for i in range(n_ready):
         prefetch(store_text(tree.store, query.candidates[i].number).tokens)
-    for i in range(n_ripe):
+    for i in range(n_ready):
         score_candidate(query, query.candidates[i].number)
     return 0
 
@@ -240,7 +240,7 @@ cdef inline int settle_candidates(Query* query) except -1 nogil:
 cdef inline int scan_postings_body "scan_postings_body"(
     bint _avx2, void* state, const void* listed, Py_ssize_t count, int64_t depth, int64_t own_rest
 ) noexcept nogil:
-    """Make candidates of those that have room for enough hits, and a signature near enough."""
+    """Make a candidate of each posting whose position and signature allow enough hits."""
     cdef Query* query = <Query*>state
     cdef const Posting* posting = <const Posting*>listed
     cdef int64_t size, needed, rest, own_size = query.sketch.size
@@ -263,13 +263,13 @@ cdef inline int scan_postings_body "scan_postings_body"(
 
 
 cdef inline uint32_t count_in_reach(const Query* query, Visit visit) noexcept nogil:
-    """How many postings of a node could match. What is left of the query limits their size."""
+    """Return how many postings of a node could match the rest of the query."""
     cdef Weights weights = query.weights
     cdef Py_ssize_t reach = visit.depth + query.spare + visit.rest
-    cdef double room = <double>reach / query.sketch.size - weights.query
-    if reach < query.least_hits or room <= 0:
+    cdef double slack = <double>reach / query.sketch.size - weights.query
+    if reach < query.least_hits or slack <= 0:
         return 0
-    cdef int tier = tier_of(query.tree, weights.stored * (1 + weights.query / room))
+    cdef int tier = tier_of(query.tree, weights.stored * (1 + weights.query / slack))
     return (<Node*>query.tree.nodes.data)[visit.place].ends[tier]
 
 
@@ -334,14 +334,14 @@ cdef inline int read_level(Query* query, const Visit* visits, Py_ssize_t n_visit
             )
             start += SCAN_BATCH
             if query.n_candidates >= CANDIDATE_BATCH:
-                settle_candidates(query)
+                check_candidates(query)
         count_work(&query.pair.interrupts, 2 * count + 30)
-    return settle_candidates(query)
+    return check_candidates(query)
 
 
 cdef inline int start_epoch(Query* query) except -1 nogil:
     cdef size_t size = query.tree.store.count * sizeof(uint32_t)
-    if size >= query.marks.capacity:  # with room to spare, if the store has been growing
+    if size >= query.marks.capacity:  # allocate extra, as the store may be growing
         buffer_reserve_zeros(&query.marks, size + query.marks.capacity)
     if query.epoch > UINT32_MAX - 4 * SCORED:
         memset(query.marks.data, 0, query.marks.capacity)
@@ -358,7 +358,7 @@ cdef inline int query_run(Query* query, double threshold, Py_ssize_t limit) exce
     if query.sketch.size == 0:
         return 0
     start_epoch(query)
-    aim_at(query, threshold)
+    set_bounds(query, threshold)
     query.spare = meetings_for(query.tree, query.sketch.size) - 1
     # A level's nodes are fetched while the one above is read, whose matches then narrow the search.
     cdef Py_ssize_t end, start = 0, stop = plan_roots(query)

@@ -1,15 +1,15 @@
-# The greedy extractive oracle. The shelf's predictions are the sentences of a document.
+# The greedy extractive oracle. The predictions of the corpus are the sentences of a document.
 #
-# Each round scores the sentence with the highest ceiling (ceilings.pxd), and then only those whose
-# ceiling is above the best score so far. Ceilings spare work; the scores alone decide.
+# Each round first scores the sentence with the highest upper bound (upper_bounds.pxd). It then
+# scores only those whose bound is above the best score so far. The bounds never change the result.
 
 from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.many.ceilings cimport (
-    Candidate, Ceilings, ceilings_free, ceilings_start, ceilings_update,
+from rouge_fast._native.many.upper_bounds cimport (
+    Candidate, UpperBounds, bounds_free, bounds_start, bounds_update,
 )
-from rouge_fast._native.many.shelf cimport Shelf, metric_view, pair_take_both, rack_side
+from rouge_fast._native.many.corpus cimport EncodedCorpus, metric_view, pair_take_both, text_tokens
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.pairs.metrics cimport (
     Metric, Tally, count_metric, score_counts, tally_add, tally_score, unknown_hits,
@@ -22,10 +22,10 @@ from rouge_fast._native.tokens.tokenize cimport refuse_length
 
 
 cdef struct Oracle:
-    const Shelf* shelf
+    const EncodedCorpus* corpus
     const Options* options
-    Ceilings ceilings
-    Buffer chosen  # Py_ssize_t, rising
+    UpperBounds bounds
+    Buffer chosen  # Py_ssize_t, ascending
     Py_ssize_t n_chosen
     double score  # the highest summed F so far
     Py_ssize_t winner  # the sentence that gave it in this round, or -1
@@ -35,15 +35,15 @@ cdef struct Oracle:
 
 
 cdef inline int oracle_start(
-    Oracle* oracle, const Shelf* shelf, const Options* options, Pair* pair
+    Oracle* oracle, const EncodedCorpus* corpus, const Options* options, Pair* pair
 ) except -1 nogil:
-    oracle.shelf = shelf
+    oracle.corpus = corpus
     oracle.options = options
-    buffer_reserve(&oracle.chosen, shelf.predictions.n_texts * sizeof(Py_ssize_t))
-    buffer_reserve(&oracle.summary_tokens, shelf.predictions.n_tokens * sizeof(token_t))
-    buffer_reserve(&oracle.summary_ends, shelf.predictions.n_ends * sizeof(uint32_t))
+    buffer_reserve(&oracle.chosen, corpus.predictions.n_texts * sizeof(Py_ssize_t))
+    buffer_reserve(&oracle.summary_tokens, corpus.predictions.n_tokens * sizeof(token_t))
+    buffer_reserve(&oracle.summary_ends, corpus.predictions.n_ends * sizeof(uint32_t))
     buffer_reserve(&oracle.tallies, options.n_metrics * sizeof(Tally))
-    return ceilings_start(&oracle.ceilings, shelf, options, pair)
+    return bounds_start(&oracle.bounds, corpus, options, pair)
 
 
 cdef inline Py_ssize_t count_chosen_before(const Oracle* oracle, Py_ssize_t text) noexcept nogil:
@@ -54,15 +54,15 @@ cdef inline Py_ssize_t count_chosen_before(const Oracle* oracle, Py_ssize_t text
 
 
 cdef inline Side join_summary(Oracle* oracle, Py_ssize_t text, int view) noexcept nogil:
-    """The chosen sentences and `text`, in the order of the document."""
+    """Return the chosen sentences and `text`, joined in the order of the document."""
     cdef const Py_ssize_t* chosen = <const Py_ssize_t*>oracle.chosen.data
     cdef token_t* tokens = <token_t*>oracle.summary_tokens.data
     cdef uint32_t* ends = <uint32_t*>oracle.summary_ends.data
     cdef Side part, summary = Side(tokens, 0, ends, 0)
     cdef Py_ssize_t i, line, place = count_chosen_before(oracle, text)
     for i in range(oracle.n_chosen + 1):
-        part = rack_side(
-            oracle.shelf.predictions, text if i == place else chosen[i - (i > place)], view
+        part = text_tokens(
+            oracle.corpus.predictions, text if i == place else chosen[i - (i > place)], view
         )
         memcpy(tokens + summary.length, part.tokens, part.length * sizeof(token_t))
         for line in range(part.n_sentences):
@@ -73,7 +73,7 @@ cdef inline Side join_summary(Oracle* oracle, Py_ssize_t text, int view) noexcep
 
 
 cdef inline int tally_summary(Oracle* oracle, Pair* pair, Side summary, int view) except -1 nogil:
-    """Score it against every reference, under the metrics that read this view."""
+    """Score the summary against every reference, under the metrics that read this view."""
     cdef const Options* options = oracle.options
     cdef const Metric* metric
     cdef ShortHits known
@@ -81,15 +81,15 @@ cdef inline int tally_summary(Oracle* oracle, Pair* pair, Side summary, int view
     cdef Py_ssize_t reference, k
     if summary.length > options.text.max_tokens:
         refuse_length(summary.length, options.text.max_tokens)
-    for reference in range(oracle.shelf.references.n_texts):
+    for reference in range(oracle.corpus.references.n_texts):
         pair_take_both(
-            pair, summary, rack_side(&oracle.shelf.references, reference, view),
-            <uint32_t*>oracle.ceilings.left,
+            pair, summary, text_tokens(&oracle.corpus.references, reference, view),
+            <uint32_t*>oracle.bounds.left,
         )
         known = unknown_hits()
         for k in range(options.n_metrics):
             metric = options.metrics + k
-            if metric_view(oracle.shelf, metric) == view:
+            if metric_view(oracle.corpus, metric) == view:
                 count_metric(pair, metric, &known, &counts)
                 tally_add(
                     <Tally*>oracle.tallies.data + k, reference, counts,
@@ -103,13 +103,13 @@ cdef inline int try_sentence(Oracle* oracle, Pair* pair, Py_ssize_t text) except
     cdef double total = 0
     cdef Py_ssize_t k
     cdef int view
-    if oracle.ceilings.candidates[text].ceiling <= oracle.score:
+    if oracle.bounds.candidates[text].upper_bound <= oracle.score:
         return 0
-    for view in range(oracle.shelf.n_views):
+    for view in range(oracle.corpus.n_views):
         tally_summary(oracle, pair, join_summary(oracle, text, view), view)
     for k in range(options.n_metrics):
         total += tally_score(
-            <Tally*>oracle.tallies.data + k, oracle.shelf.references.n_texts, options.rule,
+            <Tally*>oracle.tallies.data + k, oracle.corpus.references.n_texts, options.rule,
             options.metrics + k, options.beta,
         ).fmeasure
     if total > oracle.score or (total == oracle.score and text < oracle.winner):
@@ -120,18 +120,18 @@ cdef inline int try_sentence(Oracle* oracle, Pair* pair, Py_ssize_t text) except
 
 cdef inline int oracle_choose(Oracle* oracle, Pair* pair, Py_ssize_t limit) except -1 nogil:
     cdef Py_ssize_t* chosen = <Py_ssize_t*>oracle.chosen.data
-    cdef Candidate* candidates = oracle.ceilings.candidates
-    cdef Py_ssize_t text, favourite, place, i, n_texts = oracle.shelf.predictions.n_texts
+    cdef Candidate* candidates = oracle.bounds.candidates
+    cdef Py_ssize_t text, likeliest, place, i, n_texts = oracle.corpus.predictions.n_texts
     while oracle.n_chosen < min(limit, n_texts):
-        ceilings_update(&oracle.ceilings, chosen, oracle.n_chosen, pair)
-        favourite = 0
+        bounds_update(&oracle.bounds, chosen, oracle.n_chosen, pair)
+        likeliest = 0
         for text in range(n_texts):
-            if candidates[text].ceiling > candidates[favourite].ceiling:
-                favourite = text
+            if candidates[text].upper_bound > candidates[likeliest].upper_bound:
+                likeliest = text
         oracle.winner = -1
-        try_sentence(oracle, pair, favourite)
+        try_sentence(oracle, pair, likeliest)
         for text in range(n_texts):
-            if text != favourite:
+            if text != likeliest:
                 try_sentence(oracle, pair, text)
         if oracle.winner < 0:
             break
@@ -145,7 +145,7 @@ cdef inline int oracle_choose(Oracle* oracle, Pair* pair, Py_ssize_t limit) exce
 
 
 cdef inline void oracle_free(Oracle* oracle) noexcept nogil:
-    ceilings_free(&oracle.ceilings)
+    bounds_free(&oracle.bounds)
     buffer_free(&oracle.chosen)
     buffer_free(&oracle.summary_tokens)
     buffer_free(&oracle.summary_ends)

@@ -6,8 +6,9 @@
 #
 # Lists grow with the corpus, which would make the work quadratic. So a long list is split: its
 # short texts move down to one child for each element that could be the next shared one. Long
-# texts would have too many such paths. They stay at the roots, under a few more elements, and
-# must be met under several before they are scored.
+# texts would have too many such paths. They stay at the roots, listed under a few more elements.
+# A "meeting" is a list that holds the text and that the query reads. A long text is scored only
+# after several meetings.
 #
 # An element late in one text can start a match only if the other text is much shorter, and has
 # it early. So a list is ordered in tiers from early to late, and most visits read just its start.
@@ -35,7 +36,7 @@ cdef enum:
     MAX_PATHS = 128  # the most lists that one text may be in
     MAX_MOVABLE_SIZE = 63
     MAX_MEETINGS = 16
-    HUGE_SIZE = 65535  # a posting says no more of a larger text than that it is one
+    HUGE_SIZE = 65535  # a posting stores this in place of any larger size
 
 
 cdef struct Weights:
@@ -67,7 +68,7 @@ cdef struct PrefixTree:
     double beta
     double threshold
     double tier_scale
-    uint32_t split_count  # so many texts that could move down make a list split
+    uint32_t split_count  # a list splits when this many of its texts can move down
     Frequencies frequencies  # which has a count for each root
     Buffer nodes
     size_t n_nodes
@@ -75,7 +76,7 @@ cdef struct PrefixTree:
     uint8_t depths[MAX_MOVABLE_SIZE + 1]  # by size: how far down a text may go
     uint8_t least_hits[MAX_MOVABLE_SIZE + 1]
 
-    # Of equal texts only the first is listed, and the others hang on it.
+    # Of equal texts only the first is listed. The others are linked to it.
     Vocabulary digests
     Buffer last_copies  # uint32, by digest
     Buffer next_copies  # uint32, by number from `first`: the next equal text, or 0
@@ -90,17 +91,17 @@ cdef inline Weights weights_for(double threshold, double beta) noexcept nogil:
 
 
 cdef inline Py_ssize_t fewest_hits(Py_ssize_t size, double own, double other) noexcept nogil:
-    """What a text needs with its best partner, which has nothing but the hits."""
+    """Return the fewest hits that a match needs. That is when the other text has only hits."""
     return min(<Py_ssize_t>(own * size / (1 - other) * (1 - 1e-6)) + 1, size)
 
 
 cdef inline Py_ssize_t meetings_for(const PrefixTree* tree, Py_ssize_t size) noexcept nogil:
-    """Under how many roots two texts must meet, by the smaller size. Never more than the hits."""
+    """Return how many meetings a match must have. `size` is that of the smaller text."""
     return max(1, min(<Py_ssize_t>(size * tree.threshold * (1.0 / 12)), MAX_MEETINGS))
 
 
 cdef inline int tier_of(const PrefixTree* tree, double share) noexcept nogil:
-    """By the share of a text that can be hits, if a match starts where it is listed."""
+    """Return a posting's tier, given the share of its text that can still be hits."""
     return <int>max(0.0, min((1 - share) * tree.tier_scale, N_TIERS - 1.0))
 
 
@@ -166,7 +167,7 @@ cdef inline int node_insert(Node* node, Posting posting, int tier) except -1 nog
         node.postings = <Posting*>postings
         node.capacity = <uint32_t>capacity
     cdef int later
-    for later in range(N_TIERS - 1, tier, -1):  # each moves its first to its end
+    for later in range(N_TIERS - 1, tier, -1):  # each tier moves its first posting to its end
         if node.ends[later] > node.ends[later - 1]:
             node.postings[node.ends[later]] = node.postings[node.ends[later - 1]]
         node.ends[later] += 1
@@ -182,7 +183,7 @@ cdef inline uint8_t* text_branches(const PrefixTree* tree, Py_ssize_t number) no
 
 
 cdef inline int node_detach(PrefixTree* tree, size_t place, Node* before) except -1 nogil:
-    """Give a node children and an empty list, and hand over what it was."""
+    """Give a node children and an empty list. Its old contents go to `before`."""
     if tree.n_nodes + N_BRANCHES > UINT32_MAX:
         out_of_memory()
     cdef Node* nodes = <Node*>buffer_reserve(
@@ -240,8 +241,8 @@ cdef inline uint32_t next_copy(const PrefixTree* tree, uint32_t number) noexcept
     return (<uint32_t*>tree.next_copies.data)[number - tree.first] if tree.expects_copies else 0
 
 
-cdef inline int hang_on_copy(PrefixTree* tree, Py_ssize_t number) except -1 nogil:
-    """Return whether an equal text is in the tree already."""
+cdef inline int link_to_copy(PrefixTree* tree, Py_ssize_t number) except -1 nogil:
+    """If the tree has an equal text, link this one to it and return True."""
     cdef StoredText other, text = store_text(tree.store, number)
     cdef Word digest = Word(hash_seeds[0], text.length)
     cdef Py_ssize_t i, n_known = tree.digests.count
@@ -268,9 +269,9 @@ cdef inline int hang_on_copy(PrefixTree* tree, Py_ssize_t number) except -1 nogi
 cdef inline int tree_add(
     PrefixTree* tree, Py_ssize_t number, const Sketch* sketch, InterruptCheck* interrupts
 ) except -1 nogil:
-    """Add a text by its sorted sketch. Numbers must rise. After an error, only free the tree."""
+    """Add a text by its sorted sketch. Numbers must ascend. After an error, free the tree."""
     cdef Py_ssize_t i, size = sketch.size
-    if size == 0 or (tree.expects_copies and hang_on_copy(tree, number)):
+    if size == 0 or (tree.expects_copies and link_to_copy(tree, number)):
         return 0
     cdef uint8_t* branches
     if size <= MAX_MOVABLE_SIZE:

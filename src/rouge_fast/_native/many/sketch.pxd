@@ -1,4 +1,4 @@
-# A text as a list of hashed elements, rarest first, for ruling pairs out.
+# A sketch is a text as a list of hashed elements, rarest first. It serves to rule out pairs.
 #
 # An element is an n-gram together with the count of its earlier occurrences, so two texts share
 # as many elements as ROUGE-N has hits. With n = 1 that also bounds the LCS from above. Hashes that
@@ -15,7 +15,7 @@ from rouge_fast._native.pairs.numbering cimport Numbering, number_reference, tok
 
 
 cdef enum:
-    MAX_RANKED_ELEMENTS = 96  # up to here, comparing all with all beats a sort that branches
+    MAX_RANKED_ELEMENTS = 96  # up to this size, comparing all pairs is faster than sorting
 
 
 cdef struct Sketch:
@@ -34,13 +34,13 @@ cdef struct Frequencies:
     uint32_t mask
 
 
-cdef inline uint64_t scramble(uint64_t value) noexcept nogil:
+cdef inline uint64_t mix_bits(uint64_t value) noexcept nogil:
     value = folded_product(value ^ 0x243F6A8885A308D3ULL, 0x9E3779B97F4A7C15ULL)
     return folded_product(value, 0xD1B54A32D192ED03ULL)
 
 
 cdef inline void hash_ngrams(StoredText text, Py_ssize_t n, uint64_t* hashes) noexcept nogil:
-    """A rolling hash, so the time does not depend on n."""
+    """Hash each n-gram. The hash rolls, so the time does not depend on n."""
     cdef uint64_t base = 0xA0761D6478BD642FULL, oldest = 1, code = 0
     cdef Py_ssize_t i
     for i in range(n - 1):
@@ -69,7 +69,7 @@ cdef inline int sketch_text(
     for i in range(size):
         repeats[i] = 0
         repeats[firsts[i]] += 1
-        elements[i] = scramble(elements[i] + (<uint64_t>repeats[firsts[i]] << 32)) >> 32
+        elements[i] = mix_bits(elements[i] + (<uint64_t>repeats[firsts[i]] << 32)) >> 32
         signature ^= <uint64_t>1 << (elements[i] >> 26)
     sketch.elements = elements
     sketch.signature = signature
@@ -87,7 +87,7 @@ cdef inline void count_elements(Frequencies* frequencies, const Sketch* sketch) 
 cdef inline int radix_sort(
     uint64_t* values, uint64_t* spare, Py_ssize_t n, InterruptCheck* interrupts
 ) except -1 nogil:
-    """A byte at a time. With qsort, Ctrl-C would wait too long on a huge text."""
+    """Sort one byte at a time. Unlike qsort, this can check for Ctrl-C on a huge text."""
     cdef uint32_t places[257]
     cdef Py_ssize_t i
     cdef int shift

@@ -1,4 +1,4 @@
-# Many tokenized texts, end to end, at four bytes a token.
+# Stores a growing list of tokenized texts in one array, at four bytes a token.
 
 from libc.stdint cimport UINT32_MAX, uint32_t
 from libc.string cimport memcpy
@@ -29,7 +29,7 @@ cdef struct StoredText:
 
 
 cdef inline size_t store_offset(const Store* store, Py_ssize_t number) noexcept nogil:
-    """Where a text starts. `number` may be the count."""
+    """Return where a text starts. `number` may be the count of texts."""
     return (<size_t*>store.ends.data)[number - 1] if number else 0
 
 
@@ -41,7 +41,7 @@ cdef inline StoredText store_text(const Store* store, Py_ssize_t number) noexcep
 
 
 cdef inline uint32_t* store_reserve(Store* store, Py_ssize_t length) except NULL nogil:
-    """Return room for the next text, which is there once the caller raises the count."""
+    """Return memory for the next text. The caller fills it and then increases the count."""
     if store.count >= UINT32_MAX - 1 or store.vocabulary.count + length >= UINT32_MAX:
         out_of_memory()
     cdef size_t start = store_offset(store, store.count)
@@ -53,7 +53,7 @@ cdef inline uint32_t* store_reserve(Store* store, Py_ssize_t length) except NULL
 cdef inline int store_add(
     Store* store, const Text* text, const Spellings* long_words, InterruptCheck* interrupts
 ) except -1 nogil:
-    """`long_words` are those of the reader that made the text."""
+    """Append a text. `long_words` must be the table of the reader that made it."""
     cdef uint32_t* tokens = store_reserve(store, text.length)
     cdef Word word
     cdef Py_ssize_t i
@@ -78,11 +78,11 @@ cdef inline int store_repeat(Store* store, Py_ssize_t number) except -1 nogil:
 
 
 cdef inline int store_translate(
-    const Store* store, const Text* text, const Spellings* long_words, Buffer* room,
+    const Store* store, const Text* text, const Spellings* long_words, Buffer* memory,
     StoredText* translated,
 ) except -1 nogil:
     """Number a text without adding it. Words that the store lacks all become UINT32_MAX."""
-    cdef uint32_t* tokens = <uint32_t*>buffer_reserve(room, text.length * sizeof(uint32_t))
+    cdef uint32_t* tokens = <uint32_t*>buffer_reserve(memory, text.length * sizeof(uint32_t))
     cdef Word word
     cdef Spelling spelling
     cdef Py_ssize_t i
