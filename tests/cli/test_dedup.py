@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rouge_fast.cli import dedup
+from rouge_fast.evaluation import _text_records
 from tests.cli.helpers import jsonl, lines, run_process, write
 from tests.search import plain
 
@@ -24,7 +24,7 @@ def read_jsonl(name):
 
 @pytest.mark.parametrize("against", [False, True])
 def test_equals_the_plain_loop_across_chunks(run, monkeypatch, against):
-    monkeypatch.setattr(dedup, "MOST_ROWS", 7)
+    monkeypatch.setattr(_text_records, "MOST_ROWS", 7)
     texts = plain.relatives(random.Random(0), 120, range(9), 8)
     records = [{"id": f"r{i}", "body": text, "more": [i]} for i, text in enumerate(texts)]
     score, originals, options = plain.by_textbook(), records, []
@@ -95,7 +95,7 @@ def test_parquet_keeps_its_types(run):
     assert pq.read_table("b.parquet") == table.slice(0, 2)
 
 
-def test_a_folder_and_a_packed_output(run):
+def test_a_folder_and_a_compressed_output(run):
     for name, text in zip("abc", TEXTS, strict=True):
         write(f"texts/{name}.txt", text)
     run("dedup", "texts", "-o", "kept.jsonl.gz", "--dropped", "dropped")
@@ -117,12 +117,19 @@ def test_scoring_options(run):
 
 
 def test_one_warning_names_the_line(run, monkeypatch):
-    monkeypatch.setattr(dedup, "MOST_ROWS", 2)
+    monkeypatch.setattr(_text_records, "MOST_ROWS", 2)
     outcome = run("dedup", write("a.txt", "a\nb\nc\n写诗\n写诗\n"), "--tokenizer", "ascii")
     [warning] = outcome.err.splitlines()
     assert "a.txt, line 4" in warning
     assert "--tokenizer unicode" in warning
     assert "2 of the kept had too few tokens" in outcome.out
+
+
+def test_a_file_name_is_not_taken_for_an_option(run):
+    name = write("gen_max_tokens=512.jsonl", jsonl([{"text": "a b c d"}]))
+    error = run("dedup", name, "--max-tokens", 2).error
+    assert "gen_max_tokens=512.jsonl, line 1: " in error
+    assert "raise --max-tokens" in error
 
 
 @pytest.mark.parametrize(

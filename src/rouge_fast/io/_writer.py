@@ -1,4 +1,4 @@
-"""Writes some of an input's records again, whole and as they were spelled."""
+"""Copies chosen records of an input to a file, whole and as they were spelled."""
 
 import codecs
 import json
@@ -17,7 +17,7 @@ _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class KeptFile:
-    """In the input's format, unless the name asks for JSON or JSONL. Text is UTF-8 with LF."""
+    """Writes the input's format, unless the name ends in .json or .jsonl. Text is UTF-8 with LF."""
 
     def __init__(self, path: str, records: Records) -> None:
         self._path = path
@@ -34,7 +34,7 @@ class KeptFile:
             )
         if own == "parquet" and not (records.file and records.file.seekable):
             raise InputError(
-                f"{records.name}: Parquet is read twice to copy its rows; unpack or save it first"
+                f"{records.name}: copying Parquet needs two passes; decompress or save it first"
             )
 
     @contextmanager
@@ -49,7 +49,7 @@ class KeptFile:
                 self._put("\n]\n")
 
     def spell(self, record: Record) -> str:
-        """What `write` will need of a record."""
+        """Return the record as `write` takes it."""
         if self._format not in _JSON:
             return record.raw or ""
         if record.raw is None or self._records.format not in _JSON:
@@ -66,7 +66,7 @@ class KeptFile:
         return record.raw
 
     def write(self, row: int, spelling: str) -> None:
-        """Keep the input's record number `row`, from 0. Rows must rise."""
+        """Keep the input's record number `row`, from 0. Rows must ascend."""
         if self._format == "parquet":
             self._parquet_rows.append(row)
         elif self._format == "json":
@@ -91,7 +91,7 @@ class KeptFile:
         return "[\n" if self._format == "json" else ""
 
     def _copy_parquet_rows(self) -> None:
-        """From the file itself, since Python's values cannot hold all of Arrow's."""
+        """Read the input again, because Python's types cannot hold every Arrow value."""
         import pyarrow
         import pyarrow.parquet
 
