@@ -165,7 +165,7 @@ def test_refusals(tokenizer, arguments, error, message):
 
 
 def test_dropped_letters_warn():
-    with pytest.warns(RougeWarning, match=r"letters of sentences\[1\]"):
+    with pytest.warns(RougeWarning, match=r"sentences\[1\]: .*letters"):
         Scorer(tokenizer="ascii").select_sentences(sentences=["a", "你好"], references=["a"])
 
 

@@ -12,10 +12,11 @@ from rouge_fast._utils.errors import InputError, counted
 from rouge_fast.cli._input_options import add_read_options, read_options
 from rouge_fast.cli._options import add_scorer_options, option_paths, scorer_keywords
 from rouge_fast.cli._parser import Parser
+from rouge_fast.cli._printing import show
 from rouge_fast.cli._progress import Progress
 from rouge_fast.evaluation._deduplication import FileDeduplication
 from rouge_fast.evaluation._text_records import open_texts
-from rouge_fast.io._atomic import output_file, show
+from rouge_fast.io._atomic import output_file
 from rouge_fast.io._records import format_by_name
 from rouge_fast.io._writer import KeptFile
 

@@ -5,12 +5,13 @@ import pickle
 import tempfile
 from collections.abc import Iterator
 from itertools import islice
-from typing import IO, Any
+from typing import IO
 
 from rouge_fast._engine.search import BestMatches, Collection, matches_of
 from rouge_fast._results import Score
 from rouge_fast._scorer import Scorer
 from rouge_fast._utils.errors import InputError
+from rouge_fast._utils.progress import Silent
 from rouge_fast.evaluation._text_records import Item, batches_of, placed_in
 from rouge_fast.io._records import Records
 from rouge_fast.io._writer import KeptFile
@@ -22,7 +23,9 @@ _Outcome = tuple[Item, tuple[int, Item, Score] | None]
 class FileDeduplication:
     """One pass over an input. After `run`, the attributes hold the counts."""
 
-    def __init__(self, scorer: Scorer, threshold: float, workers: int, progress: Any) -> None:
+    def __init__(
+        self, scorer: Scorer, threshold: float, workers: int, progress: type[Silent] = Silent
+    ) -> None:
         self._collection = Collection(scorer._engine)
         self._threshold = threshold
         self._workers = workers

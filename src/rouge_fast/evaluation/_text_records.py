@@ -1,11 +1,10 @@
 """Reads records of one text each in batches, for deduplication and contamination."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from rouge_fast._utils.errors import InputError, RougeWarning, warn
+from rouge_fast._utils.errors import InputError, RougeWarning, collected_warnings, warn
 from rouge_fast.io._fields import TEXT
 from rouge_fast.io._options import ReadOptions
 from rouge_fast.io._records import Records
@@ -52,12 +51,11 @@ def placed_in(records: Records, items: list[Item]) -> Iterator[None]:
             problem._at(place=records.place(items[problem.row].number))
 
     try:
-        with warnings.catch_warnings(record=True) as caught:
+        with collected_warnings() as caught:
             yield
     except InputError as error:
         place(error)
         raise
     for warning in caught:
-        if isinstance(warning.message, RougeWarning):
-            place(warning.message)
-        warn(warning.message)
+        place(warning)
+        warn(warning)
