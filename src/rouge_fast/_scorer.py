@@ -11,8 +11,9 @@ from rouge_fast._engine.inputs import as_rows
 from rouge_fast._engine.matrix import score_matrix
 from rouge_fast._engine.oracle import select_sentences
 from rouge_fast._engine.scoring import Engine
-from rouge_fast._engine.text.rules import Splitter, Stemmer, TextRules, Tokenizer
-from rouge_fast._metrics import DEFAULT_METRICS, REFERENCE_RULES, parse_metrics
+from rouge_fast._engine.text.editing import NO_EDITS, TextEdits
+from rouge_fast._engine.text.rules import STOP_LISTS, Splitter, Stemmer, TextRules, Tokenizer
+from rouge_fast._metrics import DEFAULT_METRICS, LSUM, REFERENCE_RULES, L, parse_metrics
 from rouge_fast._results import Score, Scores
 from rouge_fast._utils.arguments import as_float, as_integer
 from rouge_fast._utils.errors import InputError, spell_option, unknown_name
@@ -56,18 +57,29 @@ class Scorer:
     stemmer
         ``"porter"`` (rouge-score's), a Snowball language, or a function from token to token.
     stopwords
-        Words to remove before stemming. They go through the tokenizer first.
+        Words to remove before stemming, or ``"smart"`` for the list of ROUGE-1.5.5. They go
+        through the tokenizer first.
     sentences
-        How ``rougeLsum`` finds sentences: ``"newline"``, ``"punctuation"``, ``"sentencex"``, or
-        a function from a text to its sentences.
+        How ``rougeLsum`` finds sentences: ``"newline"``, ``"punctuation"``, ``"none"``,
+        ``"punkt"`` (NLTK's), ``"sentencex"``, or a function from a text to its sentences.
     multi_reference
-        How several references give one score: ``"best"``, ``"pooled"`` or ``"jackknife"``.
+        How several references give one score: ``"best"``, ``"mean"``, ``"pooled"`` or
+        ``"jackknife"``.
     beta
         The weight of recall in F. ``math.inf`` makes F the recall.
     max_tokens
         A text with more tokens is refused, because most metrics take quadratic time.
     ignore_id
         With ``tokenizer=None``, the token id or ids to skip, such as ``[0, -100]`` for padding.
+    clean
+        The markup to remove from both sides first: any of ``"reasoning"``, ``"special-tokens"``,
+        ``"subwords"`` and ``"html"``.
+    language
+        A language code. ``"tr"`` and ``"az"`` tell dotted from dotless i. ``"ar"``, ``"fa"`` and
+        ``"he"`` ignore vowel marks. Other codes change nothing.
+    limit_words, limit_bytes
+        Cut each prediction after this many words (between whitespace) or bytes of UTF-8. References
+        stay whole. None or 0 means no limit.
 
     Examples
     --------
@@ -85,12 +97,16 @@ class Scorer:
         *,
         tokenizer: Tokenizer = "unicode",
         stemmer: Stemmer = None,
-        stopwords: Iterable[Hashable] | None = None,
+        stopwords: Iterable[Hashable] | str | None = None,
         sentences: Splitter = "newline",
         multi_reference: str = "best",
         beta: float = 1.0,
         max_tokens: int = DEFAULT_MAX_TOKENS,
         ignore_id: int | Iterable[int] | None = None,
+        clean: Iterable[str] | None = None,
+        language: str | None = None,
+        limit_words: int | None = None,
+        limit_bytes: int | None = None,
     ) -> None:
         parsed = parse_metrics(metrics)
         if multi_reference not in REFERENCE_RULES:
@@ -99,9 +115,15 @@ class Scorer:
         beta = _check_beta(beta)
         max_tokens = _check_max_tokens(max_tokens)
         ignored = () if ignore_id is None else _check_ignore_id(ignore_id, tokenizer)
-        rules = TextRules(tokenizer, stemmer, stopwords, sentences, max_tokens, ignored)
+        edits = NO_EDITS
+        if not (clean is language is limit_words is limit_bytes is None):
+            edits = TextEdits(clean, language, limit_words, limit_bytes)
+        rules = TextRules(tokenizer, stemmer, stopwords, sentences, max_tokens, ignored, edits)
+        if sentences == "none":  # The union LCS of one sentence on each side is the plain LCS.
+            parsed = tuple(m._replace(family=L) if m.family == LSUM else m for m in parsed)
         self._engine = Engine(parsed, rules, multi_reference, beta, Score)
-        self._score_strings = self._engine.plan.score if self._engine.is_native else None
+        is_direct = self._engine.is_native and not edits
+        self._score_strings = self._engine.plan.score if is_direct else None
         self._signature: str | None = None
         self._options: dict[str, Any] = {
             "metrics": tuple(metric.name for metric in parsed),
@@ -114,6 +136,13 @@ class Scorer:
             "max_tokens": max_tokens,
             "ignore_id": ignored or None,
         }
+        if edits is not NO_EDITS:
+            self._options |= {
+                "clean": edits.clean or None,
+                "language": language,
+                "limit_words": edits.limit_words,
+                "limit_bytes": edits.limit_bytes,
+            }
 
     @property
     def metrics(self) -> tuple[str, ...]:
@@ -133,7 +162,9 @@ class Scorer:
         return self._signature
 
     def tokenize(self, text: Text) -> list[Any]:
-        """Return the tokens that get scored, after stop words and stemming.
+        """Return the tokens that get scored, after cleaning, stop words and stemming.
+
+        The text is read as a reference, so `limit_words` and `limit_bytes` do not cut it.
 
         Parameters
         ----------
@@ -150,7 +181,8 @@ class Scorer:
         >>> Scorer().tokenize("Naïve GPT-4 说你好")
         ['naïve', 'gpt', '4', '说', '你', '好']
         """
-        return self._engine.tokenize(text)
+        edit = self._engine.rules.edits.reference
+        return self._engine.tokenize(edit(text) if edit and isinstance(text, str) else text)
 
     def score(
         self, *, prediction: Text, reference: Text = _ABSENT, references: Iterable[Text] = _ABSENT
@@ -308,6 +340,9 @@ class Scorer:
         array([[0.5, 0.5, 0. ],
                [0. , 0. , 1. ]])
         """
+        if predictions is references and self._engine.rules.edits.shorten:
+            predictions = as_rows(predictions, "predictions")
+            references = list(predictions)  # The two sides differ, so they cannot share work.
         shape, data = score_matrix(self._engine, predictions, references, workers)
         return Scores(self.metrics, shape, data, self.signature)
 
@@ -357,11 +392,11 @@ class Scorer:
         copy._engine.rules.segmenter = segmenter._replace(cut=cache(segmenter.cut))
         return copy
 
-    def _token_counts(self, texts: Any) -> list[float]:
+    def _token_counts(self, texts: Any, side: str = "references") -> list[float]:
         """Return each row's number of tokens, with stop words. A list of texts gives its mean."""
         from rouge_fast._engine.explain.explainer import token_counts
 
-        return token_counts(self._engine, texts)
+        return token_counts(self._engine, texts, side)
 
     def __getstate__(self) -> dict[str, Any]:
         return self._options
@@ -372,7 +407,7 @@ class Scorer:
     def __repr__(self) -> str:
         defaults = Scorer.__init__.__kwdefaults__ or {}
         changed = [
-            f"{k}={self._options[k]!r}" for k, v in defaults.items() if self._options[k] != v
+            f"{k}={v!r}" for k, v in self._options.items() if k in defaults and v != defaults[k]
         ]
         return f"Scorer({', '.join([repr(list(self.metrics)), *changed])})"
 
@@ -385,12 +420,16 @@ def _bad_option(option: str, problem: str) -> InputError:
     return InputError(f"{spell_option(option).rstrip('=')} {problem}", option=option)
 
 
-def _check_stopwords(stopwords: Iterable[Hashable] | None) -> frozenset[Hashable] | None:
+def _check_stopwords(stopwords: Iterable[Hashable] | None) -> frozenset[Hashable] | str | None:
     if stopwords is None or type(stopwords) is frozenset:
+        return stopwords
+    if isinstance(stopwords, str) and stopwords in STOP_LISTS:
         return stopwords
     if type(stopwords) not in (list, set, tuple):
         if not _is_collection(stopwords):
-            raise TypeError(f"stopwords must be a collection of words, not {stopwords!r}")
+            raise TypeError(
+                f"stopwords must be a collection of words, or 'smart', not {stopwords!r}"
+            )
         if not isinstance(stopwords, (Mapping, Set)):
             stopwords = as_rows(stopwords, "stopwords")  # This turns NumPy's scalars into str.
     try:
@@ -469,6 +508,8 @@ def score(
     """
     if type(metrics) is list:
         metrics = tuple(metrics)
+    if type(options.get("clean")) is list:
+        options["clean"] = tuple(options["clean"])
     if "stopwords" in options:
         options["stopwords"] = _check_stopwords(options["stopwords"])
     try:

@@ -30,8 +30,8 @@ class Overlap:
         The same `Score` that `Scorer.score` gives.
     hits, prediction_size, reference_size
         Precision is ``hits / prediction_size`` and recall ``hits / reference_size``; for ROUGE-W,
-        raise both to ``1 / weight``. With ``"pooled"`` references these are sums. A
-        ``"jackknife"`` score is a mean of scores, so they are None: see `Explanation.by_reference`.
+        raise both to ``1 / weight``. With ``"pooled"`` references these are sums. With
+        ``"mean"`` or ``"jackknife"`` they are None: see `Explanation.by_reference`.
     prediction_spans, reference_spans
         The ``(start, stop)`` of each match, so that ``text[start:stop]`` shows it.
     reference_index
@@ -97,7 +97,10 @@ class Explanation(Mapping[str, Overlap]):
 
     @property
     def prediction(self) -> Any:
-        """The text that `prediction_spans` point into. Ready tokens come as a tuple."""
+        """The text that `prediction_spans` point into, after `clean` and the length limits.
+
+        Ready tokens come as a tuple.
+        """
         return self._texts[0]
 
     @property
@@ -203,7 +206,7 @@ def _section(explanation: Explanation, metric: str, rule: str) -> Section:
     if count == 1 or rule == "best":
         heading = f"reference {overlap.reference_index + 1}, the best of {count}" * (count > 1)
         return Section(metric, figures, [_comparison(explanation, metric, overlap, heading)])
-    if rule == "pooled":
+    if rule in ("pooled", "mean"):
         shares = [(each, "") for each in overlaps]
     else:
         best, second = sorted(overlaps, key=lambda each: -each.score.fmeasure)[:2]

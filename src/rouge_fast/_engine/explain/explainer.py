@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rouge_fast import _core
 from rouge_fast._engine.explain.matches import Side, TokenRange, find_matches
 from rouge_fast._engine.explain.spans import Located, Span, locate_sentences, locate_tokens
-from rouge_fast._engine.inputs import Preparer, as_rows
+from rouge_fast._engine.inputs import Preparer, as_rows, locate
 from rouge_fast._engine.scoring import Engine
+from rouge_fast._engine.text.languages import origins
 from rouge_fast._metrics import LSUM, W
 from rouge_fast._utils.errors import InputError, warn_of_dropped_letters
 
@@ -40,9 +39,14 @@ class _Tokenized(NamedTuple):
             for first, last in ranges
         )
 
+    def moved(self, sources: list[Span]) -> _Tokenized:
+        """Point the spans into another text. `sources` has each character's place in that one."""
+        spans = [(sources[a][0], sources[b - 1][1]) if a < b else (0, 0) for a, b in self.spans]
+        return self._replace(spans=spans)
+
 
 class _Text(NamedTuple):
-    given: Any  # the str, or a tuple of ready tokens
+    shown: Any  # the str after cleaning and limits, or a tuple of ready tokens
     ready: str | _core.Tokens
     whole: _Tokenized
     split: _Tokenized
@@ -59,18 +63,19 @@ class Explainer:
         self._preparer: Preparer = engine.preparer()
         self._encoder = _core.Encoder(typed=engine.rules.tokenizer is None)
         self._dropped_letters = False
-        given = {"prediction": prediction}
+        given: list[tuple[Any, str, int | None]] = [(prediction, "prediction", None)]
         if several:
             rows = as_rows(reference, "references") or self._preparer.group((), "references")
-            given |= {f"references[{i}]": text for i, text in enumerate(rows)}
+            given += [(text, "references", i) for i, text in enumerate(rows)]
         else:
-            given["reference"] = reference
-        for place, text in given.items():
-            self._preparer.check(text, place)
+            given.append((reference, "reference", None))
+        for text, name, member in given:
+            self._preparer.check(text, name, member=member)
 
         if engine.is_native:  # Score first, so that a text that is too long is refused quickly.
-            self.scores = engine.plan.score(prediction, tuple(given.values())[1:])
-        self._prediction, *self._references = (self._read(t, place) for place, t in given.items())
+            first, *others = (self._preparer.text(text, name) for text, name, _ in given)
+            self.scores = engine.plan.score(first, tuple(others) if several else others[0])
+        self._prediction, *self._references = (self._read(*each) for each in given)
         if not engine.is_native:
             references = tuple(text.ready for text in self._references)
             self.scores = engine.plan.score(self._prediction.ready, references)
@@ -80,7 +85,7 @@ class Explainer:
     @property
     def texts(self) -> list[Any]:
         """The prediction, and then the references."""
-        return [text.given for text in (self._prediction, *self._references)]
+        return [text.shown for text in (self._prediction, *self._references)]
 
     def against(self, index: int) -> dict[str, Found]:
         prediction, reference = self._prediction, self._references[index]
@@ -98,17 +103,26 @@ class Explainer:
             )
         return found
 
-    def _read(self, text: Any, place: str) -> _Text:
+    def _read(self, text: Any, name: str, member: int | None) -> _Text:
+        edits = self._engine.rules.edits
+        if edits.remove_markup:
+            text = edits.remove_markup(text)
+        if edits.shorten and name == "prediction":
+            text = edits.shorten(text)
         try:
-            return self._tokenize(text)
+            read = self._tokenize(edits.respell(text) if edits.respell else text)
         except InputError as error:
-            side = "predictions" if place == "prediction" else "references"
-            error._at(side=side, place=place)
+            locate(error, name, member=member)
             raise
         except TypeError as error:
             if self._engine.rules.tokenizer is not None:
                 raise
+            place = name if member is None else f"{name}[{member}]"
             raise TypeError(f"{place}: {error}") from None
+        if not edits.respell or read.shown == text:
+            return read
+        sources = origins(text, edits.respell)
+        return _Text(text, read.ready, read.whole.moved(sources), read.split.moved(sources))
 
     def _tokenize(self, text: Any) -> _Text:
         rules, encode = self._engine.rules, self._encoder.encode
@@ -136,23 +150,16 @@ class Explainer:
         return Located(self._preparer.refine(located.tokens), spans)
 
 
-@contextmanager
-def segmenting_once(engine: Engine) -> Iterator[None]:
-    """Let several calls share a segmenter's work. No other thread may be using the engine."""
-    rules, segmenter = engine.rules, engine.rules.segmenter
-    if segmenter:
-        rules.segmenter = segmenter._replace(cut=cache(segmenter.cut))
-    try:
-        yield
-    finally:
-        rules.segmenter = segmenter
-
-
-def token_counts(engine: Engine, texts: Sequence[str | list[str]] | _core.Column) -> list[float]:
+def token_counts(
+    engine: Engine, texts: Sequence[str | list[str]] | _core.Column, side: str = "references"
+) -> list[float]:
     """Return each row's length in tokens, stop words included; for several texts, their mean."""
     rules = engine.rules
+    edit = rules.edits.for_argument(side)
+    if edit or rules.built_in is None:
+        groups = [[row] if isinstance(row, str) else row for row in as_rows(texts, "texts")]
+        texts = groups = [list(map(edit, group)) for group in groups] if edit else groups
     if rules.built_in is None:
-        groups = ([row] if isinstance(row, str) else row for row in as_rows(texts, "texts"))
         return [sum(len(rules.cut(text)[0]) for text in group) / len(group) for group in groups]
     if not isinstance(texts, _core.Column):
         column = _core.Column.from_objects(tuple(texts), True)

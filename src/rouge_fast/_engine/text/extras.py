@@ -1,4 +1,4 @@
-"""Segmenters, stemmers and sentence splitters that come from optional packages."""
+"""Segmenters, stemmers, sentence splitters and word lists that are loaded on first use."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 from os.path import dirname, join
 from typing import NamedTuple
 
-from rouge_fast._utils.errors import import_extra, unknown_name
+from rouge_fast._utils.errors import InputError, import_extra, unknown_name
 
 # The names are listed here so that a misspelt one is reported even without PyStemmer.
 SNOWBALL_LANGUAGES = (
@@ -119,6 +119,31 @@ def sentencex_splitter() -> Segmenter:
         return sentences
 
     return Segmenter(cut, f"sentencex-{_version('sentencex')}")
+
+
+@cache
+def punkt_splitter() -> Segmenter:
+    """Return NLTK's `sent_tokenize` for English. Its data must be installed already."""
+    punkt = import_extra("nltk.tokenize.punkt", "punkt", 'the "punkt" splitter')
+    if not hasattr(punkt, "PunktTokenizer"):
+        raise ImportError('the "punkt" splitter needs NLTK 3.9 or later: pip install -U nltk')
+    try:
+        model = punkt.PunktTokenizer("english")
+    except (LookupError, OSError) as error:
+        raise InputError(
+            "NLTK's Punkt data was not found, and rouge-fast downloads nothing; run 'python -m"
+            " nltk.downloader punkt_tab', or set NLTK_DATA to a folder that holds"
+            " tokenizers/punkt_tab",
+            option="sentences",
+        ) from error
+    return Segmenter(model.tokenize, f"punkt+nltk-{_version('nltk')}")
+
+
+@cache
+def smart_stop_words() -> tuple[str, ...]:
+    """Return the stop list of ROUGE-1.5.5. See licenses/smart-stop-list.txt."""
+    with open(join(dirname(__file__), "smart_stop_words.txt"), encoding="ascii") as file:
+        return tuple(file.read().split())
 
 
 @cache

@@ -12,8 +12,9 @@ from typing import Any
 
 from rouge_fast import _core
 from rouge_fast._engine.text import extras
+from rouge_fast._engine.text.editing import NO_EDITS, TextEdits
 from rouge_fast._engine.text.segments import stretches, words_among, words_by_sentence
-from rouge_fast._utils.errors import InputError, unknown_name
+from rouge_fast._utils.errors import InputError, spell_option, unknown_name
 
 Tokenizer = str | Callable[[str], Iterable[Hashable]] | None
 Stemmer = str | Callable[[Any], Hashable] | None
@@ -25,13 +26,11 @@ SEGMENTERS = {
     "rjieba": extras.rjieba_segmenter,
     "icu": extras.icu_segmenter,
 }
-SPLITTERS = ("newline", "punctuation", "sentencex")
+SPLITTERS = ("newline", "punctuation", "none", "punkt", "sentencex")
+STOP_LISTS = {"smart": extras.smart_stop_words}
 UNICODE_VERSION = "18.0"
 PUNCTUATION_VERSION = 1
 _NO_LIMIT = 2**31 - 1
-
-
-TooLongError = InputError
 
 
 def split_lines(text: str) -> list[str]:
@@ -40,6 +39,24 @@ def split_lines(text: str) -> list[str]:
 
 def split_at_punctuation(text: str) -> list[str]:
     return [text[start:stop] for start, stop in pairwise([0, *_core.sentence_ends(text)])]
+
+
+def splitter(name: str) -> extras.Segmenter:
+    """Return the sentence splitter with this name, and its label for the signature.
+
+    The sentences of "none" and "punkt" may contain line feeds.
+    """
+    if name == "newline":
+        return extras.Segmenter(split_lines, "newline")
+    if name == "punctuation":
+        return extras.Segmenter(split_at_punctuation, f"punctuation-{PUNCTUATION_VERSION}")
+    if name == "none":
+        return extras.Segmenter(lambda text: [text], "none")
+    if name == "punkt":
+        return extras.punkt_splitter()
+    if name == "sentencex":
+        return extras.sentencex_splitter()
+    raise unknown_name("sentences", name, SPLITTERS, "or a callable")
 
 
 def normal_form(text: str) -> str:
@@ -89,17 +106,15 @@ class TextRules:
         self,
         tokenizer: Tokenizer,
         stemmer: Stemmer,
-        stopwords: Iterable[Hashable] | None,
+        stopwords: Iterable[Hashable] | str | None,
         sentences: Splitter,
         max_tokens: int,
         ignored_ids: tuple[int, ...],
+        edits: TextEdits = NO_EDITS,
     ) -> None:
-        if tokenizer is None and (stemmer is not None or sentences != "newline"):
-            raise InputError(
-                "ready tokens (tokenizer=None) take no stemmer and no sentences;"
-                " pass texts and a callable tokenizer to use those",
-                option="sentences" if stemmer is None else "stemmer",
-            )
+        if tokenizer is None:
+            _refuse_options_for_texts(stemmer, sentences, edits)
+        self.edits = edits
         self.tokenizer = tokenizer
         self.stemmer = stemmer
         self.sentences = sentences
@@ -111,6 +126,9 @@ class TextRules:
         self.max_tokens = max_tokens
         self._ignored_ids = ignored_ids
         self._cut_limit = _NO_LIMIT  # a stop word may have any number of tokens
+        self._stop_list = stopwords if isinstance(stopwords, str) else None
+        if self._stop_list:
+            stopwords = STOP_LISTS[self._stop_list]()
         self.stop_words = self._normalise_stop_words(stopwords)
         self.skipped = self.stop_words.union(ignored_ids) if ignored_ids else self.stop_words
         if tokenizer is not None or not self.skipped:  # padding does not count
@@ -145,15 +163,7 @@ class TextRules:
 
     @staticmethod
     def _choose_splitter(sentences: Splitter) -> tuple[Callable[[str], Iterable[str]], str]:
-        if callable(sentences):
-            return sentences, _describe(sentences)
-        if sentences == "newline":
-            return split_lines, "newline"
-        if sentences == "punctuation":
-            return split_at_punctuation, f"punctuation-{PUNCTUATION_VERSION}"
-        if sentences == "sentencex":
-            return extras.sentencex_splitter()
-        raise unknown_name("sentences", sentences, SPLITTERS, "or a callable")
+        return (sentences, _describe(sentences)) if callable(sentences) else splitter(sentences)
 
     def _normalise_stop_words(self, words: Iterable[Hashable] | None) -> frozenset[Hashable]:
         if words is None:
@@ -163,6 +173,7 @@ class TextRules:
         found: set[Hashable] = set()
         for word in words:
             if isinstance(word, str):
+                word = self.edits.respell(word) if self.edits.respell else word
                 found.update(self.cut(word)[0])
                 if (
                     self.segmenter
@@ -229,8 +240,8 @@ class TextRules:
 
     def describe(self) -> str:
         """Return these options' part of the signature."""
-        stop_words = "none"
-        if self.stop_words:
+        stop_words = self._stop_list or "none"
+        if self.stop_words and not self._stop_list:
             from hashlib import sha256
 
             listing = "\n".join(sorted(map(_spell, self.stop_words)))
@@ -240,6 +251,24 @@ class TextRules:
         return (
             f"tokenizer:{self._tokenizer_label}|stemmer:{self._stemmer_label}"
             f"|stopwords:{stop_words}|sentences:{self._splitter_label}{ignored}"
+            f"{self.edits.describe()}"
+        )
+
+
+def _refuse_options_for_texts(stemmer: Stemmer, sentences: Splitter, edits: TextEdits) -> None:
+    used = {
+        "stemmer": stemmer is not None,
+        "sentences": sentences not in ("newline", "none"),
+        "clean": edits.clean,
+        "language": edits.language,
+        "limit_words": edits.limit_words,
+        "limit_bytes": edits.limit_bytes,
+    }
+    for option in filter(used.get, used):
+        raise InputError(
+            f"ready tokens (tokenizer=None) take no {spell_option(option).rstrip('=')}; pass texts"
+            " and a callable tokenizer to use it",
+            option=option,
         )
 
 

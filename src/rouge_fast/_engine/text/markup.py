@@ -1,0 +1,317 @@
+"""The table of markup that models and pipelines leave in texts.
+
+`Scorer(clean=...)` removes markup by this table, and the command warns by it. docs/cleaning.md
+states the rules. Every pattern must take time that is linear in the length of the text. A pattern
+runs much faster if each of its alternatives starts with a plain character.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import NamedTuple
+
+
+class Markup(NamedTuple):
+    """One kind of markup."""
+
+    # The value of `clean` that removes it. It is None for a sentence marker.
+    option: str | None
+    description: str
+    # A text with this markup contains one of these, so a quick search can skip all other texts.
+    # That search looks for a hint that starts with an ASCII letter only at the start of a text,
+    # and ignores a single ASCII character before a space.
+    hints: tuple[str, ...]
+    # A match is good evidence of the markup. `remove` also removes the doubtful cases.
+    evidence: str
+    remove: Callable[[str], str]
+
+    def find(self, text: str) -> str | None:
+        """Return the first example of this markup in the text, if there is one."""
+        match = re.search(self.evidence, text)
+        return match[0].strip() if match and self.remove(text) != text else None
+
+
+def _join(pieces: Iterable[str]) -> str:
+    return " ".join(filter(None, (piece.strip(" ") for piece in pieces))).strip()
+
+
+def _deleter(pattern: str) -> Callable[[str], str]:
+    """Return a function that replaces each match, and the spaces around it, by one space."""
+
+    def delete(text: str) -> str:
+        pieces = re.split(pattern, text)
+        return _join(pieces) if len(pieces) > 1 else text
+
+    return delete
+
+
+def _replacer(pattern: str, replacement: str) -> Callable[[str], str]:
+    return lambda text: re.sub(pattern, replacement, text)
+
+
+# Reasoning
+
+_THOUGHT = r"(?i:(?:\w{1,12}:)?(?:think|thinking|thought|reasoning|scratchpad))"
+_REASONING_START = (
+    rf"<{_THOUGHT}>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel>thought"
+    r"|<(?:\|start\|>assistant<)?\|channel\|>(?:analysis|commentary)"
+    # This and "assistantfinal" remain of gpt-oss's channels when special tokens are skipped.
+    r"|analysis(?<=\Aanalysis)(?=(?:We|The|They|This|User|I|Need|Let|Okay|First)\b)"
+)
+_REASONING_END = (
+    rf"</{_THOUGHT}>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>|<channel\|>"
+    r"|<\|channel\|>final(?: ?<\|constrain\|>\w{0,20})?(?:<\|message\|>)?|assistantfinal"
+)
+_AROUND_ANSWER = r"</?answer>|<\|(?:return|(?:begin|end)_of_solution|(?:START|END)_RESPONSE)\|>"
+_REASONING_TAG = f"{_REASONING_START}|{_REASONING_END}|{_AROUND_ANSWER}"
+
+
+def _remove_reasoning(text: str) -> str:
+    kept: list[str] = []
+    position, is_inside = 0, False
+    for tag in re.finditer(_REASONING_TAG, text):
+        is_end = bool(re.match(_REASONING_END, tag[0]))
+        if is_end and not is_inside:  # The prompt opened the block.
+            kept.clear()
+        elif not is_inside:
+            kept.append(text[position : tag.start()])
+        position = tag.end()
+        is_inside = not is_end and (is_inside or not re.match(_AROUND_ANSWER, tag[0]))
+    if not position:
+        return text
+    return _join(kept if is_inside else [*kept, text[position:]])
+
+
+# Special tokens
+
+_ROLE = r"(?:system|user|assistant|model|tool)\b"
+_SPECIAL_TOKEN = (
+    rf"<(?:\|(?:im_start|start|start_header_id|start_of_role)\||start_of_turn|\|turn)>{_ROLE}"
+    r"|<[|｜][^\s<>|｜](?:[^\n<>|｜]{0,62}[^\s<>|｜])?[|｜]>|<turn\|>|<<(?:unk|/?SYS)>>"
+    r"|<(?i:/?s|pad|unk|mask(?:_\d+)?|[be]os|sos|sep|cls|extra_id_\d+|unused\d+"
+    r"|(?:start|end)_of_turn)>|\[(?:CLS|SEP|PAD|UNK|g?MASK|[BE]OS|/?INST|unused\d+)\]"
+)
+_BRACKET = r"-(?i:[lr][rsc]b)-"
+
+
+# Subwords
+
+
+def _join_pieces(text: str, mark: str) -> str:
+    """Delete the spaces between pieces, and put one where a mark starts a word."""
+    return text.replace(" ", "").replace(mark, " ").strip(" ")
+
+
+def _decode_byte_tokens(run: re.Match[str]) -> str:
+    return bytes.fromhex(run[0].replace("<0x", "").replace(">", "")).decode(errors="replace")
+
+
+def _remove_sentencepiece(text: str) -> str:
+    if "▁" not in text or re.search("[▂-█]", text):  # With those, it is a bar of a chart.
+        return text
+    if text.lstrip().startswith("▁") or 3 * text.count(" ▁") > text.count(" "):
+        text = _join_pieces(text, "▁")
+    return re.sub("(?:<0x[0-9A-F]{2}>)+", _decode_byte_tokens, text.replace("▁", " "))
+
+
+def _remove_word_ends(text: str) -> str:
+    return _join_pieces(text, "</w>") if "</w>" in text and "<w" not in text else text
+
+
+# Ġ and Ċ are also Maltese capitals, but Maltese never has them in these places.
+_BYTE_LEVEL = (
+    r"[a-z0-9.,:;!?)ĠĊ][ĠĊ]|Ġ(?:[cfhjkpqstvxyz0-9]|[A-Z][a-z]|[Â-ô][¡-¿Ģ-Ń])"
+    r"|(?:[à-ï][¡-¿Ģ-Ń]{2}){2}"
+)
+
+
+@cache
+def _byte_tables() -> tuple[dict[int, int], dict[int, int]]:
+    """Return GPT-2's map from characters to bytes, and a way back for bytes that are not UTF-8."""
+    unprintable = [*range(0x21), *range(0x7F, 0xA1), 0xAD]
+    to_bytes = dict(enumerate(unprintable, 0x100))
+    characters = {byte: byte for byte in range(0x100)} | {b: c for c, b in to_bytes.items()}
+    return to_bytes, {0xDC00 + byte: code for byte, code in characters.items()}
+
+
+def _decode_byte_level(run: re.Match[str]) -> str:
+    to_bytes, back = _byte_tables()
+    data = run[0].translate(to_bytes).encode("latin-1")
+    return data.decode(errors="surrogateescape").translate(back)
+
+
+def _remove_byte_level(text: str) -> str:
+    is_in_pieces = text.count("Ġ") > 1 and 2 * text.count(" Ġ") > text.count(" ")
+    if not is_in_pieces and not re.search(_BYTE_LEVEL, text):
+        return text
+    if " Ġ" in text or text.startswith("Ġ") or not ("Ġ" in text or "Ċ" in text):
+        text = text.replace(" ", "")
+    return re.sub("[¡-Ń]+", _decode_byte_level, text).strip(" ")
+
+
+# HTML
+
+_INLINE = (
+    "a|abbr|b|bdi|big|cite|code|del|em|font|i|ins|kbd|mark|s|small|span|strike|strong|sub|tt|u|wbr"
+)
+_BLOCK = (
+    "article|aside|blockquote|body|br|caption|center|dd|details|div|dl|dt|figcaption|figure|footer"
+    "|h[1-6]|header|hr|html|li|main|nav|ol|p|pre|section|summary|table|tbody|thead|tr|ul"
+)
+_SPACED = "img|q|sup|td|th"
+_ATTRIBUTE = r"""\s+[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>=]+)"""
+# A tag's first attribute must have a value, so that "a<b and c>d" is not a tag.
+_ATTRIBUTES = rf"{_ATTRIBUTE}(?:{_ATTRIBUTE}|\s+[\w:-]+)*"
+_TAG = rf"<(?P<closing>/)?(?P<name>[A-Za-z][\w:-]*)(?P<attributes>{_ATTRIBUTES})?\s*(?P<empty>/)?>"
+_HIDDEN = (
+    r"(?is)<!--(?:(?!<!--).)*?-->|<(?:!doctype|\?xml)[^<>]*>"
+    r"|<(head|title|script|style)(?:\s[^<>]*)?>(?:(?!<\1[\s>]).)*?</\1\s*>"
+    # ROUGE's own SEE format numbers its sentences like this.
+    r'|<a (?:size="\d+" )?name="\d+">\[\d+\]</a>'
+)
+_ENTITY = r"&(?:amp;){0,3}(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
+
+
+def _remove_tags(text: str) -> str:
+    closed = set(re.findall(r"</([\w:-]+)", text))
+
+    def replace(tag: re.Match[str]) -> str:
+        name = tag["name"].lower()
+        for names, replacement in (_INLINE, ""), (_BLOCK, "\n"), (_SPACED, " "):
+            if re.fullmatch(names, name):
+                return replacement
+        is_tag = tag["attributes"] or tag["empty"] or tag["name"] in closed
+        return " " if is_tag else tag[0]  # Keep List<String> and <your-name>.
+
+    plain = re.sub(_TAG, replace, re.sub(_HIDDEN, "", text))
+    if plain == text:
+        return text
+    return "\n".join(filter(None, map(str.strip, plain.split("\n"))))
+
+
+def _decode_entity(entity: re.Match[str]) -> str:
+    from html import unescape
+    from html.entities import html5
+
+    if entity[1].startswith("#"):
+        return unescape(f"&{entity[1]};")
+    return html5.get(f"{entity[1]};") or entity[0].replace("amp;", "")
+
+
+def _sentence_marker(marker: str, evidence: str) -> Markup:
+    return Markup(
+        None, "a sentence marker", (marker,), evidence, lambda text: text.replace(marker, "\n")
+    )
+
+
+def _between_sentences(marker: str) -> str:
+    """Match a marker after the end of a sentence, or with words touching it on both sides."""
+    end = "[.!?。\"'”]"
+    return rf"(?:(?<={end})|(?<={end} )){marker}(?= ?\S)|(?<=\w\w){marker}(?=\w)"
+
+
+# Cleaning goes through the rows in this order.
+MARKUP = (
+    Markup(
+        "reasoning",
+        "reasoning",
+        ("<", "<think", "</think", "[THINK]", "[/THINK]", "◁", "analysis", "assistant"),
+        f"{_REASONING_START}|{_REASONING_END}",
+        _remove_reasoning,
+    ),
+    Markup(
+        "special-tokens",
+        "a special token",
+        (
+            "<",
+            "<|",
+            "</s>",
+            "[CLS",
+            "[SEP",
+            "[PAD",
+            "[UNK",
+            "[MASK",
+            "[BOS",
+            "[EOS",
+            "[INST",
+            "[/I",
+        ),
+        _SPECIAL_TOKEN,
+        _deleter(_SPECIAL_TOKEN),
+    ),
+    Markup(
+        "special-tokens",
+        "a Penn Treebank bracket",
+        ("-lrb", "-rrb", "-lsb", "-rsb", "-lcb", "-rcb", "-LRB", "-RRB", "-LSB", "-RSB", "-LCB"),
+        _BRACKET,
+        _deleter(_BRACKET),
+    ),
+    Markup(
+        "subwords",
+        "a BPE mark",
+        ("@@",),
+        r"(?<=\w)@@(?= \S)",
+        _replacer(r"@@(?<=[^\s@]@@)(?: |(?=\n)|\Z)", ""),
+    ),
+    Markup("subwords", "a BPE mark", ("</w>",), "</w>", _remove_word_ends),
+    Markup("subwords", "an OpenNMT joiner", ("￭",), r"(?<=\w)￭|￭(?=\w)", _replacer(" ?￭ ?", "")),
+    Markup(
+        "subwords",
+        "a WordPiece mark",
+        ("##",),
+        # Gigaword writes each digit as #, so "##th" and "##km" are no evidence.
+        r"(?<=\w )##(?!(?:st|nd|rd|th|[ckm]?[mg]|[ap]m|[bm]n|ft|[bkps])\b)(?=[^\W\d_A-Z])",
+        _replacer(r" ##(?<=\S ##)(?=\w)", ""),
+    ),
+    Markup("subwords", "a SentencePiece mark", ("▁",), r"▁(?=\w)", _remove_sentencepiece),
+    Markup(
+        "subwords", "a byte-level mark", ("Ġ", "Ċ", "ãĢ", "ï¼"), "[ĠĊ]|ãĢ|ï¼", _remove_byte_level
+    ),
+    Markup(
+        "html",
+        "an HTML tag",
+        ("<", "</"),
+        rf"(?i)</(?!s>)(?:{_INLINE}|{_BLOCK}|{_SPACED})>|<(?:br|hr|p|li) ?/?>"
+        rf"|<[a-z][\w:-]*{_ATTRIBUTES}\s*/?>",
+        _remove_tags,
+    ),
+    Markup(
+        "html",
+        "an HTML entity",
+        ("&",),
+        _ENTITY,
+        lambda text: re.sub(_ENTITY, _decode_entity, text),
+    ),
+    # These stand between sentences in PEGASUS, PreSumm, OpenNMT and ProphetNet.
+    _sentence_marker("<n>", _between_sentences("<n>")),
+    _sentence_marker("<q>", rf"(?:{_between_sentences('<q>')})(?![^<]*</q>)"),
+    _sentence_marker("<t>", r"\A\s*<t>|</t> ?<t>"),
+    _sentence_marker("</t>", r"</t>(?= ?<t>|\s*\Z)"),
+    _sentence_marker("[X_SEP]", r"\[X_SEP\]"),
+    # This is a line break that was escaped once too often.
+    _sentence_marker("\\n", r"(?:(?<=\w[.!?])|(?<=\w [.!?])|(?<=\w[.!?] ))(?:\\n){1,2}[-*\w]"),
+)
+CLEANERS = tuple(dict.fromkeys(kind.option for kind in MARKUP if kind.option))
+
+
+@cache
+def cleaner(options: tuple[str, ...]) -> Callable[[str], str]:
+    """Return a function that removes the markup which these values of `clean` name."""
+    # Python finds one character far faster than a longer string.
+    steps = [
+        (tuple({h if h.isascii() and h.isalpha() else h[0] for h in kind.hints}), kind.remove)
+        for kind in MARKUP
+        if kind.option in options
+    ]
+
+    def clean(text: str) -> str:
+        for hints, remove in steps:
+            for hint in hints:
+                if hint in text:
+                    text = remove(text)
+                    break
+        return text
+
+    return clean

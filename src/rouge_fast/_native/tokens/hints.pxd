@@ -1,0 +1,111 @@
+# Searches a text for up to 64 short strings at once, sixteen characters at a time.
+#
+# The command uses this to find the few texts that may hold markup. `Markup.hints` in
+# _engine/text/markup.py states when a hint counts.
+
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+
+from rouge_fast._native.machine cimport (
+    bytes_all, bytes_equal, bytes_from_ucs2, bytes_from_ucs4, bytes_top_bits, lowest_bit,
+    vector_load, vector_or, vector_t,
+)
+from rouge_fast._native.tokens.text cimport (
+    UCS2, UCS4, UTF8, Source, character_t, source_character,
+)
+from rouge_fast._native.tokens.transcode cimport is_ascii_digit, is_ascii_letter
+from rouge_fast._native.tokens.unicode cimport JOINING, SOLITARY, character
+
+
+cdef enum:
+    MAX_HINTS = 64
+    MAX_HINT_LENGTH = 15
+    N_ANCHORS = 12
+
+
+cdef struct Hints:
+    # The hints in one encoding: as code points, or as bytes of UTF-8.
+    uint32_t units[MAX_HINTS][MAX_HINT_LENGTH]
+    int lengths[MAX_HINTS]
+    uint64_t starting_with[256]  # a bit for each hint, by the low byte of its first unit
+    uint8_t anchors[N_ANCHORS]  # the first units to search for; 255 stands for all larger ones
+
+
+cdef inline uint64_t hints_at(
+    const Hints* hints, const character_t* text, Py_ssize_t n
+) noexcept nogil:
+    """Return a bit for each hint that the text starts with. The text is not empty."""
+    cdef uint64_t found = 0, candidates = hints.starting_with[text[0] & 255]
+    cdef Py_ssize_t i, k
+    while candidates:
+        k = lowest_bit(candidates)
+        candidates &= candidates - 1
+        i = 0
+        while i < min(n, hints.lengths[k]) and text[i] == hints.units[k][i]:
+            i += 1
+        if i == hints.lengths[k] and not (i == 1 and text[0] < 0x80 and n > 1 and text[1] == c" "):
+            found |= <uint64_t>1 << k
+    return found
+
+
+cdef inline uint64_t hints_among(
+    const Hints* hints, const character_t* text, Py_ssize_t n
+) noexcept nogil:
+    cdef uint64_t found = hints_at(hints, text, n) if n else 0
+    cdef uint32_t places
+    cdef Py_ssize_t i, k, start = 0
+    cdef vector_t narrow, equal
+    if n < 16:
+        for i in range(1, n):
+            if not is_ascii_letter(text[i]):
+                found |= hints_at(hints, text + i, n - i)
+        return found
+    while start < n:
+        start = min(start, n - 16)  # The last vector may overlap the one before it.
+        if character_t is uint8_t:
+            narrow = vector_load(text + start)
+        elif character_t is uint16_t:
+            narrow = bytes_from_ucs2(text + start)
+        else:
+            narrow = bytes_from_ucs4(text + start)
+        equal = bytes_all(0)
+        for k in range(N_ANCHORS):
+            equal = vector_or(equal, bytes_equal(narrow, hints.anchors[k]))
+        places = bytes_top_bits(equal)
+        while places:
+            i = start + lowest_bit(places)
+            places &= places - 1
+            found |= hints_at(hints, text + i, n - i)
+        start += 16
+    return found
+
+
+cdef inline uint64_t find_hints(const Hints* hints, Source source) noexcept nogil:
+    """Return a bit for each hint in the text. `hints` must be in the text's encoding."""
+    if source.encoding == UCS4:
+        return hints_among(hints, <const uint32_t*>source.data, source.length)
+    if source.encoding == UCS2:
+        return hints_among(hints, <const uint16_t*>source.data, source.length)
+    return hints_among(hints, <const uint8_t*>source.data, source.length)
+
+
+cdef inline bint has_word(Source source) noexcept nogil:
+    """Does the text have a letter or a number? In UTF-8, only those up to U+FFFF are seen."""
+    cdef Py_ssize_t i
+    cdef uint32_t code
+    cdef const uint8_t* data = <const uint8_t*>source.data
+    for i in range(source.length):
+        code = source_character(source, i)
+        if code < 0x80:
+            if is_ascii_letter(code) or is_ascii_digit(code):
+                return True
+            continue
+        if source.encoding == UTF8:
+            if 0xC0 <= code < 0xE0 and i + 1 < source.length:
+                code = (code & 0x1F) << 6 | (data[i + 1] & 0x3F)
+            elif 0xE0 <= code < 0xF0 and i + 2 < source.length:
+                code = (code & 0x0F) << 12 | (data[i + 1] & 0x3F) << 6 | (data[i + 2] & 0x3F)
+            else:
+                continue
+        if character(code).role in (JOINING, SOLITARY):
+            return True
+    return False
