@@ -116,7 +116,7 @@ class Scorer:
         max_tokens = _check_max_tokens(max_tokens)
         ignored = () if ignore_id is None else _check_ignore_id(ignore_id, tokenizer)
         edits = NO_EDITS
-        if not (clean is language is limit_words is limit_bytes is None):
+        if not (clean is None and language is None and limit_words is limit_bytes is None):
             edits = TextEdits(clean, language, limit_words, limit_bytes)
         rules = TextRules(tokenizer, stemmer, stopwords, sentences, max_tokens, ignored, edits)
         if sentences == "none":  # The union LCS of one sentence on each side is the plain LCS.

@@ -5,10 +5,10 @@ from __future__ import annotations
 import warnings
 from _thread import allocate_lock  # threading would slow down every import of the package
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import accumulate, pairwise
 from os.path import dirname, join
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rouge_fast._utils.errors import InputError, import_extra, unknown_name
 
@@ -36,6 +36,7 @@ class Segmenter(NamedTuple):
 
     cut: Callable[[str], list[str]]
     label: str  # for the signature
+    native: Any = None  # the core's own copy of this segmenter, if it has one
 
 
 class Stemmer(NamedTuple):
@@ -155,6 +156,7 @@ def snowball_stemmer(language: str) -> Stemmer:
         raise unknown_name("stemmer", language, module.algorithms(), "or upgrade PyStemmer")
     own = threading.local()  # a PyStemmer object must stay with one thread
 
+    @lru_cache(1 << 16)
     def stem(word: str) -> str:
         if not hasattr(own, "stemmer"):
             own.stemmer = module.Stemmer(language, 0)

@@ -121,6 +121,7 @@ class TextRules:
         self.built_in: int | None = None
         self.segmenter: extras.Segmenter | None = None
         self._tokenizer_label = self._choose_tokenizer(tokenizer)
+        self.jieba = self.segmenter.native if self.segmenter else None
         self.stem, self._stemmer_label = self._choose_stemmer(stemmer)
         self.split, self._splitter_label = self._choose_splitter(sentences)
         self.max_tokens = max_tokens
@@ -185,35 +186,44 @@ class TextRules:
                 raise TypeError(f"stopwords must be strings, but one is {word!r}")
         return frozenset(found)
 
+    def is_cut_natively(self, by_sentence: bool) -> bool:
+        """Return whether the core can find the tokens and sentences, whatever the stemmer is."""
+        if self.jieba is not None:
+            return self.sentences == "newline" or not by_sentence
+        return self.built_in is not None and (
+            self.sentences in ("newline", "punctuation") or not by_sentence
+        )
+
     def is_native(self, by_sentence: bool) -> bool:
         """Return whether the core can read texts without calling Python."""
-        return (
-            self.built_in is not None
-            and self.stemmer in (None, "porter")
-            and (self.sentences in ("newline", "punctuation") or not by_sentence)
-        )
+        return self.is_cut_natively(by_sentence) and self.stemmer in (None, "porter")
 
     def cut(self, text: Any) -> tuple[list[Any], bool]:
         """Return the tokenizer's own tokens, and whether it dropped most letters."""
         if self.built_in is not None:
             return _core.split_tokens(text, self.built_in, self._cut_limit)
-        too_many = self._cut_limit + 1
+        if callable(self.tokenizer):
+            return self.listed_tokens(self.tokenizer(text)), False
         if self.segmenter:
             tokens = []
             for stretch in stretches(text):
                 normal = normal_form(stretch)
                 tokens += words_among(self.segmenter.cut(normal), normal)
                 self.check_length(len(tokens))
-        elif callable(self.tokenizer):
-            tokens = _listed(self.tokenizer(text), "the tokenizer", "tokens", too_many)
-            if tokens and isinstance(tokens[0], list):
-                raise TypeError("the tokenizer must return a flat list of tokens, not nested lists")
         else:
-            tokens = _first(text, too_many)
+            tokens = _first(text, self._cut_limit + 1)
             if self.skipped:  # Otherwise the encoder converts them, which is faster.
                 tokens = plain_tokens(tokens)
         self.check_length(len(tokens))
         return tokens, False
+
+    def listed_tokens(self, result: Any) -> list[Any]:
+        """Check what the user's tokenizer returned, and return it as a new list."""
+        tokens = _listed(result, "the tokenizer", "tokens", self._cut_limit + 1)
+        if tokens and isinstance(tokens[0], list):
+            raise TypeError("the tokenizer must return a flat list of tokens, not nested lists")
+        self.check_length(len(tokens))
+        return tokens
 
     def check_length(self, n_tokens: int) -> None:
         _core.check_length(n_tokens, self._cut_limit)
