@@ -164,7 +164,9 @@ class TextRules:
 
     @staticmethod
     def _choose_splitter(sentences: Splitter) -> tuple[Callable[[str], Iterable[str]], str]:
-        return (sentences, _describe(sentences)) if callable(sentences) else splitter(sentences)
+        if callable(sentences):
+            return sentences, _describe(sentences)
+        return splitter(sentences)[:2]
 
     def _normalise_stop_words(self, words: Iterable[Hashable] | None) -> frozenset[Hashable]:
         if words is None:
