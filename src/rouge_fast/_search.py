@@ -13,6 +13,7 @@ from weakref import WeakSet
 
 from rouge_fast._engine.inputs import as_rows
 from rouge_fast._engine.search import BestMatches, Collection
+from rouge_fast._engine.text.chats import ChatTexts
 from rouge_fast._metrics import L, N, parse_metric
 from rouge_fast._results import Score, ScoreArrays
 from rouge_fast._scorer import Scorer, Text
@@ -247,6 +248,7 @@ def deduplicate(
     workers: int = 1,
     *,
     against: Iterable[Text] | None = None,
+    role: str | Iterable[str] | None = None,
     **options: Any,
 ) -> Deduplication:
     """Go through the texts in order, and drop each whose F against a kept one is > `threshold`.
@@ -257,7 +259,8 @@ def deduplicate(
     Parameters
     ----------
     texts
-        A list, a generator, or a NumPy, pandas, Polars or Arrow column.
+        Texts or chats: a list, a generator, or a NumPy, pandas, Polars or Arrow column. A chat is
+        a list of messages, or a dict that has them as ``messages`` or ``conversations``.
     threshold
         From 0 to 1.
     metric
@@ -267,6 +270,9 @@ def deduplicate(
     against
         Other texts, such as a test set. Each text is then compared with all of these and with
         nothing else, and `duplicate_of` holds positions in `against`.
+    role
+        Whose turns to compare in chats: ``"user"`` (the default), another role, a list of roles,
+        or ``"all"``.
     **options
         Those of `Scorer`, such as `tokenizer`, `stemmer`, `stopwords` and `beta`.
 
@@ -286,19 +292,21 @@ def deduplicate(
     scorer = search_scorer(metric, options)
     threshold = check_threshold(threshold)
     count_workers(workers)
-    collection = Collection(scorer._engine)
+    collection, chats = Collection(scorer._engine), ChatTexts(role, "user")
+    texts = read_chats(chats, scorer, texts, "texts")
+    chats.check_roles()
     if against is None:
         collection.extend(texts, "texts")
         best, n_empty = BestMatches(len(collection)), collection.corpus.count_empty()
         collection.find_duplicates(threshold, workers, best)
     else:
-        collection.extend(against, "against")
+        collection.extend(read_chats(chats, scorer, against, "against"), "against")
         best, n_empty = collection.match(texts, threshold, workers)
     duplicate_of, scores = as_arrays(best)
     kept = np.flatnonzero(duplicate_of < 0).astype(np.int64, copy=False)
     for array in (kept, duplicate_of, scores):
         array.setflags(write=False)
-    signature = search_signature(scorer, threshold)
+    signature = search_signature(scorer, threshold, chats)
     return Deduplication(kept, duplicate_of, ScoreArrays(*scores), n_empty, signature)
 
 
@@ -326,8 +334,13 @@ def search_scorer(metric: str, options: dict[str, Any]) -> Scorer:
     return Scorer([metric], **options)
 
 
-def search_signature(scorer: Scorer, threshold: float) -> str:
-    return f"{scorer.signature}|threshold:{threshold!r}"
+def search_signature(scorer: Scorer, threshold: float, chats: ChatTexts) -> str:
+    return f"{scorer.signature}|threshold:{threshold!r}{chats.signature()}"
+
+
+def read_chats(chats: ChatTexts, scorer: Scorer, batch: Any, name: str) -> Any:
+    """Replace the chats in a batch by their texts, unless the scorer takes ready tokens."""
+    return batch if scorer._engine.rules.tokenizer is None else chats.convert(batch, name)
 
 
 def check_threshold(threshold: float) -> float:

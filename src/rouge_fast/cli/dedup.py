@@ -7,6 +7,7 @@ import os
 import sys
 from contextlib import ExitStack
 
+from rouge_fast._engine.text.chats import ChatTexts
 from rouge_fast._search import search_scorer, search_signature
 from rouge_fast._utils.errors import InputError, counted
 from rouge_fast.cli._input_options import add_read_options, read_options
@@ -30,7 +31,7 @@ def main(argv: list[str] | None = None) -> int:
     arguments = _parse(sys.argv[1:] if argv is None else argv)
     scorer = search_scorer(arguments.metric, scorer_keywords(arguments))
     inputs = [arguments.input, *filter(None, [arguments.against]), *option_paths(arguments)]
-    options = read_options(arguments)
+    options, chats = read_options(arguments), ChatTexts(None, "user")
     job = FileDeduplication(scorer, arguments.threshold, arguments.workers, Progress)
     with ExitStack() as stack:
         records = stack.enter_context(
@@ -46,7 +47,7 @@ def main(argv: list[str] | None = None) -> int:
         if arguments.dropped:
             dropped = stack.enter_context(output_file(arguments.dropped, inputs=inputs))
         job.run(records, against, kept, dropped)
-    _summarize(arguments, job, search_signature(scorer, arguments.threshold))
+    _summarize(arguments, job, search_signature(scorer, arguments.threshold, chats))
     return 0
 
 

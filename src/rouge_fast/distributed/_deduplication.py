@@ -8,13 +8,15 @@ run it again when a worker is lost.
 from __future__ import annotations
 
 import uuid
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rouge_fast._engine.search import BestMatches, Collection
+from rouge_fast._engine.text.chats import ChatTexts
 from rouge_fast._results import Score
 from rouge_fast._scorer import Scorer
-from rouge_fast._search import as_arrays, check_threshold, search_scorer
+from rouge_fast._search import as_arrays, check_threshold, read_chats, search_scorer
 from rouge_fast.distributed._frames import Data, check_columns, dask_dataframe, located, open_frame
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ def deduplicate(
     column: str = "text",
     against: Data | None = None,
     against_column: str | None = None,
+    role: str | Iterable[str] | None = None,
     **options: Any,
 ) -> Any:
     """Apply `rouge_fast.deduplicate` to a column of a Dask DataFrame.
@@ -40,10 +43,10 @@ def deduplicate(
     ----------
     data
         A Dask DataFrame, or the path of a Parquet file or folder.
-    threshold, metric
+    threshold, metric, role
         As for `rouge_fast.deduplicate`.
     column
-        The name of the column that holds the texts.
+        The name of the column that holds the texts or chats.
     against
         Other such data. Each text is then compared with all of these and with nothing else, and
         ``duplicate_of`` holds positions in `against`.
@@ -66,7 +69,9 @@ def deduplicate(
     >>> deduplicate(texts)["duplicate_of"].compute().tolist()
     [-1, -1, 0]
     """
-    steps = _Steps(search_scorer(metric, options), check_threshold(threshold), column)
+    steps = _Steps(
+        search_scorer(metric, options), check_threshold(threshold), column, ChatTexts(role, "user")
+    )
     frame = open_frame(data, "data")
     meta = _with_verdicts(frame._meta, _no_matches(0), 0)
     check_columns(frame.columns, [column], ["position", "duplicate_of", *Score._fields])
@@ -124,15 +129,21 @@ class _Steps(NamedTuple):
     scorer: Scorer
     threshold: float
     column: str
+    chats: ChatTexts
+
+    def _texts(self, column: Any, name: str) -> Any:
+        return read_chats(self.chats, self.scorer, column, name)
 
     def match(
         self, number: int, other: int, partition: Any, best: _Best, originals: _Originals
     ) -> _Best:
         collection = Collection(self.scorer._engine)
         with located(f"partition {other} of against"):  # kept texts have been checked before
-            collection.extend(originals.texts, "against")
+            collection.extend(self._texts(originals.texts, "against"), "against")
         with located(f"partition {number}"):
-            found, _ = collection.match(partition[self.column], self.threshold, 1)
+            found, _ = collection.match(
+                self._texts(partition[self.column], "texts"), self.threshold, 1
+            )
         return _improved(best, found, originals.rows, originals.n_rows)
 
     def find_duplicates(self, number: int, partition: Any, best: _Best) -> _Best:
@@ -140,7 +151,7 @@ class _Steps(NamedTuple):
 
         collection = Collection(self.scorer._engine)
         with located(f"partition {number}"):
-            collection.extend(partition[self.column], "texts")
+            collection.extend(self._texts(partition[self.column], "texts"), "texts")
         found = BestMatches(len(partition))
         as_arrays(found)[1][:] = best.scores
         collection.find_duplicates(self.threshold, 1, found)
