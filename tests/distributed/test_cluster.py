@@ -57,6 +57,12 @@ def test_overlap_with_data_that_the_workers_hold(client, folder):
     assert result["duplicate_of"].tolist() == expected.duplicate_of.tolist()
 
 
+def test_contamination(client, folder):
+    expected = rouge_fast._contamination.find_contamination(TEXTS, test=TEXTS[::90], ngram=8)
+    found = distributed.find_contamination(folder, test=TEXTS[::90], ngram=8)
+    assert found.matches == expected.matches != []
+
+
 def test_deduplication_outlives_a_worker_killed_mid_job(client, folder, tmp_path):
     marker, fatal = tmp_path / "killed", "the last partition"
     frame = dd.concat([dd.read_parquet(folder)[["text"]], dd.from_dict({"text": [fatal]}, 1)])

@@ -50,6 +50,41 @@ def test_deduplication_equals_the_plain_loop():
         assert verdicts(result) == plain.overlaps(score, texts, texts[::3], threshold)
 
 
+def test_contamination_equals_the_plain_loop():
+    for rng in generate.rounds(5):
+        texts = plain.relatives(rng, 40, range(12), 6)
+        items = [*texts[::8], "a b c d"]
+        frame, options = cut_anywhere(rng, body=texts), {"column": "body", "ngram": 5}
+        expected = plain.leaks(texts, items, 5, 0)
+        found = distributed.find_contamination(frame, test=iter(items), **options)
+        assert (found.n_texts, found.matches) == (40, expected)
+        clean = distributed.drop_contaminated(frame, test={"a": items}, **options).compute()
+        assert clean["body"].tolist() == [
+            t for i, t in enumerate(texts) if i not in found.contaminated
+        ]
+
+
+def test_contamination_reads_each_partition_once():
+    reads = []
+
+    def read(text):
+        reads.append(text)
+        return pd.DataFrame({"text": [text]})
+
+    frame = dd.from_map(read, ["x", "a b c d"], meta=pd.DataFrame({"text": [""]})[:0])
+    assert distributed.find_contamination(frame, test=["a b c d"]).matches == [(1, 0, 1.0)]
+    assert sorted(reads) == ["a b c d", "x"]
+
+
+def test_chats_in_parquet(tmp_path):
+    system = {"role": "system", "content": "You are a kind and helpful assistant."}
+    chats = [[system, {"role": "user", "content": text}] for text in ("a", "b c d e", "a")]
+    pq.write_table(pa.table({"text": chats}), tmp_path / "a.parquet")
+    assert distributed.deduplicate(tmp_path)["duplicate_of"].compute().tolist() == [-1, -1, 0]
+    found = distributed.find_contamination(tmp_path, test=["b c d e"])
+    assert (found.matches, found.signature[-8:]) == ([(1, 0, 1.0)], "role:all")
+
+
 def test_scores_and_means_do_not_depend_on_partitions():
     for rng in generate.rounds(5):
         left, right = generate.tie_heavy_texts(rng, 40), generate.tie_heavy_texts(rng, 40)

@@ -1,5 +1,7 @@
 """The plain loops that the search must equal, and corpora that are hard to prune."""
 
+from collections import Counter
+
 import numpy as np
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
@@ -81,3 +83,19 @@ def relatives(rng, count, lengths, vocabulary):
             words = generate.words(rng, rng.choice(lengths), vocabulary)
         texts.append(" ".join(words))
     return texts
+
+
+def leaks(texts, items, n, threshold, tokenize=str.split):
+    """Every (text, item, recall), by counting the n-grams of each pair."""
+    found = []
+    for row, text in enumerate(map(tokenize, texts)):
+        for number, item in enumerate(map(tokenize, items)):
+            if len(item) >= 4:
+                size = min(n, len(item))
+                wanted, had = (
+                    Counter(tuple(t[i : i + size]) for i in range(len(t) - size + 1))
+                    for t in (item, text)
+                )
+                recall = (wanted & had).total() / wanted.total()
+                found += [(row, number, recall)] * (recall > threshold)
+    return found

@@ -57,3 +57,17 @@ class ThresholdIndex:
     def search(
         self, text: str | Tokens, threshold: float, limit: int
     ) -> tuple[list[tuple[int, Any]], bool]: ...
+
+@final
+class LeakIndex:
+    def __init__(self, items: SearchCorpus, hash_mask: int = ...) -> None: ...
+    def left_out(self) -> list[int]: ...
+    def search_rows(
+        self,
+        texts: Column,
+        threshold: float,
+        first_row: int,
+        start: int,
+        stop: int,
+        failures: list[BaseException],
+    ) -> tuple[bytes, int]: ...
