@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from rouge_fast._engine import exact_sum
-from rouge_fast._utils.errors import InputError
+from rouge_fast._utils.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
     import numpy as np
@@ -124,6 +124,78 @@ class Scores:
         totals.add(self)
         return totals.mean()
 
+    def summary(self, measure: str = "fmeasure", *, prefix: str = "") -> dict[str, float]:
+        """Return each metric's mean as a plain float, which trainers and loggers need.
+
+        Parameters
+        ----------
+        measure
+            ``"fmeasure"``, ``"precision"`` or ``"recall"``.
+        prefix
+            A text to put before each name, such as ``"val/"``.
+
+        Returns
+        -------
+        dict of str to float
+            One part of each of `mean`'s scores, from 0 to 1.
+
+        Examples
+        --------
+        >>> from rouge_fast import Scorer
+        >>> scores = Scorer(["rouge1", "rouge2"]).score_batch(predictions=["a b"], references=["a"])
+        >>> scores.summary("precision", prefix="val/")
+        {'val/rouge1': 0.5, 'val/rouge2': 0.0}
+        """
+        if measure not in Score._fields:
+            raise unknown_name("measure", measure, Score._fields)
+        return {prefix + name: getattr(mean, measure) for name, mean in self.mean().items()}
+
+    @staticmethod
+    def concat(parts: Iterable[Scores]) -> Scores:
+        """Join the results of several batches, as if they had been one batch.
+
+        Parameters
+        ----------
+        parts
+            One or more results with the same signature. Matrices need equally many columns.
+
+        Returns
+        -------
+        Scores
+            The rows of all parts, in order.
+
+        Examples
+        --------
+        >>> from rouge_fast import Scorer
+        >>> scorer = Scorer(["rouge1"])
+        >>> batches = [scorer.score_batch(predictions=[x], references=["a"]) for x in "ab"]
+        >>> Scores.concat(batches)["rouge1"].fmeasure
+        array([1., 0.])
+        """
+        if isinstance(parts, Scores):
+            raise TypeError("parts must be a list of Scores, as in Scores.concat([a, b])")
+        parts = list(parts)
+        if not parts:
+            raise InputError("there are no scores to join; give at least one result")
+        first = parts[0]
+        for i, part in enumerate(parts):
+            if not isinstance(part, Scores):
+                raise TypeError(f"parts[{i}] is {type(part).__name__}, not Scores")
+            if (part._signature, part._metrics) != (first._signature, first._metrics):
+                problem = f"its signature is {part._signature}, but the first is {first._signature}"
+                raise InputError(f"{problem}; use one scorer for all parts", place=f"parts[{i}]")
+            if part._shape[1:] != first._shape[1:]:
+                problem = f"its shape is {part._shape}, but the first is {first._shape}"
+                raise InputError(f"{problem}; only the rows may differ", place=f"parts[{i}]")
+        data = b"".join(
+            piece
+            for metric in first._metrics
+            for pieces in zip(*(part._columns(metric) for part in parts), strict=True)
+            for piece in pieces
+        )
+        shape = (sum(map(len, parts)), *first._shape[1:])
+        return Scores(first._metrics, shape, data, first._signature)
+
     def to_dict(self) -> dict[str, Array]:
         """Return the arrays as the columns of a table.
 
@@ -214,6 +286,13 @@ class Scores:
 
     def __len__(self) -> int:
         return self._shape[0]
+
+    def __array__(self, *args: object, **kwargs: object) -> NoReturn:
+        # Without this, NumPy and pandas would make a table of the metrics' names.
+        raise TypeError(
+            "Scores is not one array; use pd.DataFrame(scores.to_dict()) for a table, "
+            f"or scores[{self._metrics[0]!r}].fmeasure for one column"
+        )
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Scores):
