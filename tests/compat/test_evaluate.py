@@ -1,5 +1,6 @@
 """Against evaluate's recipe on rouge-score. The integration tests run evaluate itself."""
 
+import pickle
 import random
 
 import numpy as np
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rouge_score import rouge_scorer, scoring
 
-from rouge_fast.compat.evaluate import compute
+from rouge_fast.compat.evaluate import compute, load
 from tests.compat.strategies import joined, quick, words
 
 texts = joined("a ", "b ", "Running ", "runs ", "\n", max_size=15)
@@ -77,3 +78,42 @@ def test_containers(container):
 def test_bad_input_is_named(predictions, references, message):
     with pytest.raises(ValueError, match=message):
         compute(predictions=predictions, references=references)
+
+
+def test_load_fixes_the_seed():
+    np.random.seed(9)
+    rouge = load("rouge")
+    expected = compute(predictions=PREDICTIONS, references=REFERENCES, seed=9)
+    for each in rouge, rouge, pickle.loads(pickle.dumps(rouge)), load("rouge", seed=9):
+        np.random.rand(3)
+        assert each.compute(predictions=PREDICTIONS, references=REFERENCES) == expected
+
+
+def test_added_pairs_are_scored_in_order_and_then_forgotten():
+    rouge = load("rouge", seed=0, keep_in_memory=True)
+    rouge.add(prediction=PREDICTIONS[0], reference=REFERENCES[0])
+    rouge.add_batch(predictions=[], references=[])
+    rouge.add_batch(predictions=np.array(PREDICTIONS[1:9]), references=REFERENCES[1:9])
+    assert len(rouge) == 9
+    result = rouge.compute(predictions=PREDICTIONS[9:], references=REFERENCES[9:])
+    assert result == compute(predictions=PREDICTIONS, references=REFERENCES, seed=0)
+    with pytest.raises(ValueError, match="nothing to score"):
+        rouge.compute()
+
+
+def test_a_failed_call_neither_loses_nor_adds_pairs():
+    rouge = load("rouge")
+    rouge.add(prediction="a", reference=["a", "b"])
+    with pytest.raises(ValueError, match=r"references\[0\] must be a list"):
+        rouge.add(prediction="a", reference="a")
+    with pytest.raises(ValueError, match="references must be a list"):
+        rouge.compute(predictions=["a"])
+    with pytest.raises(ValueError, match="Invalid rouge type"):
+        rouge.compute(predictions=["a"], references=[["c"]], rouge_types=["bleu"])
+    assert rouge.compute(use_aggregator=False)["rouge1"] == [1]
+
+
+@pytest.mark.parametrize("options", [{"path": "bleu"}, {"num_process": 2}])
+def test_what_load_cannot_do_is_refused(options):
+    with pytest.raises(ValueError, match="only"):
+        load(**options)
