@@ -1,20 +1,25 @@
+import ast
 import importlib
 import importlib.metadata
 import importlib.util
 import multiprocessing
 import os
 import pickle
+import random
+import re
 import shutil
 import subprocess
 import sys
+import types
 from pathlib import Path
 
 import pytest
 import rouge_score.rouge_scorer as original
 
 from rouge_fast import RougeWarning, compat
-from rouge_fast.compat._switch.packages import PACKAGES
+from rouge_fast.compat._switch.packages import PACKAGES, SERVED_WHEN_ABSENT
 from tests.compat import oracles, programs
+from tests.compat.strategies import words
 
 ORIGINAL_FOLDER = Path(original.__file__).parent
 
@@ -35,7 +40,7 @@ def _nothing_imported_yet():
 @pytest.mark.parametrize(
     "name",
     [
-        *PACKAGES,
+        *SERVED_WHEN_ABSENT,
         *(f"rouge_score.{x}" for x in ("rouge_scorer", "scoring", "tokenize", "tokenizers", "io")),
         *(f"{x}.{y}" for x in ("rouge", "rouge_chinese") for y in ("rouge", "rouge_score")),
     ],
@@ -198,6 +203,135 @@ class TestOtherDialects:
         assert importlib.import_module("rouge").__name__ == "rouge_fast.compat.rouge"
 
 
+def scores_of(module):
+    """Return what a package's `RougeScorer` gives for some seeded pairs and some bad ones."""
+    generator = random.Random(0)
+    texts = [f"{words(generator, n)}\nRunning ponies, {words(generator, 4)}" for n in range(12)]
+    pairs = [*zip(texts, texts[::-1], strict=True), ("", "a"), (b"cats", "cat"), (None, "a")]
+    return [
+        oracles.outcome(module.RougeScorer(types, use_stemmer=stem).score, *pair)
+        for types in (["rouge1", "rouge2", "rougeL", "rougeLsum"], ["rougeLsum"], ["rouge0"])
+        for stem in (False, True)
+        for pair in pairs
+    ]
+
+
+def forget(package):
+    for name in [name for name in sys.modules if name.partition(".")[0] == package]:
+        del sys.modules[name]
+
+
+class TestOtherFormsOfRougeScore:
+    def test_version_0_1_1(self, monkeypatch):
+        monkeypatch.syspath_prepend(oracles.folder("rouge-score-0.1.1"))
+        expected = scores_of(importlib.import_module("rouge_score.rouge_scorer"))
+        forget("rouge_score")
+        compat.install()
+        served = importlib.import_module("rouge_score.rouge_scorer")
+        assert "replaces rouge_score 0.1.1" in compat.status()["rouge_score"].reason
+        assert served.__name__.startswith("rouge_fast.")
+        assert scores_of(served) == expected
+
+    @pytest.mark.parametrize("force", [False, True])
+    @pytest.mark.parametrize("from_june_2022", [False, True])
+    def test_googles_folder_under_the_name_rouge(
+        self, tmp_path, monkeypatch, from_june_2022, force
+    ):
+        # Google's repository differs from the release in its first lines and its imports.
+        (tmp_path / "rouge").mkdir()
+        for file in ORIGINAL_FOLDER.glob("[!_]*.py"):
+            source = file.read_text("utf-8").replace("from rouge_score import", "from rouge import")
+            source = "# coding=utf-8\n" + source.replace("2022 The rouge_score", "2025 The Google")
+            if from_june_2022 and file.stem == "rouge_scorer":
+                source = re.sub(
+                    r"(?s)  def score_multi.*?(?=  def )|import numpy as np", "", source
+                )
+                source = source.replace("text,\n      or if a list", "text.")
+            (tmp_path / "rouge" / file.name).write_text(source, "utf-8")
+        monkeypatch.syspath_prepend(tmp_path)
+        expected = scores_of(importlib.import_module("rouge.rouge_scorer"))
+        forget("rouge")
+        compat.install(force=force)
+        from rouge import rouge_scorer
+
+        assert rouge_scorer.__name__ == "rouge_fast.compat.rouge_score.rouge_scorer"
+        assert scores_of(rouge_scorer) == expected
+
+
+class TestPatches:
+    @pytest.fixture
+    def compare_mt(self, tmp_path, monkeypatch):
+        """The real package, without the `__init__` that imports its plotting libraries."""
+        folder = oracles.folder("compare-mt") / "compare_mt" / "rouge"
+        shutil.copytree(folder, tmp_path / "compare_mt" / "rouge")
+        (tmp_path / "compare_mt" / "__init__.py").touch()
+        monkeypatch.syspath_prepend(tmp_path)
+        return tmp_path / "compare_mt"
+
+    @staticmethod
+    def is_patched():
+        module = importlib.import_module("compare_mt.rouge.rouge_scorer")
+        return hasattr(module.RougeScorer.score, "__wrapped__")
+
+    @pytest.mark.parametrize("name", ["compare_mt", "torchmetrics"])
+    def test_a_missing_package_stays_missing(self, name, monkeypatch):
+        monkeypatch.setattr(sys, "path", [])
+        compat.install(force=True)
+        assert importlib.util.find_spec(name) is None
+        assert compat.status()[name] == (None, "it is not installed")
+        with pytest.raises(importlib.metadata.PackageNotFoundError):
+            importlib.metadata.version(name)
+
+    @pytest.mark.parametrize("imported_first", [False, True])
+    def test_compare_mt_is_patched_and_restored(self, compare_mt, imported_first):
+        expected = scores_of(importlib.import_module("compare_mt.rouge.rouge_scorer"))
+        if not imported_first:
+            forget("compare_mt")
+        compat.install()
+        from compare_mt.rouge import rouge_scorer, scoring
+
+        assert self.is_patched()
+        assert scores_of(rouge_scorer) == expected
+        score = pickle.loads(pickle.dumps(rouge_scorer.RougeScorer(["rouge1"]).score))
+        assert type(score("a", "a")["rouge1"]) is scoring.Score
+        assert type(sys.modules["compare_mt"].__loader__).__name__ == "SourceFileLoader"
+        assert "speeds up compare_mt 0.2.10" in compat.status()["compare_mt"].reason
+        compat.uninstall()
+        assert not self.is_patched()
+
+    def test_compare_mt_keeps_a_programs_own_stemmer_and_tokenizer(self, compare_mt):
+        compat.install()
+        from compare_mt.rouge import rouge_scorer, tokenize
+
+        scorer = rouge_scorer.RougeScorer(["rouge1"])
+        scorer._stemmer = types.SimpleNamespace(stem=lambda word: word[0])
+        assert scorer.score("cats", "cows")["rouge1"].fmeasure == 1
+        tokenize.tokenize = lambda text, stemmer: list(text)
+        assert rouge_scorer.RougeScorer(["rouge1"]).score("好", "好")["rouge1"].fmeasure == 1
+
+    def test_only_and_unknown_versions_leave_it_alone_in_silence(self, compare_mt):
+        compat.install(["rouge"])
+        assert not self.is_patched()
+        with (compare_mt / "rouge" / "tokenize.py").open("a") as source:
+            source.write("edited = True")
+        compat.install(force=True)
+        assert not self.is_patched()
+        assert "is not compare_mt 0.2.10" in compat.status()["compare_mt"].reason
+
+    def test_verify_compares_a_patch_with_what_it_replaces(self, compare_mt, tmp_path):
+        code = """
+            from compare_mt.rouge import rouge_scorer
+
+            scorer = rouge_scorer.RougeScorer(["rouge1", "rougeL"], use_stemmer=True)
+            scorer.score("the cats", "a cat")
+            rouge_scorer._score_lcs = lambda *_: None
+            scorer.score("the cats", "a cat")
+        """
+        done = programs.run(tmp_path, code, switch=["--verify"], status=1)
+        assert "compare_mt.rouge.rouge_scorer.RougeScorer.score differs" in done.stderr
+        assert "checked 2 calls: 1 differed" in done.stderr
+
+
 def test_install_reaches_workers_and_new_interpreters(tmp_path):
     code = """
         import multiprocessing, subprocess, sys
@@ -248,3 +382,15 @@ def test_an_interpreter_without_rouge_fast_warns_only_when_it_matters(tmp_path):
             check=True,
         )
         assert ("is not replaced" in done.stderr) == warns
+
+
+@pytest.mark.parametrize(
+    "file", sorted(Path(compat.__file__).parent.glob("_startup/*.py")), ids=lambda x: x.name
+)
+def test_startup_code_has_no_syntax_that_old_interpreters_lack(file):
+    tree = ast.parse(file.read_text("ascii"), feature_version=(3, 4))
+    for node in ast.walk(tree):
+        assert not isinstance(node, ast.JoinedStr | ast.Nonlocal | ast.YieldFrom)
+        assert getattr(node, "module", None) != "__future__"
+        for field in "annotation", "returns", "kwonlyargs", "cause":
+            assert not getattr(node, field, None)

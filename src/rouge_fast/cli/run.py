@@ -31,8 +31,8 @@ _NOT_FOUND = 127
 def _parser() -> Parser:
     parser = Parser(
         "run",
-        description="Run a command in which these imports give rouge-fast's drop-ins:\n"
-        f"{', '.join(PACKAGES)}. The exit status is the command's.",
+        description="Run a command in which rouge-fast does the work of these packages:\n"
+        f"{', '.join(PACKAGES)}.\nThe exit status is the command's.",
         examples=_EXAMPLES,
     )
     parser.usage = "%(prog)s [options] -- COMMAND ..."
@@ -50,15 +50,27 @@ def _parser() -> Parser:
         help=f"with --verify, check every Nth call after each process's first {FIRST_CALLS} "
         f"(default: {_DEFAULT_EVERY})",
     )
+    add_switch_options(parser)
+    add("--status", action="store_true", help="say what each import would give, and exit")
+    add("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    return parser
+
+
+def add_switch_options(parser: Parser) -> None:
+    add = parser.add_argument
     add("--only", metavar="NAMES", help="replace only these imports, separated by commas")
     add(
         "--force",
         action="store_true",
         help="also replace forks and unknown versions, although their scores may differ",
     )
-    add("--status", action="store_true", help="say what each import would give, and exit")
-    add("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
-    return parser
+
+
+def chosen_names(options: argparse.Namespace) -> list[str]:
+    try:
+        return checked_names(None if options.only is None else options.only.split(","))
+    except InputError as error:
+        raise error._at(place="--only") from None
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -66,16 +78,13 @@ def main(argv: list[str] | None = None) -> int:
     parser = _parser()
     options = parser.parse_args(argv)
     command = options.command[1:] if options.command[:1] == ["--"] else options.command
-    try:
-        names = checked_names(None if options.only is None else options.only.split(","))
-    except InputError as error:
-        raise error._at(place="--only") from None
+    names = chosen_names(options)
     if options.every is not None and (options.every < 1 or not options.verify):
         parser.error("--every takes a number of 1 or more, and needs --verify")
     if options.status:
         if command:
             parser.error("--status takes no command")
-        return _print_status(names, options.force)
+        return print_status(names, options.force)
     if not command or not command[0]:
         parser.error("give the command to run, as in: rouge-fast run -- python evaluate.py")
 
@@ -94,7 +103,7 @@ def main(argv: list[str] | None = None) -> int:
     return _child.exit_by_signal(-status) if status < 0 else status
 
 
-def _print_status(names: list[str], force: bool) -> int:
+def print_status(names: list[str], force: bool) -> int:
     compat.install(names, force=force)
     try:
         for name, (dropin, reason) in compat.status().items():

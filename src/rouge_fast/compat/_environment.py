@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, MutableMapping
 
+# The files in _startup/ cannot import this module first, so they repeat the first two names.
 NAMES = "ROUGE_FAST_SWITCH"
 FORCE = "ROUGE_FAST_SWITCH_FORCE"
 VERIFY_LOG = "ROUGE_FAST_VERIFY_LOG"

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rouge_fast._utils.errors import InputError, warn
 from rouge_fast.compat import _environment
@@ -17,7 +17,7 @@ class Status(NamedTuple):
     Parameters
     ----------
     dropin
-        The module of rouge-fast that is served under the name, or None if it is left alone.
+        The module of rouge-fast that does the work, or None if the name is left alone.
     reason
         A sentence that says why.
 
@@ -37,7 +37,8 @@ Status.__module__ = "rouge_fast.compat"
 def install(names: Iterable[str] | None = None, *, force: bool = False) -> None:
     """Make importing other ROUGE packages give their drop-ins, here and in child processes.
 
-    Call it before importing the code that uses them, and before starting any worker.
+    Call it before importing the code that uses them, and before starting any worker. Packages
+    that do more than ROUGE, such as torchmetrics and jieba, are patched where they are installed.
 
     Parameters
     ----------
@@ -58,7 +59,7 @@ def install(names: Iterable[str] | None = None, *, force: bool = False) -> None:
     chosen = checked_names(names)
     uninstall()
     switch = Switch(chosen, force)
-    early = switch.displace_imported()
+    early = switch.take_over_imported()
     sys.meta_path.insert(0, switch)
     _environment.add_switch(os.environ, chosen, force)
     if early:
@@ -71,6 +72,8 @@ def install(names: Iterable[str] | None = None, *, force: bool = False) -> None:
 def uninstall() -> None:
     """Undo `install`, for later imports and later child processes.
 
+    After ``rouge-fast switch on``, it turns the switch off for this process only.
+
     Examples
     --------
     >>> install(["rouge_chinese"])
@@ -79,7 +82,7 @@ def uninstall() -> None:
     Status(dropin=None, reason='the switch is off')
     """
     if switch := _active():
-        sys.meta_path.remove(switch)
+        sys.meta_path[:] = [x for x in sys.meta_path if not hasattr(x, "is_rouge_fast_switch")]
         switch.restore_imported()
     _environment.remove_switch(os.environ)
 
@@ -116,4 +119,9 @@ def checked_names(names: Iterable[str] | None) -> list[str]:
 
 
 def _active() -> Switch | None:
-    return next((finder for finder in sys.meta_path if isinstance(finder, Switch)), None)
+    finder: Any = next((x for x in sys.meta_path if hasattr(x, "is_rouge_fast_switch")), None)
+    # Any other finder with that mark comes from `rouge-fast switch on`.
+    switch: Switch | None = (
+        finder if finder is None or isinstance(finder, Switch) else finder.load()
+    )
+    return switch

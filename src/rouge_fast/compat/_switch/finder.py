@@ -1,17 +1,26 @@
-"""The entry of `sys.meta_path` that redirects imports to the drop-ins."""
+"""The entry of `sys.meta_path` that redirects imports to the drop-ins, or patches packages."""
 
 import os
 import sys
-from collections.abc import Iterator, MutableSequence, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial, reduce
 from importlib.machinery import ModuleSpec
+from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
 from rouge_fast._utils.errors import warn
 from rouge_fast.compat import _environment
-from rouge_fast.compat._switch.loaders import alias_spec
-from rouge_fast.compat._switch.packages import PACKAGES, Choice, choose, find_installed, location
+from rouge_fast.compat._switch.loaders import alias_spec, patching_spec
+from rouge_fast.compat._switch.packages import (
+    PACKAGES,
+    SERVED_WHEN_ABSENT,
+    Choice,
+    Release,
+    choose,
+    find_installed,
+    location,
+)
 
 _PREFIX = "rouge_fast.compat."
 
@@ -30,26 +39,30 @@ class Switch:
 
     is_rouge_fast_switch = True
 
-    def __init__(self, names: Sequence[str], force: bool) -> None:
-        self._names = frozenset(names)
+    def __init__(self, names: Iterable[str], force: bool) -> None:
+        self._names = PACKAGES.keys() & names
         self._force = force
         self._choices: dict[str, Choice] = {}
         self._displaced: dict[str, ModuleType] = {}
-        self._paths: dict[ModuleType, MutableSequence[str]] = {}
+        self._changes: list[tuple[object, str, object]] = []  # owner, attribute and earlier value
 
     def status(self, name: str) -> tuple[str | None, str]:
         if name not in self._names:
             return None, "the switch was not asked to replace it"
         decided = self._choices.get(name) if name in sys.modules else None
-        dropin, reason, _ = decided or choose(name, find_installed(name), self._force)
-        return dropin and _PREFIX + dropin, reason
+        release, reason, _ = decided or choose(name, find_installed(name), self._force)
+        return (_PREFIX + release.dropin if release else None), reason
 
-    def displace_imported(self) -> list[str]:
-        """Set aside the originals that are already imported, and return their names."""
+    def take_over_imported(self) -> list[str]:
+        """Patch or set aside what is already imported, and return the names that were set aside."""
         early = []
         for name in sorted(self._names & sys.modules.keys()):
-            spec = getattr(sys.modules[name], "__spec__", None) or ModuleSpec(name, None)
-            if self._decide(name, spec if spec.name == name else ModuleSpec(name, None)):
+            spec = getattr(sys.modules[name], "__spec__", None)
+            known = isinstance(spec, ModuleSpec) and spec.name == name
+            release = self._decide(name, spec if known else ModuleSpec(name, None))
+            if release and release.patch:
+                self._patch(release, sys.modules[name])
+            elif release:
                 early.append(name)
                 self._displaced |= _imported_under(name)
         for name in self._displaced:
@@ -62,19 +75,23 @@ class Switch:
                 for name in _imported_under(package):
                     del sys.modules[name]
         sys.modules.update(self._displaced)
-        for package_module, path in self._paths.items():
-            package_module.__path__ = path
+        while self._changes:
+            setattr(*self._changes.pop())
 
-    def _decide(self, name: str, installed: ModuleSpec | None) -> str | None:
+    def _change(self, owner: object, attribute: str, value: object) -> None:
+        self._changes.append((owner, attribute, getattr(owner, attribute)))
+        setattr(owner, attribute, value)
+
+    def _decide(self, name: str, installed: ModuleSpec | None) -> Release | None:
         choice = choose(name, installed, self._force)
         if choice.surprising and choice != self._choices.get(name):
-            outcome = "serves another scorer as" if choice.dropin else "does not replace"
+            outcome = "serves another scorer as" if choice.release else "does not replace"
             warn(
                 f"rouge-fast {outcome} {name!r}: {choice.reason}. To get the scores of "
-                f"{name} {PACKAGES[name].version}, use --force or install(force=True)."
+                f"{PACKAGES[name][0].label}, use --force or install(force=True)."
             )
         self._choices[name] = choice
-        return choice.dropin
+        return choice.release
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
@@ -84,14 +101,36 @@ class Switch:
             return None
         if not dot:
             installed = find_installed(name)
-            dropin = self._decide(name, installed)
-            if dropin is None:
+            release = self._decide(name, installed)
+            if release is None:
                 return None
-            return alias_spec(name, _PREFIX + dropin, partial(self._serve, name, installed))
+            if installed and release.patch:
+                return patching_spec(installed, partial(self._patch, release))
+            return alias_spec(name, _PREFIX + release.dropin, partial(self._serve, name, installed))
         parent = sys.modules.get(package)
         if parent is None or not _is_dropin(parent):
             return None
         return alias_spec(name, f"{parent.__name__}.{submodule}")
+
+    def _patch(self, release: Release, package: ModuleType) -> None:
+        """Replace attributes of an installed package that has just been imported."""
+        verifying = _environment.VERIFY_LOG in os.environ
+        if verifying:
+            from rouge_fast.compat._switch import verify
+
+            if not release.checked:
+                verify.watch(release.dropin, installed_as=package.__name__)
+        for path, value in resolve_name(f"{_PREFIX}{release.patch}")(package).items():
+            *parents, attribute = path.split(".")
+            owner = reduce(getattr, parents, package)
+            original = getattr(owner, attribute)
+            if verifying and path in release.checked:
+                value = verify.checked(f"{package.__name__}.{path}", value, original, owner)
+            self._change(owner, attribute, value)
+            # The package's other modules may have imported the same object by name.
+            for module in _imported_under(package.__name__).values():
+                if getattr(module, "__dict__", {}).get(attribute) is original:
+                    self._change(module, attribute, value)
 
     def _serve(self, alias: str, installed: ModuleSpec | None, package: ModuleType) -> None:
         """Prepare a drop-in that is being imported under an original's name."""
@@ -107,9 +146,8 @@ class Switch:
                 sys.modules[alias + inner] = module
             # Modules that the drop-in lacks, such as tests, are still found in the original.
             if installed and hasattr(module, "__path__"):
-                self._paths.setdefault(module, module.__path__)
                 folder = os.path.join(location(installed), *inner.split(".")[1:])
-                module.__path__ = [*self._paths[module], folder]
+                self._change(module, "__path__", [*module.__path__, folder])
 
     def find_distributions(self, context: Any = None) -> Iterator[Any]:
         """Answer `importlib.metadata` for an original that is not installed.
@@ -117,11 +155,11 @@ class Switch:
         It answers only a query by name, so that pip does not list the original as installed.
         """
         name = (getattr(context, "name", None) or "").lower().replace("-", "_").replace(".", "_")
-        if name in self._names:
+        if name in self._names and name in SERVED_WHEN_ABSENT:
             from rouge_fast.compat._switch.metadata import StandIn, is_installed
 
-            if not is_installed(context) and self.status(name)[0]:
-                yield StandIn(name, PACKAGES[name].version)
+            if not is_installed(context) and self.status(name)[0] == _PREFIX + name:
+                yield StandIn(name, SERVED_WHEN_ABSENT[name])
 
     def invalidate_caches(self) -> None:
         """Do nothing, as the switch has no cache."""

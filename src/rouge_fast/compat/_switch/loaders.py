@@ -40,3 +40,25 @@ class _AliasLoader:
     def get_code(self, alias: str) -> Any:
         """Let `python -m` run the module."""
         return self._real.loader.get_code(self._real.name)  # type: ignore[union-attr]
+
+
+def patching_spec(spec: ModuleSpec, patch: _Prepare) -> ModuleSpec:
+    """Make a spec call `patch` on its module, after the module's own code has run."""
+    loader: Any = _PatchingLoader(spec.loader, patch)
+    spec.loader = loader
+    return spec
+
+
+class _PatchingLoader:
+    def __init__(self, real: Any, patch: _Prepare) -> None:
+        self._real = real
+        self._patch = patch
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_real"), name)
+
+    def exec_module(self, module: Any) -> None:
+        # pkg_resources finds a package's data files by the type of its loader.
+        module.__loader__ = module.__spec__.loader = self._real
+        self._real.exec_module(module)
+        self._patch(module)

@@ -7,7 +7,7 @@ from importlib.util import module_from_spec
 from types import ModuleType
 from typing import Any
 
-from rouge_fast.compat._switch.packages import PACKAGES, find_installed
+from rouge_fast.compat._switch.packages import SERVED_WHEN_ABSENT, find_installed
 
 _Finder = Callable[[str, Sequence[str] | None], ModuleSpec | None]
 
@@ -50,7 +50,7 @@ class Originals:
         if level:
             name = f"{globals['__package__'].rsplit('.', level - 1)[0]}.{name}".rstrip(".")
         package = name.partition(".")[0]
-        if package not in PACKAGES:
+        if package not in SERVED_WHEN_ABSENT and package not in self._modules:
             return builtins.__import__(name, globals, locals, fromlist or ())
         module = self.load(name)
         for item in fromlist or ():

@@ -1,5 +1,6 @@
-"""The import names that the switch takes over, and how it chooses a drop-in for each."""
+"""The import names that the switch knows, and how it chooses what to do with each."""
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from importlib.machinery import ModuleSpec
@@ -7,62 +8,110 @@ from os import path
 from typing import NamedTuple
 
 
-class Package(NamedTuple):
-    """A package that has a drop-in of the same name in `rouge_fast.compat`."""
+class Release(NamedTuple):
+    """A known version of a package, and the part of rouge-fast that gives the same results."""
 
-    version: str
-    #: The modules that decide its numbers.
-    sources: tuple[str, ...]
-    #: For each known digest of those modules, the drop-in that gives the same numbers.
-    dropins: dict[str, str]
+    label: str
+    #: The module under `rouge_fast.compat` that does the work.
+    dropin: str
+    #: The modules that decide its results, separated by spaces, and their `source_digest`.
+    sources: str
+    digest: str
+    #: With a patch, the installed package is imported and only some of its attributes are replaced.
+    #: This is "module:function". The function takes the package and returns them by dotted path.
+    patch: str | None = None
+    #: The patched functions that `--verify` calls beside the functions that they replace.
+    #: Without any, it uses the drop-in's entries in `replays.REPLAYS`.
+    checked: tuple[str, ...] = ()
 
 
-# Several distributions install under each name and overwrite each other's files, and users edit
+_GOOGLE = "rouge_scorer scoring tokenize tokenizers io"
+_PLTRDY = "__init__ rouge rouge_score"
+
+# Several distributions install under one name and overwrite each other's files, and users edit
 # them in place. Their metadata can therefore be wrong, so the switch checks their source code.
+# The first release of each name is the one that `force` chooses.
 PACKAGES = {
-    "rouge_score": Package(
-        "0.1.2",
-        ("rouge_scorer", "scoring", "tokenize", "tokenizers", "io"),
-        {"d5b98ea28c5a1d6f": "rouge_score"},
+    "rouge_score": (
+        Release("rouge_score 0.1.2", "rouge_score", _GOOGLE, "1cb7d8e954b9b0b3"),
+        Release("rouge_score 0.1.1", "rouge_score", _GOOGLE, "4dd634d3396bf985"),
     ),
-    "rouge": Package(
-        "1.0.1",
-        ("__init__", "rouge", "rouge_score"),
-        {"142b9fa94ec2d4f1": "rouge", "a0153cfe33c9ff95": "rouge_chinese"},
+    "rouge": (
+        Release("rouge 1.0.1", "rouge", _PLTRDY, "837f232665c1d9e5"),
+        Release("a copy of rouge_chinese", "rouge_chinese", _PLTRDY, "38091230709949ad"),
+        Release("a copy of rouge_score 0.1.2", "rouge_score", _GOOGLE, "1cb7d8e954b9b0b3"),
+        Release("a copy of rouge_score from June 2022", "rouge_score", _GOOGLE, "137ee19c292954cb"),
     ),
-    "rouge_chinese": Package(
-        "1.0.3",
-        ("__init__", "rouge", "rouge_score"),
-        {"45d080c2c8b1f584": "rouge_chinese"},
+    "rouge_chinese": (
+        Release("rouge_chinese 1.0.3", "rouge_chinese", _PLTRDY, "d4d34e5acb92729b"),
     ),
-    "pyrouge": Package(
-        "0.1.3",
-        ("Rouge155", "utils/file_utils"),
-        {"84b22d5e4cc14ecb": "pyrouge"},
+    "pyrouge": (
+        Release("pyrouge 0.1.3", "pyrouge", "Rouge155 utils/file_utils", "d8ae7fb412d1972a"),
     ),
+    "torchmetrics": (
+        Release(
+            "torchmetrics 1.9.0",
+            "torchmetrics",
+            "text/rouge functional/text/rouge",
+            "ec2003f3c3ef0628",
+            patch="_switch.patches:torchmetrics",
+        ),
+    ),
+    "compare_mt": (
+        Release(
+            "compare_mt 0.2.10",
+            "rouge_score",
+            "rouge/rouge_scorer rouge/scoring rouge/tokenize",
+            "8ab72944b609e4ed",
+            patch="_switch.patches:compare_mt",
+            checked=("rouge.rouge_scorer.RougeScorer.score",),
+        ),
+    ),
+}
+
+#: These names give their drop-in even if nothing is installed, and then report this version.
+SERVED_WHEN_ABSENT = {
+    "rouge_score": "0.1.2",
+    "rouge": "1.0.1",
+    "rouge_chinese": "1.0.3",
+    "pyrouge": "0.1.3",
 }
 
 
 class Choice(NamedTuple):
-    dropin: str | None
+    """What to do with one name. Without a release, the name is left alone."""
+
+    release: Release | None
     reason: str
     surprising: bool = False
 
 
 def choose(name: str, installed: ModuleSpec | None, force: bool) -> Choice:
+    usual = PACKAGES[name][0]
     if installed is None:
-        return Choice(name, "the original is not installed")
-    where, version = location(installed), PACKAGES[name].version
-    dropin = _dropin_for(installed)
-    if dropin == name:
-        return Choice(name, f"it replaces {name} {version} in {where}")
-    if force:
-        return Choice(name, f"it is forced over {where}, which is not {name} {version}")
-    # The copy imports its scorer from the other package, so that one must be known too.
-    if dropin and choose(dropin, find_installed(dropin), force).dropin:
-        reason = f"{where} is a copy of {dropin}, so the rules of {dropin} are kept"
-        return Choice(dropin, reason, surprising=True)
-    reason = f"{where} is not {name} {version} as released, so its scores may differ"
+        if name not in SERVED_WHEN_ABSENT:
+            return Choice(None, "it is not installed")
+        return Choice(usual._replace(patch=None), "the original is not installed")
+    where = location(installed)
+    found = next(
+        (x for x in PACKAGES[name] if source_digest(installed, x.sources) == x.digest), None
+    )
+    if usual.patch:
+        # A patch relies on the code around it, so it is never forced. No warning is given,
+        # because many programs import these packages without using ROUGE.
+        if found:
+            return Choice(found, f"it speeds up {found.label} in {where}")
+        return Choice(None, f"{where} is not {usual.label} as released")
+    # Google's folder has nothing in common with `rouge` 1.0.1, so forcing that would gain nothing.
+    if force and (found is None or found.dropin not in (usual.dropin, "rouge_score")):
+        return Choice(usual, f"it is forced over {where}, which is not {usual.label}")
+    if found and found.dropin == "rouge_chinese" != name:
+        # This copy imports its scorer from rouge_chinese, so that package must be known too.
+        if choose(found.dropin, find_installed(found.dropin), force).release:
+            return Choice(found, f"{where} is {found.label}, whose rules are kept", surprising=True)
+    elif found:
+        return Choice(found, f"it replaces {found.label} in {where}")
+    reason = f"{where} is not {usual.label} as released, so its scores may differ"
     return Choice(None, reason, surprising=True)
 
 
@@ -83,22 +132,26 @@ def _hold_code(folders: Iterable[str] | None) -> bool:
     return any(any(Path(folder).rglob("*.py")) for folder in folders or ())
 
 
-def _dropin_for(spec: ModuleSpec) -> str | None:
-    """Return the drop-in that gives the numbers of an installed package, if there is one."""
-    import hashlib
+def source_digest(spec: ModuleSpec, sources: str) -> str | None:
+    """Return a hash of some modules of a package, or None if one of them is missing.
 
-    package = PACKAGES[spec.name]
-    read = getattr(spec.loader, "get_data", None)
-    if read is None or not spec.submodule_search_locations:
-        return None
+    Blank lines and lines of comment do not count, because Google's copyright line changes every
+    year. Neither does the name under which Google's modules import one another.
+    """
+    import hashlib
+    from pathlib import Path
+
+    read = getattr(spec.loader, "get_data", lambda file: Path(file).read_bytes())
     digest = hashlib.sha256()
-    try:
-        for module in package.sources:
+    for module in sources.split():
+        try:
             source = read(path.join(location(spec), *f"{module}.py".split("/")))
-            digest.update(source.replace(b"\r\n", b"\n"))
-    except OSError:
-        return None
-    return package.dropins.get(digest.hexdigest()[:16])
+        except OSError:
+            return None
+        source = re.sub(f"(?m)^from {spec.name} import".encode(), b"from . import", source)
+        code = (line for line in source.splitlines() if line.lstrip()[:1] not in (b"", b"#"))
+        digest.update(b"\n".join(code))
+    return digest.hexdigest()[:16]
 
 
 def location(spec: ModuleSpec) -> str:

@@ -7,6 +7,7 @@ the original cannot run at all.
 
 import copy
 import functools
+import inspect
 import os
 import types
 from collections.abc import Callable, Iterator
@@ -30,6 +31,11 @@ def _as_original(cls: Any, instance: object) -> Any:
     return original
 
 
+def _has_iterator(*arguments: object) -> bool:
+    """Say whether the drop-in would use up an argument, and leave nothing for the original."""
+    return any(isinstance(argument, Iterator) for argument in arguments)
+
+
 def _original_scorer(load: _Load, self: Any) -> Any:
     from rouge_fast.compat.rouge_score import tokenizers
 
@@ -49,7 +55,7 @@ def _score_multi(load: _Load, self: Any, targets: Any, prediction: Any) -> _Call
     from rouge_fast.compat.rouge_score.rouge_scorer import _own_score
 
     scorer = _original_scorer(load, self)
-    if isinstance(targets, Iterator) or getattr(self.score, "__func__", None) is not _own_score:
+    if _has_iterator(targets) or getattr(self.score, "__func__", None) is not _own_score:
         return None
     return lambda: scorer.score_multi(targets, prediction)
 
@@ -59,7 +65,11 @@ def _score_lcs(load: _Load, target_tokens: Any, prediction_tokens: Any) -> _Call
     return lambda: score(target_tokens, prediction_tokens)
 
 
-def _tokens(load: _Load, text: str, use_stemmer: bool) -> _Call:
+def _tokenize(load: _Load, text: Any, stemmer: Any) -> _Call:
+    from rouge_fast.compat.rouge_score.tokenize import _native_stemming
+
+    if (use_stemmer := _native_stemming(stemmer)) is None:
+        return None
     tokenizer = load("tokenizers").DefaultTokenizer(use_stemmer)
     return lambda: tokenizer.tokenize(text)
 
@@ -98,7 +108,7 @@ def _is_customized(rouge: Any) -> bool:
 
 def _get_scores(load: _Load, self: Any, hyps: Any, refs: Any, *args: Any, **kwargs: Any) -> _Call:
     rouge = _as_original(load("rouge").Rouge, self)
-    if isinstance(hyps, Iterator) or isinstance(refs, Iterator) or _is_customized(self):
+    if _has_iterator(hyps, refs) or _is_customized(self):
         return None
     return lambda: rouge.get_scores(hyps, refs, *args, **kwargs)
 
@@ -141,6 +151,41 @@ def _run_script(method: str, load: _Load, self: Any, *args: Any, **kwargs: Any) 
     return call
 
 
+def _torchmetrics_function(load: _Load, *args: Any, **kwargs: Any) -> _Call:
+    from rouge_fast.compat.torchmetrics import _metric, _scoring
+
+    given = inspect.signature(_metric.original_rouge_score).bind(*args, **kwargs)
+    given.apply_defaults()
+    _scoring.require_punkt(given.arguments["rouge_keys"])  # the original would download it
+    if _has_iterator(*given.args):
+        return None
+    return lambda: _metric.original_rouge_score(*args, **kwargs)
+
+
+def _torchmetrics_update(load: _Load, self: Any, preds: Any, target: Any) -> _Call:
+    from rouge_fast.compat.torchmetrics import _metric, _scoring
+
+    _scoring.require_punkt(self.rouge_keys)
+    metric = _metric.OriginalROUGEScore(
+        False, self.normalizer, self.tokenizer, self.accumulate, self.rouge_keys
+    )
+    metric.stemmer = self.stemmer
+
+    def call() -> Any:
+        metric.update(preds, target)
+        return {name: [x.item() for x in values] for name, values in metric.metric_state.items()}
+
+    return None if _has_iterator(preds, target) else call
+
+
+def _torchmetrics_compute(load: _Load, self: Any) -> _Call:
+    from rouge_fast.compat.torchmetrics._metric import OriginalROUGEScore
+
+    states = {name: list(values) for name, values in self._all_scores().items()}
+    metric = types.SimpleNamespace(rouge_keys_values=self.rouge_keys_values, **states)
+    return lambda: OriginalROUGEScore.compute(metric)
+
+
 _PLTRDY: dict[str, Replay] = {
     "rouge:Rouge.get_scores": _get_scores,
     "rouge:FilesRouge.get_scores": _score_files,
@@ -152,11 +197,16 @@ REPLAYS: dict[str, dict[str, Replay]] = {
         "rouge_scorer:RougeScorer.score": _score,
         "rouge_scorer:RougeScorer.score_multi": _score_multi,
         "rouge_scorer:_score_lcs": _score_lcs,
-        "tokenize:_tokens": _tokens,
+        "tokenize:tokenize": _tokenize,
         "scoring:BootstrapAggregator.aggregate": _aggregate,
     },
     "rouge": _PLTRDY,
     "rouge_chinese": _PLTRDY,
+    "torchmetrics": {
+        "_metric:rouge_score": _torchmetrics_function,
+        "_metric:ROUGEScore._score_batch": _torchmetrics_update,
+        "_metric:ROUGEScore.compute": _torchmetrics_compute,
+    },
     "pyrouge": {
         f"Rouge155:Rouge155.{method}": functools.partial(_run_script, method)
         for method in ("evaluate", "convert_and_evaluate")

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from importlib import import_module
+from types import GeneratorType, ModuleType
 from typing import Any, NamedTuple
 
 from rouge_fast.compat import _environment
@@ -45,47 +46,72 @@ def watch(dropin: str, *, installed_as: str) -> None:
     if dropin in _watched:
         return
     _watched.add(dropin)
+
+    def load(module: str) -> Any:
+        return _originals.load(f"{installed_as}.{module}")
+
     for path, replay in REPLAYS[dropin].items():
         module, _, attribute = path.partition(":")
         *classes, function = attribute.split(".")
         home = import_module(f"rouge_fast.compat.{dropin}.{module}")
         owner = functools.reduce(getattr, classes, home)
-        checker = _Checker(f"{dropin}.{module}.{attribute}", installed_as, replay)
-        checked = checker.wrap(getattr(owner, function))
+        checker = _Checker(f"{dropin}.{module}.{attribute}", functools.partial(replay, load))
+        wrapper = checker.wrap(getattr(owner, function))
         # Pickle finds a function by these names. For an inherited method they name the base class.
-        checked.__module__, checked.__qualname__ = home.__name__, attribute
-        setattr(owner, function, checked)
+        wrapper.__module__, wrapper.__qualname__ = home.__name__, attribute
+        setattr(owner, function, wrapper)
         # Otherwise the drop-in would see an overridden method, and would skip its fast path.
         if hasattr(home, f"_own_{function}"):
-            setattr(home, f"_own_{function}", checked)
+            setattr(home, f"_own_{function}", wrapper)
+
+
+def checked(label: str, ours: Any, original: Any, owner: object) -> Callable[..., Any]:
+    """Wrap a patched function of `owner`, so that it is checked against the one it replaces."""
+    checker = _Checker(label, lambda *args, **kwargs: lambda: original(*args, **kwargs))
+    wrapper = checker.wrap(ours)
+    if isinstance(owner, ModuleType):  # pickle finds a function by these names
+        wrapper.__module__, wrapper.__qualname__ = owner.__name__, label.rpartition(".")[2]
+    return wrapper
 
 
 class _Outcome(NamedTuple):
     value: Any
     error: Exception | None
     seconds: float
+    #: Whether the call returned a generator. `value` is then a list of its items.
+    generated: bool = False
 
     @classmethod
     def of(cls, call: Callable[[], Any]) -> "_Outcome":
         start = time.perf_counter()
         try:
-            return cls(call(), None, time.perf_counter() - start)
+            value = call()
+            if generated := isinstance(value, GeneratorType):
+                value = list(value)
+            return cls(value, None, time.perf_counter() - start, generated)
         except Exception as error:
             return cls(None, error, time.perf_counter() - start)
 
     def agrees_with(self, other: "_Outcome") -> bool:
         if self.error is not None or other.error is not None:
             return type(self.error) is type(other.error)
-        return bool(self.value == other.value) or str(self) == str(other)  # for NaN
+        # The texts are for NaN, which does not equal itself.
+        return bool(_plain(self.value) == _plain(other.value)) or str(self) == str(other)
 
     def __str__(self) -> str:
-        return repr(self.value if self.error is None else self.error)
+        return repr(_plain(self.value) if self.error is None else self.error)
+
+
+def _plain(value: Any) -> Any:
+    """Turn a dict's tensors into Python's numbers, since a tensor prints only four digits."""
+    if type(value) is not dict:
+        return value
+    return {name: x.tolist() if hasattr(x, "tolist") else x for name, x in value.items()}
 
 
 class _Checker:
-    def __init__(self, label: str, package: str, replay: Replay) -> None:
+    def __init__(self, label: str, replay: Replay) -> None:
         self._label = label
-        self._package = package
         self._replay = replay
         self._folder = os.environ[_environment.VERIFY_LOG]
         self._every = int(os.environ[_environment.EVERY])
@@ -111,12 +137,9 @@ class _Checker:
         calls = _process.calls[self._label] = _process.calls[self._label] + 1
         return self._original_runs and (calls <= FIRST_CALLS or calls % self._every == 0)
 
-    def _load(self, module: str) -> Any:
-        return _originals.load(f"{self._package}.{module}")
-
     def _check(self, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
         try:
-            original = self._replay(self._load, *args, **kwargs)
+            original = self._replay(*args, **kwargs)
         except Exception as error:
             original = None
             # A TypeError comes from a call with the wrong arguments, and the caller must see it.
@@ -145,4 +168,4 @@ class _Checker:
         verify_log.append(self._folder, entry)
         if ours.error is not None:
             raise ours.error
-        return ours.value
+        return (item for item in ours.value) if ours.generated else ours.value

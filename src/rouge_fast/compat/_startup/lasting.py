@@ -1,0 +1,45 @@
+# `rouge-fast switch on` copies this code into a .pth file, and adds a call to `start`.
+# Every start of Python runs it, so it imports nothing that `site` has not already imported.
+# It must parse on Python 2.7 and 3.6, and do no harm after rouge-fast is uninstalled.
+# mypy: ignore-errors
+
+import os
+import sys
+
+
+class LazySwitch:
+    is_rouge_fast_switch = True
+
+    def __init__(self, names, force):
+        self.names, self.force, self.switch = names, force, None
+
+    def load(self):
+        if self.switch is None:
+            try:
+                from rouge_fast.compat._switch.finder import Switch
+            except ImportError:
+                self.names = ()
+            else:
+                self.switch = Switch(self.names, self.force)
+        return self.switch
+
+    def find_spec(self, name, path=None, target=None):
+        if name.partition(".")[0] in self.names and self.load():
+            return self.switch.find_spec(name, path, target)
+
+    def find_distributions(self, context=None):
+        name = (getattr(context, "name", None) or "").lower().replace("-", "_").replace(".", "_")
+        return self.switch.find_distributions(context) if name in self.names and self.load() else ()
+
+    def invalidate_caches(self):
+        pass
+
+
+def start(names, force):
+    # The options of `rouge-fast run` come first, and ROUGE_FAST_SWITCH=off turns the switch off.
+    if "ROUGE_FAST_SWITCH" in os.environ:
+        names, force = os.environ["ROUGE_FAST_SWITCH"], "ROUGE_FAST_SWITCH_FORCE" in os.environ
+    # In a virtual environment, `site` reads a .pth file twice.
+    started = any(hasattr(finder, "is_rouge_fast_switch") for finder in sys.meta_path)
+    if sys.version_info >= (3, 10) and names not in ("", "off") and not started:
+        sys.meta_path.insert(0, LazySwitch(names.split(","), force))

@@ -1,0 +1,35 @@
+"""What the switch replaces in installed packages. Each function returns attributes by path."""
+
+import functools
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+
+def compare_mt(package: ModuleType) -> dict[str, object]:
+    """Replace only `score`, since `compare_mt.scorers` needs the functions around it."""
+    from rouge_fast.compat.rouge_score.rouge_scorer import RougeScorer
+
+    module = import_module("compare_mt.rouge.rouge_scorer")
+    original, tokenize = module.RougeScorer.score, module.tokenize.tokenize
+    porter = module.porter.PorterStemmer
+
+    @functools.wraps(original)
+    def score(self: Any, target: Any, prediction: Any) -> Any:
+        stemmer = self._stemmer
+        if (
+            type(target) is str is type(prediction)
+            and module.tokenize.tokenize is tokenize
+            and (stemmer is None or (type(stemmer) is porter and stemmer.mode == "NLTK_EXTENSIONS"))
+        ):
+            scores = RougeScorer(self.rouge_types, stemmer is not None).score(target, prediction)
+            return {name: module.scoring.Score._make(each) for name, each in scores.items()}
+        return original(self, target, prediction)
+
+    return {"rouge.rouge_scorer.RougeScorer.score": score}
+
+
+def torchmetrics(package: ModuleType) -> dict[str, object]:
+    from rouge_fast.compat.torchmetrics._metric import ROUGEScore, rouge_score
+
+    return {"text.rouge.ROUGEScore": ROUGEScore, "functional.text.rouge.rouge_score": rouge_score}
