@@ -146,7 +146,7 @@ def test_a_missing_extra_says_how_to_install_it():
     for line, (_, extra, _, _) in zip(missing, EXTRAS, strict=True):
         assert line.startswith("ImportError")
         assert line.endswith(f"pip install 'rouge-fast[{extra}]'")
-    assert misspelt.startswith("ValueError unknown stemmer 'rusian'")
+    assert misspelt.startswith("InputError unknown stemmer 'rusian'")
 
 
 def test_a_fresh_process_unpickles_in_threads_and_leaves_no_trace(tmp_path, monkeypatch):

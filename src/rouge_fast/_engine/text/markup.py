@@ -65,13 +65,15 @@ _REASONING_END = (
     r"|<\|channel\|>final(?: ?<\|constrain\|>\w{0,20})?(?:<\|message\|>)?|assistantfinal"
 )
 _AROUND_ANSWER = r"</?answer>|<\|(?:return|(?:begin|end)_of_solution|(?:START|END)_RESPONSE)\|>"
-_REASONING_TAG = f"{_REASONING_START}|{_REASONING_END}|{_AROUND_ANSWER}"
+_REASONING_TAG = f"{_REASONING_START}|{_REASONING_END}"
 
 
-def _remove_reasoning(text: str) -> str:
+def remove_reasoning(text: str, keep_answer_tags: bool = False) -> str:
+    """Return what is outside the reasoning blocks. An unclosed block runs to the end."""
     kept: list[str] = []
     position, is_inside = 0, False
-    for tag in re.finditer(_REASONING_TAG, text):
+    tags = _REASONING_TAG if keep_answer_tags else f"{_REASONING_TAG}|{_AROUND_ANSWER}"
+    for tag in re.finditer(tags, text):
         is_end = bool(re.match(_REASONING_END, tag[0]))
         if is_end and not is_inside:  # The prompt opened the block.
             kept.clear()
@@ -218,8 +220,8 @@ MARKUP = (
         "reasoning",
         "reasoning",
         ("<", "<think", "</think", "[THINK]", "[/THINK]", "◁", "analysis", "assistant"),
-        f"{_REASONING_START}|{_REASONING_END}",
-        _remove_reasoning,
+        _REASONING_TAG,
+        remove_reasoning,
     ),
     Markup(
         "special-tokens",
