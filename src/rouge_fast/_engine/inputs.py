@@ -119,6 +119,7 @@ class Preparer:
         self.dropped_letters = False  # set if "ascii" dropped most letters of a text prepared here
         self._by_sentence = by_sentence and rules.tokenizer is not None
         self._encoder = _core.Encoder(typed=rules.tokenizer is None)
+        self._edits = rules.edits or None
         self._stems: dict[Hashable, Hashable] = {}
         self._seen: dict[str, Tokens] = {}
 
@@ -179,6 +180,8 @@ class Preparer:
         With `remember`, an equal text is not tokenized again.
         """
         self.check(text, name, row, member)
+        if self._edits and (edit := self._edits.for_argument(name)):
+            text = edit(text)
         if self.is_native:
             return text  # type: ignore[no-any-return]
         try:
@@ -210,15 +213,16 @@ class Preparer:
 
     def column(self, batch: Any, name: str, *, grouped: bool = False) -> Column:
         """Prepare a batch, whose rows may hold several texts if `grouped`."""
-        if self.is_native and isinstance(batch, Column):
+        is_direct = self.is_native and not (self._edits and self._edits.for_argument(name))
+        if is_direct and isinstance(batch, Column):
             return batch
         ids = self.rules.tokenizer is None
-        if self.is_native or ids:
+        if is_direct or ids:
             borrowed = borrow_column(batch, name, ids=ids, grouped=grouped)
             if borrowed is not None:
                 return borrowed
         rows = as_rows(batch, name)
-        column = Column.from_objects(rows, grouped) if self.is_native else None
+        column = Column.from_objects(rows, grouped) if is_direct else None
         if column is None:
             ready = tuple(
                 self.group(item, name, i)
