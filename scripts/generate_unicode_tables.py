@@ -21,7 +21,7 @@ CHARACTERS = "".join(map(chr, range(sys.maxunicode + 1)))
 
 # These mirror _native/tokens/unicode.pxd.
 SEPARATOR, JOINING, SOLITARY, MARK = range(4)
-LETTER, SPACE, IGNORABLE, BOUNDARY, SIMPLE = 4, 8, 16, 32, 64
+LETTER, SPACE, IGNORABLE, BOUNDARY, SIMPLE, APART = 4, 8, 16, 32, 64, 128
 TERMINAL, CLOSING = 1, 2
 
 
@@ -73,6 +73,16 @@ class Tables:
             return SOLITARY
         return JOINING
 
+    def stands_apart(self, character: str) -> bool:
+        """Is this a symbol such as ™, ² or ½, which NFKC would join to the word beside it?"""
+        category, composed = data.category(character), data.normalize("NFKC", character)
+        return (
+            (category[0] == "S" or category == "No")
+            and not data.decomposition(character).startswith("<sub>")
+            and composed != character
+            and any(data.category(part)[0] in "LN" for part in composed)
+        )
+
     def is_settled(self, text: str) -> bool:
         """Is this one character that NFKC keeps, and that joins nothing before it?"""
         return (
@@ -98,7 +108,9 @@ class Tables:
         ignorable = character in self.ignorable
         boundary = not ignorable and self.starts_afresh(character) and self.starts_afresh(folded)
         settled = self.is_settled(composed) and self.is_settled(folded)
-        simple = not ignorable and settled and (boundary or folded == character)
+        apart = self.stands_apart(character)
+        assert boundary or not apart  # The core looks for these only at the start of a segment.
+        simple = not ignorable and not apart and settled and (boundary or folded == character)
         flags = (
             self.role(folded if simple else character)
             | LETTER * (data.category(character)[0] == "L")
@@ -106,6 +118,7 @@ class Tables:
             | IGNORABLE * ignorable
             | BOUNDARY * boundary
             | SIMPLE * simple
+            | APART * apart
         )
         hangul = "가" <= character <= "힣"  # taken apart by arithmetic
         record = (

@@ -44,7 +44,7 @@ cdef class HintFinder:
     cdef Py_ssize_t n_hints
 
     def __cinit__(self, tuple hints not None):
-        fill_hints(&self.as_characters, [list(map(ord, hint)) for hint in hints])
+        fill_hints(&self.as_characters, [[ord(c) for c in hint] for hint in hints])
         fill_hints(&self.as_utf8, [hint.encode() for hint in hints])
         self.n_hints = len(hints)
 

@@ -1,5 +1,6 @@
 """The built-in tokenizers, the stemmer and the sentence rule."""
 
+import re
 import sys
 import unicodedata
 
@@ -19,8 +20,25 @@ AWKWARD = [c for c in ASSIGNED if unicodedata2.category(c)[0] == "M" or textbook
 AWKWARD += [c for c in ASSIGNED if unicodedata2.decomposition(c) and not "가" <= c <= "힣"]
 COMMON = [*"aeZ09 \n\0.<=_\x1c\x85\xa0ßéİıK\xad\u200b\u200d\ufe0f\u0301\u0323\u0338\u0345"]
 COMMON += [*"αΩςя中ーかｶﾞ\u3099กำ\u0e48๑न\u093c\u094d가각\u1100\u1161\u11a8😀\ud800\U00020000ﷺ"]
+COMMON += [*"²⁰₂™½①"]
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+SYMBOLS = "".join(
+    c
+    for c in AWKWARD
+    if unicodedata2.category(c) in ("Sc", "Sk", "Sm", "So", "No")
+    and c not in "₀₁₂₃₄₅₆₇₈₉"
+    and (normal := unicodedata2.normalize("NFKC", c)) != c
+    and textbook.CHARACTERS.search(normal)
+)
+APART = re.compile(f"[{SUPERSCRIPTS}]+|[{SYMBOLS}]")
+
+
+def unicode_tokens(text):
+    return textbook.unicode_tokens(APART.sub(r" \g<0> ", textbook.IGNORABLE.sub("", text)))
+
+
 ORACLES = {
-    "unicode": textbook.unicode_tokens,
+    "unicode": unicode_tokens,
     "char": textbook.char_tokens,
     "ascii": DefaultTokenizer().tokenize,
     "whitespace": str.split,
@@ -46,6 +64,21 @@ def test_every_code_point(name):
     for start in range(0, len(characters), 4096):
         text = "".join(f"a{c}b {c} " for c in characters[start : start + 4096])
         assert tokenize(text) == ORACLES[name](text)
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens", "sources"),
+    [
+        ("Zorvex™ eases", "zorvex tm eases", "Zorvex ™ eases"),
+        ("10¹² m²s", "10 12 m 2 s", "10 ¹² m ² s"),
+        ("3½ №5 ①Start", "3 1 2 no 5 1 start", "3 ½ ½ № 5 ① Start"),
+        ("CO₂ ﬁnal ｒｅｐｏｒｔ 2ª", "co2 final report 2a", "CO₂ ﬁnal ｒｅｐｏｒｔ 2ª"),
+    ],
+)
+def test_symbols_are_not_joined_to_words(text, tokens, sources):
+    assert Scorer().tokenize(text) == tokens.split()
+    spans = Scorer().explain(prediction=text, reference=tokens)["rouge1"].prediction_spans
+    assert [text[start:stop] for start, stop in spans] == sources.split()
 
 
 def test_unassigned_code_points_separate_or_vanish():

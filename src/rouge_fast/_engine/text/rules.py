@@ -60,7 +60,7 @@ def splitter(name: str) -> extras.Segmenter:
 
 
 def normal_form(text: str) -> str:
-    """Normalise a text as the "unicode" tokenizer does before it finds the words."""
+    """Return the normal form that the segmenters get: NFKC with case folding."""
     return _core.normal_form(text.replace("\u200b", " "))
 
 
@@ -140,7 +140,7 @@ class TextRules:
             return "none"
         if isinstance(tokenizer, str) and tokenizer in BUILT_IN:
             self.built_in = BUILT_IN.index(tokenizer)
-            versions = {"unicode": f"-{UNICODE_VERSION}", "char": f"-{UNICODE_VERSION}"}
+            versions = {"unicode": f"-v2-{UNICODE_VERSION}", "char": f"-{UNICODE_VERSION}"}
             return tokenizer + versions.get(tokenizer, "")
         if isinstance(tokenizer, str) and tokenizer in SEGMENTERS:
             self.segmenter = SEGMENTERS[tokenizer]()

@@ -13,8 +13,8 @@ from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.text cimport UCS2, UCS4, Source, character_t
 from rouge_fast._native.tokens.unicode cimport (
-    BOUNDARY, JOINING, LETTER, MARK, NORMAL_ROLE, SEPARATOR, SIMPLE, SPACE, Character, Normalizer,
-    character, normalize, normalizer_free,
+    APART, BOUNDARY, IGNORABLE, JOINING, LETTER, MARK, NORMAL_ROLE, SEPARATOR, SIMPLE, SPACE,
+    Character, Normalizer, character, normalize, normalizer_free,
 )
 from rouge_fast._native.tokens.utf8 cimport write_utf8
 
@@ -99,6 +99,43 @@ cdef inline void put_verbatim(Transcoder* t, uint32_t code) noexcept nogil:
     t.length = write_utf8(out, code) - start
 
 
+cdef inline int put_normalized(
+    Transcoder* t, const character_t* text, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t n
+) except -1 nogil:
+    """Append the normal form of a range. Leave room for a space and the rest of the text."""
+    cdef uint32_t* codes = <uint32_t*>buffer_reserve(&t.normalizer.characters, 4 * (stop - start))
+    cdef Py_ssize_t i
+    for i in range(start, stop):
+        codes[i - start] = text[i]
+    cdef Py_ssize_t length = normalize(&t.normalizer, stop - start)
+    buffer_reserve(&t.output, t.length + (length + 1 + n - stop) * BYTES_PER_CHARACTER + PADDING)
+    codes = <uint32_t*>t.normalizer.characters.data
+    for i in range(length):
+        put_normal(t, codes[i], character(codes[i]).role)
+    return 0
+
+
+cdef inline bint is_superscript_digit(uint32_t code) noexcept nogil:
+    return code in (0xB2, 0xB3, 0xB9, 0x2070) or 0x2074 <= code <= 0x2079
+
+
+cdef inline Py_ssize_t put_symbol(
+    Transcoder* t, const character_t* text, Py_ssize_t start, Py_ssize_t n
+) except -1 nogil:
+    """Append an APART symbol, or a run of superscript digits, between spaces. Return its end."""
+    cdef Py_ssize_t i, stop = start + 1
+    if is_superscript_digit(text[start]):
+        for i in range(start + 1, n):
+            if is_superscript_digit(text[i]):
+                stop = i + 1
+            elif not character(text[i]).flags & IGNORABLE:
+                break
+    put_normal(t, c" ", SEPARATOR)
+    put_normalized(t, text, start, stop, n)
+    put_normal(t, c" ", SEPARATOR)
+    return stop
+
+
 cdef inline Py_ssize_t put_segment(
     Transcoder* t, const character_t* text, Py_ssize_t start, Py_ssize_t n
 ) except -1 nogil:
@@ -107,6 +144,8 @@ cdef inline Py_ssize_t put_segment(
     cdef bint simple = properties.flags & SIMPLE
     cdef int previous_class = properties.combining_class
     cdef Py_ssize_t i, stop = start + 1
+    if not simple and properties.flags & APART and t.rule == UNICODE_RULE:
+        return put_symbol(t, text, start, n)
     while stop < n:
         properties = character(text[stop])
         if properties.flags & BOUNDARY:
@@ -119,16 +158,8 @@ cdef inline Py_ssize_t put_segment(
         for i in range(start, stop):
             properties = character(text[i])
             put_normal(t, text[i] + properties.shift, properties.flags & NORMAL_ROLE)
-        return stop
-
-    cdef uint32_t* codes = <uint32_t*>buffer_reserve(&t.normalizer.characters, 4 * (stop - start))
-    for i in range(start, stop):
-        codes[i - start] = text[i]
-    cdef Py_ssize_t length = normalize(&t.normalizer, stop - start)
-    buffer_reserve(&t.output, t.length + (length + n - stop) * BYTES_PER_CHARACTER + PADDING)
-    codes = <uint32_t*>t.normalizer.characters.data
-    for i in range(length):
-        put_normal(t, codes[i], character(codes[i]).role)
+    else:
+        put_normalized(t, text, start, stop, n)
     return stop
 
 

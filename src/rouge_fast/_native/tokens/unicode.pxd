@@ -42,6 +42,7 @@ cdef enum:  # flags
     IGNORABLE = 16
     BOUNDARY = 32  # normalising never joins it to what comes before
     SIMPLE = 64  # its normal form is one character, which composes with nothing before it
+    APART = 128  # a symbol such as ™, ² or ½, whose normal form has letters or digits
 
 
 cdef enum:  # punctuation
