@@ -151,5 +151,6 @@ def score(metric, prediction, references, *, rule="best", beta=1.0, tokenize=str
     scores = [from_counts(metric, *each, beta) for each in all_counts]
     if rule == "best" or len(scores) == 1:
         return max(scores, key=lambda s: s[2])
-    bests = [max(scores[:i] + scores[i + 1 :], key=lambda s: s[2]) for i in range(len(scores))]
-    return tuple(running_sum(part) / len(bests) for part in zip(*bests, strict=True))
+    if rule == "jackknife":
+        scores = [max(scores[:i] + scores[i + 1 :], key=lambda s: s[2]) for i in range(len(scores))]
+    return tuple(running_sum(part) / len(scores) for part in zip(*scores, strict=True))

@@ -14,7 +14,7 @@ ANY_GAP = -1
 
 # The core numbers both in this order.
 FAMILIES = N, L, LSUM, W, S, SU = range(6)
-REFERENCE_RULES = ("best", "pooled", "jackknife")
+REFERENCE_RULES = ("best", "pooled", "jackknife", "mean")
 
 
 class Metric(NamedTuple):

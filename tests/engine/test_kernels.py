@@ -64,7 +64,7 @@ def test_weighted_and_skip_metrics_equal_the_textbook():
         assert scorer.score(prediction=prediction, reference=reference) == expected
 
 
-@pytest.mark.parametrize("rule", ["best", "pooled", "jackknife"])
+@pytest.mark.parametrize("rule", ["best", "pooled", "jackknife", "mean"])
 def test_reference_rules_equal_the_textbook(rule):
     metrics = ["rouge1", "rouge2", "rougeL", "rougeLsum", "rougeW", "rougeSU4"]
     for rng in generate.rounds(150):
@@ -78,6 +78,8 @@ def test_reference_rules_equal_the_textbook(rule):
         assert scorer.score(prediction=prediction, references=references) == expected
         batch = scorer.score_batch(predictions=[prediction], references=[references])
         assert batch.mean() == expected
+        matrix = scorer.score_matrix(predictions=[prediction], references=[references])
+        assert {m: tuple(part[0, 0] for part in matrix[m]) for m in metrics} == expected
 
 
 def test_several_references_equal_score_multi():

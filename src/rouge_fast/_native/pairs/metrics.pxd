@@ -26,6 +26,7 @@ cdef enum ReferenceRule:  # in the order of rouge_fast._metrics.REFERENCE_RULES
     BEST
     POOLED
     JACKKNIFE
+    MEAN
 
 
 cdef struct Metric:
@@ -43,6 +44,7 @@ cdef struct Triple:
 cdef struct Tally:
     # One metric over the references seen so far.
     Counts pooled
+    Triple total
     Triple best
     Triple runner_up
     Py_ssize_t best_index
@@ -124,15 +126,20 @@ cdef inline Triple score_counts(Counts counts, const Metric* metric, double beta
     return Triple(precision, recall, f_measure(precision, recall, beta))
 
 
+cdef inline Triple add_scores(Triple a, Triple b) noexcept nogil:
+    return Triple(a.precision + b.precision, a.recall + b.recall, a.fmeasure + b.fmeasure)
+
+
 cdef inline void tally_add(
     Tally* tally, Py_ssize_t index, Counts counts, Triple score
 ) noexcept nogil:
     """Add reference number `index`. References come in order, and the first wins a tie."""
     if index == 0:
         tally.pooled = counts
-        tally.best = score
+        tally.total = tally.best = score
         tally.best_index = 0
         return
+    tally.total = add_scores(tally.total, score)
     tally.pooled.hits += counts.hits
     tally.pooled.prediction_size += counts.prediction_size
     tally.pooled.reference_size += counts.reference_size
@@ -152,13 +159,14 @@ cdef inline Triple tally_score(
         return tally.best
     if rule == POOLED:
         return score_counts(tally.pooled, metric, beta)
-    cdef Triple kept, total = Triple(0, 0, 0)
+    cdef Triple total = tally.total
     cdef Py_ssize_t left_out
-    for left_out in range(n_references):
-        kept = tally.runner_up if left_out == tally.best_index else tally.best
-        total.precision += kept.precision
-        total.recall += kept.recall
-        total.fmeasure += kept.fmeasure
+    if rule == JACKKNIFE:
+        total = Triple(0, 0, 0)
+        for left_out in range(n_references):
+            total = add_scores(
+                total, tally.runner_up if left_out == tally.best_index else tally.best
+            )
     return Triple(
         total.precision / n_references, total.recall / n_references, total.fmeasure / n_references
     )
