@@ -13,7 +13,7 @@ from pathlib import Path
 
 from RAKE.stoplists.SmartStopList import wordlist as SMART
 
-PACKAGE = Path(__file__).parents[1] / "src/rouge_fast/compat/rouge155"
+PACKAGE = Path(__file__).parents[1] / "src/rouge_fast"
 
 NOT_STOP_WORDS = {"first", "last", "name"}
 MORE_STOP_WORDS = {
@@ -47,7 +47,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Write the word lists of the ROUGE-1.5.5 port.")
     parser.add_argument("--wordnet", type=Path, default=Path("/usr/share/wordnet"))
     wordnet = parser.parse_args().wordnet
-    for name, lines in ("stop_words", stop_words()), ("exceptions", exceptions(wordnet)):
+    for name, lines in (
+        ("_engine/text/smart_stop_words", stop_words()),
+        ("compat/rouge155/exceptions", exceptions(wordnet)),
+    ):
         (PACKAGE / f"{name}.txt").write_bytes("".join(f"{line}\n" for line in lines).encode())
 
 

@@ -4,13 +4,9 @@ import os
 from functools import cache
 
 from rouge_fast._engine.compat.rouge155 import Stemmer
+from rouge_fast._engine.text.extras import smart_stop_words
 from rouge_fast.compat.rouge155._configuration import read_file
 from rouge_fast.compat.rouge155._errors import Rouge155Error
-
-
-def _shipped(name: str) -> bytes:
-    path = os.fsencode(os.path.join(os.path.dirname(__file__), name))
-    return read_file(path, "the word list")
 
 
 def stop_words(data_folder: str | None) -> list[bytes]:
@@ -19,7 +15,7 @@ def stop_words(data_folder: str | None) -> list[bytes]:
         path = os.path.join(data_folder, "smart_common_words.txt")
         if os.path.exists(path):
             return read_file(os.fsencode(path), "the stop list").split(b"\n")
-    return _shipped("stop_words.txt").split()
+    return [word.encode() for word in smart_stop_words()]
 
 
 def has_empty_exceptions(data_folder: str) -> bool:
@@ -33,4 +29,5 @@ def has_empty_exceptions(data_folder: str) -> bool:
 
 @cache
 def stemmer(exceptions: str) -> Stemmer:
-    return Stemmer(_shipped("exceptions.txt") if exceptions == "full" else b"")
+    path = os.fsencode(os.path.join(os.path.dirname(__file__), "exceptions.txt"))
+    return Stemmer(read_file(path, "the word list") if exceptions == "full" else b"")
