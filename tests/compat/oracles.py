@@ -3,8 +3,10 @@
 import functools
 import importlib.util
 import os
+import sys
 from importlib.machinery import PathFinder
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -27,13 +29,44 @@ def load(name):
     return Originals(lambda module, path: PathFinder.find_spec(module, path or root)).load(name)
 
 
-@functools.cache
-def load_pycocoevalcap():
-    source = folder("pycocoevalcap") / "pycocoevalcap" / "rouge" / "rouge.py"
-    spec = importlib.util.spec_from_file_location("original_pycocoevalcap", source)
+def _load_file(name, source):
+    spec = importlib.util.spec_from_file_location(name, source)
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+@functools.cache
+def load_pycocoevalcap():
+    source = folder("pycocoevalcap") / "pycocoevalcap" / "rouge" / "rouge.py"
+    return _load_file("original_pycocoevalcap", source)
+
+
+@functools.cache
+def use_nltk_data():
+    """Let NLTK find Punkt and its stop lists."""
+    import nltk
+
+    nltk.data.path.append(str(folder("nltk_data").resolve()))
+
+
+@functools.cache
+def load_py_rouge():
+    """Current versions of setuptools lack `pkg_resources`, which it needs only to find a file."""
+    use_nltk_data()
+    package = folder("py-rouge") / "rouge"
+    finder = SimpleNamespace(resource_filename=lambda _, name: str(package / name))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "pkg_resources", finder)
+        return _load_file("original_py_rouge", package / "rouge.py")
+
+
+@functools.cache
+def load_xl_sum():
+    use_nltk_data()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "path", [*sys.path, str(folder("multilingual-rouge"))])
+        return importlib.import_module("multilingual_rouge.rouge_scorer")
 
 
 def outcome(function, *args, **kwargs):

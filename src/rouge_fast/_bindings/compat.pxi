@@ -2,3 +2,5 @@
 
 include "compat_bootstrap.pxi"
 include "compat_pltrdy.pxi"
+include "compat_ports.pxi"
+include "compat_xl_sum.pxi"

@@ -11,7 +11,8 @@ from rouge_fast._native.compat.rouge155_scoring cimport (
     Rouge155State, Rouge155Rules, Summary, score_evaluation, rouge155_state_free,
 )
 from rouge_fast._native.compat.rouge155_stemmer cimport (
-    N_FORM_SLOTS, IrregularForm, IrregularForms, find_form, rouge155_stem, rouge155_stem_token,
+    N_FORM_SLOTS, IrregularForm, IrregularForms, PorterVariant, find_form, rouge155_stem,
+    rouge155_stem_token,
 )
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.interrupts cimport InterruptCheck, count_work
@@ -37,7 +38,9 @@ cdef class Rouge155Stemmer:
     cdef list words  # the table points into these
     cdef IrregularForms table
 
-    def __cinit__(self, bytes lines not None):
+    def __cinit__(self, bytes lines not None, int porter=0, bint protects_cannot=False):
+        self.table.porter = <PorterVariant>porter
+        self.table.protects_cannot = protects_cannot
         self.words = lines.split()
         cdef Py_ssize_t i, n = len(self.words)
         if n % 2 or n > N_FORM_SLOTS or max(map(len, self.words), default=0) > STEM_GROWTH:

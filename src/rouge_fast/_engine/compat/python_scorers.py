@@ -1,24 +1,26 @@
-"""The core's functions for the drop-ins of rouge-score, rouge and rouge-chinese."""
+"""The core's functions for the drop-ins of rouge-score, rouge, rouge-chinese and XL-Sum."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
 from rouge_fast import _core
-from rouge_fast._core import Plan, PltrdyDialect, stem_porter
+from rouge_fast._core import Plan, PltrdyDialect, XlSumTokenizer, stem_porter
 from rouge_fast._engine.text.rules import BUILT_IN
 from rouge_fast._metrics import parse_metric
 
-__all__ = ["Plan", "PltrdyDialect", "stem_porter"]
+__all__ = ["Plan", "PltrdyDialect", "XlSumTokenizer", "stem_porter"]
 
 _ASCII = BUILT_IN.index("ascii")
 
 _Tokens = Sequence[Hashable]
 
 
-def rouge_score_plan(names: Iterable[str], score_type: type[Any], use_stemmer: bool) -> Plan:
-    metrics = tuple(map(parse_metric, names))
-    return Plan(metrics, score_type, tokenizer=_ASCII, porter=use_stemmer, integer_zeros=True)
+def rouge_score_plan(
+    names: Iterable[str], score_type: type[Any], use_stemmer: bool, tokenizer: str = "ascii"
+) -> Plan:
+    metrics, rule = tuple(map(parse_metric, names)), BUILT_IN.index(tokenizer)
+    return Plan(metrics, score_type, tokenizer=rule, porter=use_stemmer, integer_zeros=True)
 
 
 @cache

@@ -11,7 +11,9 @@ from rouge_fast._core import Rouge155Stemmer as Stemmer
 from rouge_fast._core import rouge155_round as round5
 from rouge_fast._utils.parallel import run_chunks
 
-__all__ = ["Stemmer", "Stemming", "bootstrap", "evaluate", "round5"]
+__all__ = ["PORTER_VARIANTS", "Stemmer", "Stemming", "bootstrap", "evaluate", "round5"]
+
+PORTER_VARIANTS = ("rouge155", "original", "nltk")  # The core numbers them in this order.
 
 _FAMILIES = {
     "N": _metrics.N,

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from array import array
-from collections.abc import Iterable
 
 from rouge_fast._engine.compat.rouge155 import bootstrap
+from rouge_fast.compat._port_arithmetic import running_sum
 from rouge_fast.compat.rouge155._options import Options
 from rouge_fast.compat.rouge155._results import Counts, Estimate, Metric, Scores
 
@@ -15,14 +15,6 @@ def sampling_order(ids: list[str], system: str) -> list[int]:
     """Return the order in which the script draws. It sorts IDs as strings: 1, 10, 11, 2."""
     names = [f"{eval_id}.{system}" for eval_id in ids]
     return sorted(range(len(names)), key=names.__getitem__)
-
-
-def running_sum(values: Iterable[float]) -> float:
-    """Add from left to right. From Python 3.12 on, `sum` corrects rounding errors."""
-    total = 0.0
-    for value in values:
-        total += value
-    return total
 
 
 def summarize(

@@ -3,7 +3,7 @@
 import collections
 import contextlib
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from rouge_fast._engine.compat import python_scorers
@@ -137,16 +137,25 @@ class RougeScorer(scoring.BaseScorer):
 _own_score = RougeScorer.score
 
 
-# These two are not methods, so that a subclass cannot override them by accident.
+# These are not methods, so that a subclass cannot override them by accident.
 def _score_tokens(scorer: RougeScorer, *pair: Any) -> dict[str, scoring.Score]:
     """Score with any tokenizer and any kind of text, and fail where rouge-score fails."""
     names, split = scorer.rouge_types, scorer._tokenizer.tokenize
-    sentences = (_tokenize_sentences(scorer, text) for text in pair)
+
+    def sentences() -> list[list[_Tokens]]:
+        return [_tokenize_sentences(scorer, text) for text in pair]
+
     if len(names) == 1 and names[0] == "rougeLsum":
-        return {"rougeLsum": _summary_level_lcs(*sentences)}
-    tokens = split(pair[0]), split(pair[1])
+        return {"rougeLsum": _summary_level_lcs(*sentences())}
+    return _score_tokenized(names, (split(pair[0]), split(pair[1])), sentences)
+
+
+def _score_tokenized(
+    names: Sequence[str], tokens: Sequence[_Tokens], sentences: Callable[[], Sequence[Any]]
+) -> dict[str, scoring.Score]:
+    """Score the tokens of a target and a prediction. Only rougeLsum calls `sentences`."""
     if type(tokens[0]) in _LISTS and type(tokens[1]) in _LISTS and (plan := _plan(names, False)):
-        ready = list(sentences) if "rougeLsum" in names else [None, None]
+        ready = sentences() if "rougeLsum" in names else [None, None]
         with contextlib.suppress(TypeError):  # tokens that cannot be hashed
             return python_scorers.score_ready(plan, tokens, ready)
     scores = {}
@@ -154,7 +163,7 @@ def _score_tokens(scorer: RougeScorer, *pair: Any) -> dict[str, scoring.Score]:
         if name == "rougeL":
             scores[name] = _score_lcs(*tokens)
         elif name == "rougeLsum":
-            scores[name] = _summary_level_lcs(*(_tokenize_sentences(scorer, x) for x in pair))
+            scores[name] = _summary_level_lcs(*sentences())
         else:
             order = _order(name)
             scores[name] = _score_ngrams(*(_create_ngrams(side, order) for side in tokens))

@@ -1,0 +1,108 @@
+# Counts for py-rouge and PyRouge.
+# Needs workspace.pxi, column.pxi, plan.pxi and rouge155.pxi.
+
+cimport cython
+
+from rouge_fast._native.compat.python_ports cimport count_port_metric, split_contractions
+from rouge_fast._native.compat.rouge155_stemmer cimport rouge155_stem_token
+from rouge_fast._native.compat.rouge155_weighted cimport Powers
+from rouge_fast._native.memory cimport Buffer, buffer_free
+from rouge_fast._native.pairs.metrics cimport unknown_hits
+from rouge_fast._native.pairs.pair cimport Counts, pair_set_prediction, pair_set_reference
+from rouge_fast._native.pairs.scoring cimport ScoringState
+from rouge_fast._native.pairs.short cimport ShortHits
+from rouge_fast._native.tokens.reading cimport AT_NEWLINES, TextRules, read_document
+from rouge_fast._native.tokens.stemming cimport Stemmer, stem_words
+from rouge_fast._native.tokens.text cimport Document, Source, document_sentences
+from rouge_fast._native.tokens.word cimport spellings_trim
+
+
+@cython.final
+cdef class PortCounter:
+    """Counts the metrics of a plan for each reference. Any number of threads may use it at once."""
+
+    cdef Plan plan
+    cdef TextRules rules
+    cdef Stemmer stemmer
+    cdef bint is_py_rouge, splits_cannot, compensate
+
+    def __cinit__(
+        self, Plan plan not None, *, bint py_rouge=False, bint splits_cannot=False,
+        Rouge155Stemmer stemmer=None, bint compensate=False,
+    ):
+        self.plan = plan
+        self.rules = plan.options.text
+        self.rules.sentences = AT_NEWLINES
+        if stemmer is not None:
+            self.stemmer.function = rouge155_stem_token
+            self.stemmer.context = &stemmer.table
+        self.is_py_rouge = py_rouge
+        self.splits_cannot = splits_cannot
+        self.compensate = compensate
+
+    cdef const Document* read(
+        self, ScoringState* state, Source source, Document* room
+    ) except NULL nogil:
+        cdef const Document* document = read_document(
+            &state.reader, &self.rules, source, room, &state.pair.interrupts
+        )
+        if self.is_py_rouge and document == room:  # Ready tokens stay as they are.
+            split_contractions(&room.whole, self.splits_cannot)
+            if self.stemmer.function != NULL:
+                stem_words(
+                    &state.reader.stems, self.stemmer, &state.reader.tokenizer.long_words,
+                    &room.whole, &state.pair.interrupts,
+                )
+        return document
+
+    cdef int count_reference(
+        self, ScoringState* state, Powers* powers, double* out, Py_ssize_t stride
+    ) except -1 nogil:
+        cdef ShortHits known = unknown_hits()
+        cdef Counts counts
+        cdef Py_ssize_t k
+        pair_set_reference(&state.pair, document_sentences(state.reference))
+        pair_set_prediction(&state.pair, document_sentences(state.prediction))
+        for k in range(self.plan.options.n_metrics):
+            count_port_metric(
+                &state.pair, self.plan.options.metrics[k], self.is_py_rouge, self.compensate,
+                powers, &known, &counts,
+            )
+            out[3 * k * stride] = counts.hits
+            out[(3 * k + 1) * stride] = counts.prediction_size
+            out[(3 * k + 2) * stride] = counts.reference_size
+        return 0
+
+    def count_rows(
+        self, Column predictions not None, Column references not None, Table table not None,
+        Py_ssize_t start, Py_ssize_t stop, failures,
+    ):
+        """Fill part of a table with three rows for each metric and a column for each reference."""
+        if not (
+            0 <= start <= stop <= predictions.n_texts == predictions.n_rows == references.n_rows
+            and table.n_rows == 3 * self.plan.options.n_metrics
+            and table.row_length == references.n_texts
+        ):
+            raise ValueError("the columns and the table do not fit each other")
+        cdef Workspace workspace = borrow_workspace(failures)
+        cdef ScoringState* state = &workspace.state
+        cdef Powers powers = Powers(Buffer(NULL, 0), 0, 0)
+        cdef Py_ssize_t i, row = start
+        try:
+            with nogil:
+                for row in range(start, stop):
+                    spellings_trim(&state.reader.tokenizer.long_words)
+                    state.prediction = NULL
+                    state.prediction = self.read(
+                        state, predictions.source(row), &state.prediction_room
+                    )
+                    for i in range(references.first_text(row), references.first_text(row + 1)):
+                        state.reference = self.read(
+                            state, references.source(i), &state.reference_room
+                        )
+                        self.count_reference(state, &powers, table.values + i, table.row_length)
+        except InputError as error:
+            raise error._at(side=failed_side(state, error), row=row)
+        finally:
+            buffer_free(&powers.values)
+        return_workspace(workspace)

@@ -1,0 +1,100 @@
+"""XL-Sum's segmenters and stemmers. Those from other packages are called as the original does."""
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from rouge_fast._utils.errors import InputError
+from rouge_fast.compat.rouge_score.tokenize import _PorterStemmer
+
+Segmenter = Callable[[str], list[str]]
+Stemmer = Callable[[str], str]
+
+ALIASES = {
+    "bangla": "bengali",
+    "turkce": "turkish",
+    "mundo": "spanish",
+    "chinese_simplified": "chinese",
+    "chinese_traditional": "chinese",
+}
+SNOWBALL = (
+    "arabic", "danish", "dutch", "english", "finnish", "french", "german", "hungarian", "italian",
+    "norwegian", "portuguese", "romanian", "russian", "spanish", "swedish",
+)  # fmt: skip
+# The packages whose version can change a score.
+SEGMENTER_PACKAGES = {"chinese": "jieba", "thai": "pythainlp", "japanese": "fugashi"}
+STEMMER_PACKAGES = dict.fromkeys(SNOWBALL, "nltk") | {"turkish": "TurkishStemmer"}
+
+_ASAT, _DOT_BELOW, _STACKER = "\u103a", "\u1037", "\u1039"
+_BURMESE_UNIT = re.compile(".[\u102b-\u1032\u1036-\u1038\u103a-\u103e]*")
+_NOT_A_TO_Z = re.compile("([^a-z])\\1*")
+
+
+def _load(package: str, purpose: str) -> Any:
+    try:
+        return import_module(package)
+    except ImportError as error:
+        more = " unidic && python -m unidic download" if package == "fugashi" else ""
+        message = f"XL-Sum's {purpose} needs {package}: pip install {package}{more}"
+        raise ImportError(message, name=package) from error
+
+
+@cache
+def segmenter(language: str | None) -> Segmenter | None:
+    """Return the language's own segmenter, or None if it uses the default tokenizer."""
+    if language not in SEGMENTER_PACKAGES:
+        return _burmese_syllables if language == "burmese" else None
+    package = _load(SEGMENTER_PACKAGES[language], f"segmenter for {language}")
+    if language == "thai":
+        return partial(package.word_tokenize, engine="newmm")
+    if language == "chinese":
+        return partial(package.lcut)
+    tagger = package.Tagger("-O wakati -b 50000")
+    return lambda text: tagger.parse(text).split()
+
+
+def _burmese_syllables(text: str) -> list[str]:
+    text = text.replace(_DOT_BELOW + _ASAT, _ASAT + _DOT_BELOW)
+    units = _BURMESE_UNIT.findall("".join(text.lower().split()))
+    for i in range(1, len(units)):
+        # The unit before may already have moved. Then this one only takes its empty place.
+        if _ASAT in units[i] and len(units[i]) < 4:
+            units[i - 1 : i + 1] = units[i - 1] + units[i], ""
+    return " ".join(filter(None, units)).replace(f" {_STACKER} ", _STACKER).split()
+
+
+@cache
+def stemmer(language: str | None) -> Stemmer | None:
+    """Return the language's stemmer, or None if XL-Sum has none. It remembers recent words."""
+    stem: Stemmer
+    if language in (None, "porter"):
+        stem = porter_stem
+    elif language == "hindi":
+        suffixes = Path(__file__).with_name("hindi_suffixes.txt").read_text("utf-8").split()
+        # The earliest match is the longest suffix that leaves two characters.
+        stem = partial(re.compile(f"(?s)(?<=..)(?:{'|'.join(suffixes)})\\Z").sub, "")
+    elif language in STEMMER_PACKAGES:
+        package = _load(STEMMER_PACKAGES[language], f"stemmer for {language}")
+        if language == "turkish":
+            stem = package.TurkishStemmer().stem
+        else:  # NLTK raises LookupError, and downloads nothing, if it lacks its stop lists.
+            stem = package.SnowballStemmer(language, ignore_stopwords=True).stem
+    elif language == "bengali":
+        raise InputError(
+            "XL-Sum's stemmer for bengali is not offered, because its published package lacks the"
+            " rules and so could not be checked; score without stemming, or use the original",
+            option="stemmer",
+        )
+    else:
+        return None
+    return lru_cache(maxsize=1 << 17)(stem)
+
+
+def porter_stem(word: str) -> str:
+    """Stem any word as NLTK does. To Porter's rules, every character but a-z is a consonant."""
+    word, digits = word.lower(), iter("01" * len(word) * 2)
+    stem = _PorterStemmer().stem(_NOT_A_TO_Z.sub(lambda run: next(digits) * len(run[0]), word))
+    return "".join(old if new.isdigit() else new for old, new in zip(word, stem, strict=False))

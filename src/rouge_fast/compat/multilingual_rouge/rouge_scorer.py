@@ -1,0 +1,111 @@
+"""XL-Sum's scorer. It counts as rouge-score does, but on tokens of any language."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from rouge_fast._engine.compat.python_scorers import Plan, rouge_score_plan
+from rouge_fast._utils.errors import warn
+from rouge_fast.compat.multilingual_rouge import _languages, scoring
+from rouge_fast.compat.multilingual_rouge._text import Tokenizer, split, split_for_porter
+from rouge_fast.compat.rouge_score.rouge_scorer import _TYPES, _score_tokenized
+from rouge_fast.compat.rouge_score.tokenize import _as_str
+
+__all__ = ["RougeScorer", "scoring"]
+
+
+class RougeScorer(scoring.BaseScorer):
+    """Scores a prediction against a target. The method `score` takes the target first.
+
+    Parameters
+    ----------
+    rouge_types
+        From "rouge1" to "rouge9", "rougeL" and "rougeLsum".
+    lang
+        The language's English name in lower case. It chooses the segmenter and the stemmer.
+    use_stemmer
+        Whether to stem. Without `lang`, Porter's English stemmer is used.
+    callable_tokenizer, callable_stemmer
+        Functions that replace the language's segmenter and stemmer.
+    min_char_length
+        Only tokens longer than this are stemmed.
+    **others
+        These are ignored, as in the original.
+
+    Examples
+    --------
+    >>> RougeScorer(["rouge1"], lang="russian").score("Кот спит", "кот")
+    {'rouge1': Score(precision=1.0, recall=0.5, fmeasure=0.6666666666666666)}
+    """
+
+    def __init__(
+        self,
+        rouge_types: Sequence[str],
+        *,
+        lang: str | None = None,
+        use_stemmer: bool = False,
+        callable_tokenizer: Any = None,
+        callable_stemmer: Any = None,
+        min_char_length: int = 3,
+        **others: object,
+    ) -> None:
+        language = _languages.ALIASES.get(lang, lang) if lang else None
+        self.rouge_types = rouge_types
+        segment = callable_tokenizer or _languages.segmenter(language)
+        stem = (callable_stemmer or _languages.stemmer(language)) if use_stemmer else None
+        if use_stemmer and stem is None:
+            warn(f"XL-Sum has no stemmer for the language {language!r}, so nothing is stemmed")
+        self._steps = Tokenizer(segment, stem, min_char_length)
+        self._porter = bool(use_stemmer and not (callable_stemmer or language))
+        self._is_native = not segment and (not stem or (self._porter and min_char_length == 3))
+
+    def score(self, target: str | bytes, prediction: str | bytes) -> dict[str, scoring.Score]:
+        """Score one pair.
+
+        Parameters
+        ----------
+        target, prediction
+            The reference and the text to score. For "rougeLsum", each line is a sentence.
+
+        Returns
+        -------
+        dict
+            A `Score` for each of `rouge_types`.
+
+        Examples
+        --------
+        >>> RougeScorer(["rouge1"]).score("covid19 cases", "COVID-19 cases")["rouge1"].fmeasure
+        1.0
+        """
+        names, first, second = self.rouge_types, target.lower(), prediction.lower()
+        if (
+            self._is_native
+            and type(first) is str is type(second)
+            and type(names) in (list, tuple)
+            and (plans := _plans(self._porter, *names))
+        ):
+            read = split_for_porter if self._porter else split
+            (clean1, words1), (clean2, words2) = read(first), read(second)
+            scores: dict[str, scoring.Score] = plans[0].score(words2, words1)
+            if "rougeLsum" in scores and (clean1 is not words1 or clean2 is not words2):
+                scores |= plans[1].score(clean2, clean1)
+            return scores
+        steps = self._steps
+        tokens = [
+            steps.tokens(text.decode(errors="ignore") if isinstance(text, bytes) else text)
+            for text in (first, second)
+        ]
+        pair = target, prediction
+        return _score_tokenized(
+            names, tokens, lambda: [steps.sentences(_as_str(text).lower()) for text in pair]
+        )
+
+
+@lru_cache(maxsize=256)
+def _plans(porter: bool, *names: str) -> list[Plan]:
+    """Return a plan for these types and one for rougeLsum alone, or none if a type is unusual."""
+    if not all(isinstance(name, str) and name in _TYPES for name in names):
+        return []
+    return [
+        rouge_score_plan(n, scoring.Score, porter, "whitespace") for n in (names, ["rougeLsum"])
+    ]
