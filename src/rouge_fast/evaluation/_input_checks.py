@@ -1,59 +1,163 @@
-"""What is legal in an input, but lowers its scores and is often an accident."""
+"""Warns of input that is legal, but that changes scores and is usually an accident."""
 
+import re
 from collections.abc import Sequence
-from itertools import islice
+from typing import Any
 
-from rouge_fast._engine.lines import count_empty_lines
-from rouge_fast._utils.errors import counted, warn
-from rouge_fast.dialects._base import References
+from rouge_fast._engine import Column
+from rouge_fast._engine.inputs import as_rows
+from rouge_fast._engine.text.markup import CLEANERS, MARKUP, Markup, MarkupSearch
+from rouge_fast._scorer import Scorer
+from rouge_fast._utils.errors import collected_warnings, counted, spell_option, warn
 from rouge_fast.io._fields import as_list
 from rouge_fast.io._pairs import Chunk
 from rouge_fast.io._sources import Lines
 
-# Between sentences, as PEGASUS, PreSumm and OpenNMT write them, and a line break that was escaped.
-_MARKERS = ("<n>", "<q>", "<t>", "</t>", "\\n")
-_SAMPLE = 100
+_SAMPLE = 100  # Faults that affect a whole file are looked for in its first items.
+_SHORTEST_PROMPT = 20  # characters
+_REFERENCES = -1  # `Chunk.place` numbers the systems from 0, and gives the references this number.
+_LEADING_ID = r"(?=[^\s|]*[0-9])([\w:/.-]*\w)([ \t|]|$)"
 
 
 class InputChecks:
-    """Is shown every chunk, and warns at the end."""
+    """Looks at each chunk of the input, and gives its warnings at the end.
 
-    def __init__(self, systems: Sequence[str]) -> None:
-        self._sides = [*range(len(systems)), -1]  # as `Chunk.place` numbers them
-        self._n_empty = dict.fromkeys(self._sides, 0)
-        self._first_empty: dict[int, str] = {}
-        self._markers: dict[str, str] = {}
+    `scorer` says which markup is being removed already, and which texts have tokens.
+    """
+
+    def __init__(self, systems: Sequence[str], scorer: Scorer | None = None) -> None:
+        self._sides = [*range(len(systems)), _REFERENCES]
+        self._scorer = scorer or Scorer()
+        self._edits = self._scorer._engine.rules.edits
+        self._search = MarkupSearch()
         self._count = 0
+        # Each kind of markup has its first example, and that example's place.
+        self._markup: dict[Markup, tuple[str, dict[str, Any]]] = {}
+        # Each side and problem has the number of items, and the place of the first.
+        self._unmatchable: dict[tuple[int, str], tuple[int, str]] = {}
+        self._others: dict[str, dict[str, Any]] = {}
 
-    def add(self, pairs: Chunk) -> None:
-        self._count += pairs.size
-        for side, texts in zip(self._sides, [*pairs.predictions, pairs.references], strict=True):
-            self._n_empty[side] += _count_empty(texts)
-            if self._n_empty[side] and side not in self._first_empty:
-                row = next(row for row, item in enumerate(texts) if "" in as_list(item))
-                self._first_empty[side] = pairs.place(row, side)
-            if not pairs.start:
-                sample = [" ".join(as_list(item)) for item in islice(texts, _SAMPLE)]
-                for marker in _MARKERS:
-                    rows = [row for row, text in enumerate(sample) if marker in text]
-                    if 2 * len(rows) > len(sample) and not any("\n" in text for text in sample):
-                        self._markers.setdefault(marker, pairs.place(rows[0], side))
+    def add(self, chunk: Chunk) -> None:
+        # Looking closely at a text is slow, so later chunks allow it for few texts of each hint.
+        limit = 2 + chunk.size // 200 + 1000 * (not self._count)
+        for side, texts in zip(self._sides, [*chunk.predictions, chunk.references], strict=True):
+            column = self._as_column(texts)
+            by_row, empty, wordless = self._search.find(column, limit)
+            for row, kinds in by_row:
+                self._note_markup(chunk, side, row, column.row(row), kinds)
+            self._note_unmatchable(chunk, side, "an empty {}", empty)
+            with collected_warnings():
+                tokenize = self._scorer.tokenize
+                rows = [r for r in wordless if any(t and not tokenize(t) for t in column.row(r))]
+            self._note_unmatchable(chunk, side, "a {} without letters or numbers", rows)
+            if not self._count:
+                sample = [column.row(row)[0] for row in range(min(chunk.size, _SAMPLE))]
+                self._check_sample(chunk, side, sample)
+        self._count += chunk.size
 
     def warn(self) -> None:
-        for marker, place in self._markers.items():
+        options = {*self._edits.clean, *(kind.option for kind in self._markup)}
+        clean = spell_option("clean", [option for option in CLEANERS if option in options])
+        warned = set()
+        for kind, (example, place) in self._markup.items():
+            if kind.option is None:
+                [marker] = kind.hints
+                fix = spell_option("sentence_marker", marker)
+                problem = (
+                    f"'{marker}' was scored as text; if it stands between sentences, give {fix}"
+                )
+                warn(problem, option="sentence_marker", **place)
+            elif kind.option not in warned:
+                warned.add(kind.option)
+                problem = f"{kind.description} ({example[:40]!r}) was scored as text"
+                warn(f"{problem}; to remove such markup, give {clean}", option="clean", **place)
+        for problem, place in self._others.items():
+            warn(problem, **place)
+        after_cleaning = " after cleaning" * bool(self._edits.clean)
+        for (side, what), (count, first) in self._unmatchable.items():
+            noun = what.format("reference" if side == _REFERENCES else "prediction")
             warn(
-                f"{place}: '{marker}' was scored as text, here and in most other items; "
-                f"if it stands between sentences, give --sentence-marker '{marker}'"
-            )
-        for side, place in self._first_empty.items():
-            noun = "reference" if side == -1 else "prediction"
-            warn(
-                f"an empty {noun} matches nothing, and there is one in {self._n_empty[side]:,} of "
-                f"{counted(self._count, 'item')}; the first is at {place}"
+                f"{noun} matches nothing, and{after_cleaning} there is one in {count:,} of "
+                f"{counted(self._count, 'item')}; the first is at {first}"
             )
 
+    def _as_column(self, texts: Any) -> Column:
+        if clean := self._edits.remove_markup:
+            texts = [list(map(clean, as_list(item))) for item in texts]
+        if isinstance(texts, Lines):
+            return Column.from_lines(texts.data)
+        column = Column.from_objects(as_rows(texts, "texts"), True)
+        assert column is not None  # The readers give only texts and lists of texts.
+        return column
 
-def _count_empty(texts: References) -> int:
-    if isinstance(texts, Lines):
-        return count_empty_lines(texts.data)
-    return sum(not item or (isinstance(item, list) and "" in item) for item in texts)
+    def _note_markup(
+        self, chunk: Chunk, side: int, row: int, texts: list[str], kinds: list[Markup]
+    ) -> None:
+        for text in texts:
+            for kind in kinds:
+                if kind.option not in self._edits.clean and (example := kind.find(text)):
+                    if kind not in self._markup:
+                        self._markup[kind] = example, _place(chunk, side, row)
+                    if kind.option:  # A later kind must not be found inside this one.
+                        text = kind.remove(text)
+
+    def _note_unmatchable(self, chunk: Chunk, side: int, what: str, rows: list[int]) -> None:
+        if rows:
+            count, first = self._unmatchable.get((side, what)) or (0, chunk.place(rows[0], side))
+            self._unmatchable[side, what] = count + len(rows), first
+
+    def _check_sample(self, chunk: Chunk, side: int, sample: list[str]) -> None:
+        # A sentence marker in most items needs no other evidence.
+        for kind in () if any("\n" in text for text in sample) else MARKUP:
+            rows = [row for row, text in enumerate(sample) if kind.hints[0] in text]
+            if kind.option is None and 2 * len(rows) > len(sample):
+                self._markup.setdefault(kind, (kind.hints[0], _place(chunk, side, rows[0])))
+        if not chunk.ids and _start_with_ids(sample):
+            problem = (
+                "each text seems to start with an id, which was scored as text; to pair the lines"
+                f" of text files by their ids, give {spell_option('input_format', 'id-text')}"
+            )
+            self._others.setdefault(problem, _place(chunk, side, 0))
+        if side != _REFERENCES and (rows := _echoing_rows(chunk, sample)):
+            problem = (
+                "the prediction repeats its prompt, so words of the prompt count as matches;"
+                " save only the text that the model added"
+            )
+            self._others.setdefault(problem, _place(chunk, side, rows[0]))
+
+
+def _place(chunk: Chunk, side: int, row: int) -> dict[str, Any]:
+    name = "references" if side == _REFERENCES else "predictions"
+    return {"side": name, "row": chunk.start + row, "place": chunk.place(row, side)}
+
+
+def _start_with_ids(texts: list[str]) -> bool:
+    """Does each text start with another word that holds a digit, while the next word has none?"""
+    matches = [match for text in texts if (match := re.match(_LEADING_ID, text))]
+    if len(texts) < 2 or len({match[1] for match in matches}) < len(texts):
+        return False
+    rests = [match.string[match.end() :] for match in matches]
+    if 2 * sum(not rest or bool(re.match(_LEADING_ID, rest)) for rest in rests) >= len(texts):
+        return False
+    # A few sentences may each start with a year or a count.
+    is_clear = all(
+        match[2] != " " or re.search("[A-Za-z][_-]?[0-9]", match[1]) for match in matches
+    )
+    return is_clear or len(texts) >= 10
+
+
+def _echoing_rows(chunk: Chunk, predictions: list[str]) -> list[int]:
+    """Return the rows whose prediction holds its prompt and more, if a tenth or more do."""
+    rows = []
+    prompts = getattr(chunk, "prompts", None) or ()
+    for row, (prompt, prediction) in enumerate(zip(prompts, predictions, strict=False)):
+        if isinstance(prompt, str) and len(prompt) >= _SHORTEST_PROMPT:
+            # Decoding often changes spaces, and drops the special tokens of a chat template.
+            prompt, prediction, *references = (
+                re.sub(r"<\|[^<>]*\|>|\s+", "", text)
+                for text in (prompt, prediction, *as_list(chunk.references[row]))
+            )
+            is_echo = prompt and prompt in prediction and prompt != prediction
+            if is_echo and not any(prompt in reference for reference in references):
+                rows.append(row)
+    return rows if 10 * len(rows) >= len(predictions) else []

@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
+from rouge_fast import _core
+
 
 class Markup(NamedTuple):
     """One kind of markup."""
@@ -218,7 +220,7 @@ def _between_sentences(marker: str) -> str:
 MARKUP = (
     Markup(
         "reasoning",
-        "reasoning",
+        "a model's reasoning",
         ("<", "<think", "</think", "[THINK]", "[/THINK]", "◁", "analysis", "assistant"),
         _REASONING_TAG,
         remove_reasoning,
@@ -317,3 +319,31 @@ def cleaner(options: tuple[str, ...]) -> Callable[[str], str]:
         return text
 
     return clean
+
+
+class MarkupSearch:
+    """Finds the few rows of a batch that are worth a closer look, in one quick pass."""
+
+    def __init__(self) -> None:
+        self._hints = tuple(dict.fromkeys(hint for kind in MARKUP for hint in kind.hints))
+        self._finder = _core.HintFinder(self._hints)
+
+    def find(
+        self, column: _core.Column, limit: int
+    ) -> tuple[list[tuple[int, list[Markup]]], list[int], list[int]]:
+        """Return three lists of rows, each in order.
+
+        The first has at most `limit` rows for each hint, with the kinds of markup that they may
+        hold. The second has those with an empty text, and the third those with a text that may
+        lack letters and numbers.
+        """
+        by_hint, empty, wordless = self._finder.find(column, limit)
+        hints: dict[int, set[str]] = {}
+        for hint, rows in zip(self._hints, by_hint, strict=True):
+            for row in rows:
+                hints.setdefault(row, set()).add(hint)
+        by_row = [
+            (row, [kind for kind in MARKUP if not hints[row].isdisjoint(kind.hints)])
+            for row in sorted(hints)
+        ]
+        return by_row, empty, wordless
