@@ -60,6 +60,9 @@ MARKED_UP = [
     ("subwords", "The Ġend Ġof Ġit Ġall", "The end of it all"),
     ("subwords", "TheĠcafé", "The café"),
     ("subwords", "ä½łå¥½ãĢĤ", "你好。"),
+    ("subwords", "ä½ ł å¥ ½ ï ¼ Į", "你好，"),
+    ("subwords", "Ð ŀ Ð½ ĠÐ ¿ Ð¾", "Он по"),
+    ("subwords", "म ##र ##ा", "मरा"),
     ("html", "<p>One <b>t</b>wo.</p><p>Three<br>four</p>", "One two.\nThree\nfour"),
     ("html", "<style>p {}</style><td>a</td><td>b</td><!-- c -->", "a  b"),
     (

@@ -125,10 +125,9 @@ def _remove_word_ends(text: str) -> str:
 
 
 # Ġ and Ċ are also Maltese capitals, but Maltese never has them in these places.
-_BYTE_LEVEL = (
-    r"[a-z0-9.,:;!?)ĠĊ][ĠĊ]|Ġ(?:[cfhjkpqstvxyz0-9]|[A-Z][a-z]|[Â-ô][¡-¿Ģ-Ń])"
-    r"|(?:[à-ï][¡-¿Ģ-Ń]{2}){2}"
-)
+_NOT_MALTESE = r"[a-z0-9.,:;!?)#%*\]ĠĊ][ĠĊ]|Ġ(?:[cfhjkpqstvxyz0-9#$(\"\[]|[A-Z][a-z])"
+# This is one character of UTF-8, with each byte spelt as GPT-2 spells it.
+_MULTIBYTE = "(?:[Â-ß]|[à-ï][¡-¿Ģ-Ń]|[ð-ô][¡-¿Ģ-Ń]{2})[¡-¿Ģ-Ń]"
 
 
 @cache
@@ -147,10 +146,13 @@ def _decode_byte_level(run: re.Match[str]) -> str:
 
 
 def _remove_byte_level(text: str) -> str:
-    is_in_pieces = text.count("Ġ") > 1 and 2 * text.count(" Ġ") > text.count(" ")
-    if not is_in_pieces and not re.search(_BYTE_LEVEL, text):
+    if not (
+        re.search(_NOT_MALTESE, text)
+        or (text.count("Ġ") > 1 and 2 * text.count(" Ġ") > text.count(" "))
+        or re.search(f"(?:Ġ|{_MULTIBYTE}){_MULTIBYTE}", text.replace(" ", ""))
+    ):
         return text
-    if " Ġ" in text or text.startswith("Ġ") or not ("Ġ" in text or "Ċ" in text):
+    if re.search("^Ġ| [ĠĊ]", text) or not re.search("[ĠĊ]", text):  # The spaces separate pieces.
         text = text.replace(" ", "")
     return re.sub("[¡-Ń]+", _decode_byte_level, text).strip(" ")
 
@@ -267,11 +269,15 @@ MARKUP = (
         ("##",),
         # Gigaword writes each digit as #, so "##th" and "##km" are no evidence.
         r"(?<=\w )##(?!(?:st|nd|rd|th|[ckm]?[mg]|[ap]m|[bm]n|ft|[bkps])\b)(?=[^\W\d_A-Z])",
-        _replacer(r" ##(?<=\S ##)(?=\w)", ""),
+        _replacer(r" ##(?<=\S ##)(?=\w|[^\s\0-\x7f])", ""),
     ),
     Markup("subwords", "a SentencePiece mark", ("▁",), r"▁(?=\w)", _remove_sentencepiece),
     Markup(
-        "subwords", "a byte-level mark", ("Ġ", "Ċ", "ãĢ", "ï¼"), "[ĠĊ]|ãĢ|ï¼", _remove_byte_level
+        "subwords",
+        "a byte-level mark",
+        ("Ġ", "Ċ", "ãĢ", "ï¼", "ï ¼"),
+        "[ĠĊ]|ãĢ|ï ?¼",
+        _remove_byte_level,
     ),
     Markup(
         "html",
