@@ -2,6 +2,7 @@ from rouge_fast._bindings.arrow import *  # noqa: F403
 from rouge_fast._bindings.column import *  # noqa: F403
 from rouge_fast._bindings.compat import *  # noqa: F403
 from rouge_fast._bindings.explain import *  # noqa: F403
+from rouge_fast._bindings.hints import *  # noqa: F403
 from rouge_fast._bindings.lines import *  # noqa: F403
 from rouge_fast._bindings.matrix import *  # noqa: F403
 from rouge_fast._bindings.plan import *  # noqa: F403

@@ -35,6 +35,7 @@ SIMD = choose_simd()
 include "_bindings/workspace.pxi"
 include "_bindings/tokens.pxi"
 include "_bindings/column.pxi"
+include "_bindings/hints.pxi"
 include "_bindings/plan.pxi"
 include "_bindings/explain.pxi"
 include "_bindings/arrow.pxi"
