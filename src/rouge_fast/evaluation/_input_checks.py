@@ -59,7 +59,8 @@ class InputChecks:
         options = {*self._edits.clean, *(kind.option for kind in self._markup)}
         clean = spell_option("clean", [option for option in CLEANERS if option in options])
         warned = set()
-        for kind, (example, place) in self._markup.items():
+        for kind in filter(self._markup.__contains__, MARKUP):
+            example, place = self._markup[kind]
             if kind.option is None:
                 [marker] = kind.hints
                 fix = spell_option("sentence_marker", marker)
@@ -74,7 +75,7 @@ class InputChecks:
         for problem, place in self._others.items():
             warn(problem, **place)
         after_cleaning = " after cleaning" * bool(self._edits.clean)
-        for (side, what), (count, first) in self._unmatchable.items():
+        for (side, what), (count, first) in sorted(self._unmatchable.items(), reverse=True):
             noun = what.format("reference" if side == _REFERENCES else "prediction")
             warn(
                 f"{noun} matches nothing, and{after_cleaning} there is one in {count:,} of "
@@ -96,7 +97,8 @@ class InputChecks:
         for text in texts:
             for kind in kinds:
                 if kind.option not in self._edits.clean and (example := kind.find(text)):
-                    if kind not in self._markup:
+                    known = self._markup.get(kind)
+                    if not known or chunk.start + row < known[1]["row"]:
                         self._markup[kind] = example, _place(chunk, side, row)
                     if kind.option:  # A later kind must not be found inside this one.
                         text = kind.remove(text)
