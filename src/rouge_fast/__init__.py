@@ -19,15 +19,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rouge_fast import dialects, distributed, evaluation, rewards, stats
     from rouge_fast import io as io
+    from rouge_fast._contamination import Contamination, Leak, LeakedShare, find_contamination
     from rouge_fast._explain.result import Explanation, Overlap
     from rouge_fast._search import Deduplication, Index, Match, deduplicate
 
 # `io` is left out, because `import *` would hide Python's own.
 __all__ = [
+    "Contamination",
     "Deduplication",
     "Explanation",
     "Index",
     "InputError",
+    "Leak",
+    "LeakedShare",
     "Match",
     "Overlap",
     "RougeWarning",
@@ -40,6 +44,7 @@ __all__ = [
     "dialects",
     "distributed",
     "evaluation",
+    "find_contamination",
     "rewards",
     "score",
     "stats",
@@ -50,6 +55,9 @@ _LAZY_MODULES = ("compat", "dialects", "distributed", "evaluation", "io", "rewar
 _LAZY_NAMES = {
     **dict.fromkeys(("Explanation", "Overlap"), "_explain.result"),
     **dict.fromkeys(("Deduplication", "Index", "Match", "deduplicate"), "_search"),
+    **dict.fromkeys(
+        ("Contamination", "Leak", "LeakedShare", "find_contamination"), "_contamination"
+    ),
 }
 
 if not TYPE_CHECKING:

@@ -108,7 +108,6 @@ def test_an_empty_text_counts_as_zero_where_the_original_raises(run):
         ("--dialect rouge-score --tokenizer char", "--tokenizer"),
         ("--dialect rouge-score --metrics rougeW", "rouge1 to rouge9"),
         ("--dialect rouge --stemmer porter", "--stemmer can only be none"),
-        ("--dialect rouge", "pairs.jsonl, line 1: rouge takes one reference"),
         ("--dialect rouge-metric --confidence", "its F is not a mean"),
         ("--dialect rouge-metric --confidence --per-item -", "its F is not a mean"),
         ("--dialect rouge155 --confidence --seed 1", "leave out --seed"),

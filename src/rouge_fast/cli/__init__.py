@@ -19,6 +19,7 @@ _COMMANDS = {
     "dialects": "score the same texts under the rules of other ROUGE scorers",
     "dedup": "drop texts that nearly repeat earlier ones",
     "run": "run a program with its ROUGE packages replaced by rouge-fast",
+    "switch": "turn that replacement on or off for this whole environment",
     "rouge155": "stand in for ROUGE-1.5.5.pl, with its arguments and output",
 }
 
@@ -81,7 +82,7 @@ def _dispatch(arguments: list[str]) -> int:
         print(f"rouge-fast {__version__}")
         return 0
     if name in (None, "help", "-h", "--help"):
-        commands = "\n".join(f"  {command:<10}{what}" for command, what in _COMMANDS.items())
+        commands = "\n".join(f"  {command:<15}{what}" for command, what in _COMMANDS.items())
         print(_HELP.format(commands=commands), file=sys.stdout if name else sys.stderr)
         return 0 if name else 2
     raise InputError(f"unknown command {name!r}; start with one of {', '.join(_COMMANDS)}")

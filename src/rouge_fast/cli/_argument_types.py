@@ -21,10 +21,24 @@ def whole_number(least: int, most: int = 2**63 - 1) -> Callable[[str], int]:
 
 def level(text: str) -> float:
     """Convert a confidence level."""
-    try:
-        number = float(text)
-    except ValueError:
-        number = math.nan
-    if not 0 < number < 1:
+    if not 0 < (number := _number(text)) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a level between 0 and 1, such as 0.95")
     return number
+
+
+def points(text: str) -> float:
+    if not 0 <= (number := _number(text.strip().removesuffix("%"))) <= 100:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of points from 0 to 100")
+    return number
+
+
+def names(text: str) -> list[str]:
+    """Split a list of names that have commas or spaces between them."""
+    return text.replace(",", " ").split()
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan

@@ -4,16 +4,19 @@ import argparse
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import Any
 
 from rouge_fast._results import Scores
+from rouge_fast._utils.errors import InputError, counted
 from rouge_fast.cli._argument_types import level, whole_number
-from rouge_fast.cli._input_options import add_input_arguments
+from rouge_fast.cli._input_options import add_input_arguments, open_pairs
 from rouge_fast.cli._options import add_scorer_options, option_paths, scorer_keywords
+from rouge_fast.cli._printing import add_measure_option
 from rouge_fast.cli._progress import Progress
 from rouge_fast.dialects._base import BatchScorer, columns_of
 from rouge_fast.dialects._registry import OWN, dialect_class, get, names
 from rouge_fast.evaluation._resampling import DEFAULT_LEVEL, Resampling
-from rouge_fast.evaluation._scoring import Evaluation
+from rouge_fast.evaluation._scoring import Evaluation, OnChunk
 from rouge_fast.io._pairs import Chunk, PairReader
 
 
@@ -35,10 +38,21 @@ def add_evaluation_options(parser: argparse.ArgumentParser, *, tests: bool) -> N
         "--exceptions",
         choices=("full", "empty"),
         metavar="TABLE",
-        help="for rouge155: its stemmer's table of irregular forms, full (default) or empty as in "
-        "some installations",
+        help=(
+            "for rouge155: its stemmer's table of irregular forms, full (default) or empty as in "
+            "some installations"
+        ),
     )
-    add = parser.add_argument_group("statistics").add_argument
+    add(
+        "--weight-factor",
+        type=float,
+        metavar="W",
+        help="for py-rouge: the weight of ROUGE-W, which changes its ROUGE-L too",
+    )
+    group = parser.add_argument_group("statistics")
+    add_measure_option(group)
+    add = group.add_argument
+    add("--group-by", metavar="FIELD", help="also show the items by this field, such as language")
     add(
         "--confidence",
         type=level,
@@ -46,9 +60,11 @@ def add_evaluation_options(parser: argparse.ArgumentParser, *, tests: bool) -> N
         const=DEFAULT_LEVEL,
         default=DEFAULT_LEVEL if tests else None,
         metavar="LEVEL",
-        help="the level of the intervals (default: 0.95)"
-        if tests
-        else "add bootstrap intervals at this level (0.95 if left out)",
+        help=(
+            "the level of the intervals (default: 0.95)"
+            if tests
+            else "add bootstrap intervals at this level (0.95 if left out)"
+        ),
     )
     add(
         "--resamples",
@@ -59,6 +75,13 @@ def add_evaluation_options(parser: argparse.ArgumentParser, *, tests: bool) -> N
     add("--seed", type=whole_number(0, 2**64 - 1), default=0, metavar="N", help="(default: 0)")
     parser.set_defaults(method="permutation")
     if tests:
+        add(
+            "--name",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="of a system in the table; give one for each, in order",
+        )
         add(
             "--method",
             choices=("permutation", "bootstrap"),
@@ -89,7 +112,19 @@ def resampling_of(arguments: argparse.Namespace) -> Resampling:
     return Resampling(*(getattr(arguments, name) for name in Resampling._fields))
 
 
-def score_input(evaluation: Evaluation, reader: PairReader, arguments: argparse.Namespace) -> None:
+def open_input(arguments: argparse.Namespace, **keywords: Any) -> PairReader:
+    if getattr(arguments, "keep_fields", None) and arguments.per_item is None:
+        raise InputError("--keep-fields copies fields to the file of items; add --per-item FILE")
+    fields = (getattr(arguments, name, None) for name in ("group_by", "system_field"))
+    return open_pairs(arguments)
+
+
+def score_input(
+    evaluation: Evaluation,
+    reader: PairReader,
+    arguments: argparse.Namespace,
+    on_chunk: OnChunk | None = None,
+) -> None:
     """Score every system, and write --per-item if it was given."""
     with ExitStack() as stack:
         per_item = None
@@ -97,12 +132,22 @@ def score_input(evaluation: Evaluation, reader: PairReader, arguments: argparse.
             from rouge_fast.cli._per_item import per_item_file
 
             inputs = [*reader.paths, *option_paths(arguments)]
-            per_item = stack.enter_context(
-                per_item_file(arguments.per_item, reader.systems, inputs)
-            )
+            names = evaluation.names[: len(reader.systems)]
+            per_item = stack.enter_context(per_item_file(arguments.per_item, names, inputs))
 
         def write(chunk: Chunk, results: list[Scores]) -> None:
             if per_item:
                 per_item.write(chunk, list(map(columns_of, results)))
+            if on_chunk:
+                on_chunk(chunk, results)
 
-        evaluation.read(reader, write, Progress)
+        evaluation.read(reader, write, Progress, arguments.group_by)
+
+
+def system_names(found: list[str], given: list[str]) -> list[str]:
+    if given and len(given) != len(found):
+        raise InputError(
+            f"--name was given {counted(len(given), 'time')}, but the systems are"
+            f" {', '.join(found)}; give each a name, in that order"
+        )
+    return given or found

@@ -1,10 +1,12 @@
 """The flags that choose how texts are scored."""
 
 import argparse
+import os
 from contextlib import closing
 from typing import Any
 
-from rouge_fast.cli._argument_types import whole_number
+from rouge_fast._engine.text.rules import STOP_LISTS
+from rouge_fast.cli._argument_types import names, whole_number
 from rouge_fast.io._options import ReadOptions
 from rouge_fast.io._text_file import TextFile
 
@@ -18,6 +20,11 @@ _KEYWORDS = (
     "multi_reference",
     "beta",
     "max_tokens",
+    "clean",
+    "language",
+    "limit_words",
+    "limit_bytes",
+    "weight_factor",
     "eos",
     "exceptions",
 )
@@ -29,7 +36,7 @@ def add_scorer_options(parser: argparse.ArgumentParser, *, pairs: bool = True) -
     if pairs:
         group.add_argument(
             "--metrics",
-            type=lambda names: names.replace(",", " ").split(),
+            type=names,
             action="extend",
             metavar="LIST",
             help="with commas between them, such as rouge3,rougeW,rougeSU4 "
@@ -38,18 +45,42 @@ def add_scorer_options(parser: argparse.ArgumentParser, *, pairs: bool = True) -
     for name, metavar, what in (
         ("--tokenizer", "NAME", "unicode (default), ascii, char, whitespace, jieba, rjieba or icu"),
         ("--stemmer", "NAME", "porter, or a Snowball language such as german (default: none)"),
-        ("--stopwords", "FILE", "words to leave out, with white space between them"),
-        ("--sentences", "NAME", "for rougeLsum: newline (default), punctuation or sentencex"),
+        ("--stopwords", "FILE", "words to leave out, or smart for the Perl script's list"),
+        (
+            "--sentences",
+            "NAME",
+            "for rougeLsum: newline (default), punctuation, punkt, sentencex or none",
+        ),
+        (
+            "--language",
+            "CODE",
+            "apply the rules of tr, az, ar, fa or he; other codes change nothing",
+        ),
     ):
         group.add_argument(name, metavar=metavar, help=what)
     if pairs:
         group.add_argument(
             "--multi-reference",
             metavar="RULE",
-            help="how several references combine: best (default), pooled or jackknife",
+            help="how several references combine: best (default), pooled, mean or jackknife",
         )
+        for unit in "words", "bytes":
+            what = f"cut each prediction after this many {unit}; 0 is no limit"
+            group.add_argument(f"--limit-{unit}", type=whole_number(0), metavar="N", help=what)
     group.add_argument(
         "--beta", type=float, help="the weight of recall in F (default: 1); inf makes F the recall"
+    )
+    add_text_options(group)
+
+
+def add_text_options(group: "argparse._ActionsContainer") -> None:
+    """Add the flags that every dialect takes."""
+    group.add_argument(
+        "--clean",
+        type=names,
+        action="extend",
+        metavar="LIST",
+        help="remove markup first: any of reasoning, special-tokens, subwords and html",
     )
     group.add_argument(
         "--max-tokens",
@@ -57,10 +88,6 @@ def add_scorer_options(parser: argparse.ArgumentParser, *, pairs: bool = True) -
         metavar="N",
         help="refuse a text with more tokens (default: 1,000,000)",
     )
-    add_workers_option(group)
-
-
-def add_workers_option(group: "argparse._ActionsContainer") -> None:
     group.add_argument(
         "--workers",
         type=_workers,
@@ -76,7 +103,7 @@ def scorer_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     keywords = {name: value for name, value in values.items() if value is not None}
     if keywords.get("stemmer") == "none":
         keywords["stemmer"] = None
-    if "stopwords" in keywords:
+    if option_paths(arguments):
         options = ReadOptions(encoding=getattr(arguments, "encoding", None))
         with closing(TextFile(keywords["stopwords"], options)) as file:
             keywords["stopwords"] = [word for line in file.lines() for word in line.split()]
@@ -85,7 +112,8 @@ def scorer_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def option_paths(arguments: argparse.Namespace) -> list[str]:
     """List the files that these options read, which no output may replace."""
-    return [arguments.stopwords] if arguments.stopwords else []
+    path = getattr(arguments, "stopwords", None)
+    return [] if path is None or (path in STOP_LISTS and not os.path.isfile(path)) else [path]
 
 
 def _workers(text: str) -> int:

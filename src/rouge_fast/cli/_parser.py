@@ -1,9 +1,21 @@
 """The parser of a subcommand's arguments."""
 
 import argparse
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from rouge_fast._utils.errors import InputError
+from rouge_fast._utils.errors import InputError, warn
+
+
+class _StoreOnce(argparse.Action):
+    """Keeps a flag's last value, as argparse does, but warns if that drops another."""
+
+    def __call__(
+        self, parser: object, namespace: Any, values: Any, flag: str | None = None
+    ) -> None:
+        given = vars(namespace).setdefault("_given", {})
+        if flag and given.setdefault(self.dest, values) != values:
+            warn(f"{flag} was given more than once, but takes one value; {values} was used")
+        setattr(namespace, self.dest, values)
 
 
 class Parser(argparse.ArgumentParser):
@@ -18,6 +30,7 @@ class Parser(argparse.ArgumentParser):
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,  # Otherwise a new flag could break somebody's script.
         )
+        self.register("action", None, _StoreOnce)
 
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: --"):

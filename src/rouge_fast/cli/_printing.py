@@ -5,7 +5,18 @@ import os
 import sys
 from collections.abc import Mapping
 
+from rouge_fast._results import Score
 from rouge_fast.evaluation import _tables
+
+
+def add_measure_option(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument(
+        "--measure",
+        choices=Score._fields,
+        default="fmeasure",
+        metavar="NAME",
+        help="what tables, tests and gates show: fmeasure (default), recall or precision",
+    )
 
 
 def add_output_options(parser: argparse.ArgumentParser, *, per_item: bool) -> None:
@@ -29,6 +40,14 @@ def add_output_options(parser: argparse.ArgumentParser, *, per_item: bool) -> No
             "--per-item",
             metavar="FILE",
             help="also write each item's scores and texts, as .jsonl, .csv or .tsv",
+        )
+        group.add_argument(
+            "--keep-fields",
+            type=lambda text: [name.strip() for name in text.split(",")],
+            action="extend",
+            default=[],
+            metavar="LIST",
+            help="copy these fields of the input to --per-item",
         )
 
 

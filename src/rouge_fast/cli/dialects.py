@@ -1,48 +1,100 @@
 """`rouge-fast dialects`: the same texts under every scorer's rules."""
 
 import argparse
+import re
 import shutil
+import sys
 import textwrap
 from collections.abc import Iterator
 from typing import Any
 
 from rouge_fast._metrics import DEFAULT_METRICS
 from rouge_fast._utils.errors import InputError, counted
+from rouge_fast.cli._argument_types import points
 from rouge_fast.cli._input_options import add_input_arguments, open_pairs
-from rouge_fast.cli._options import add_workers_option
+from rouge_fast.cli._options import add_text_options, scorer_keywords
 from rouge_fast.cli._parser import Parser
-from rouge_fast.cli._printing import add_output_options, print_result
+from rouge_fast.cli._printing import add_measure_option, add_output_options, print_result
 from rouge_fast.cli._progress import Progress
-from rouge_fast.evaluation._all_dialects import score_by_each_dialect
+from rouge_fast.evaluation._all_dialects import read_checked, score_by_each_dialect
 from rouge_fast.evaluation._tables import Table, percent
 
 _DESCRIPTION = """\
 Score the same texts as each well-known scorer would, to find which one made a published number.
-'rouge-fast score --dialect NAME' then gives that scorer's result in full."""
+'rouge-fast score --dialect NAME' then gives that scorer's result in full. With --match, search
+their options too for the settings that give a paper's figures."""
 _EXAMPLES = """\
   rouge-fast dialects -p predictions.txt -r references.txt
-  rouge-fast dialects pairs.jsonl --json"""
+  rouge-fast dialects pairs.jsonl --match 44.16,21.28,40.90"""
 
 
 def main(argv: list[str] | None = None) -> int:
     parser = Parser("dialects", description=_DESCRIPTION, examples=_EXAMPLES)
     add_input_arguments(parser)
-    add_workers_option(parser)
+    group = parser.add_argument_group("scoring")
+    group.add_argument(
+        "--match",
+        type=_figures,
+        metavar="LIST",
+        help="a paper's ROUGE-1, 2 and L, or named figures such as rouge2=21.28,rougeSU4=12.5",
+    )
+    add_measure_option(group)
+    add_text_options(group)
     add_output_options(parser, per_item=False)
+    argv = sys.argv[1:] if argv is None else argv
     arguments = parser.parse_intermixed_args(argv)
+    fixed = scorer_keywords(arguments)
     with open_pairs(arguments) as reader:
         if len(reader.systems) > 1:
             raise InputError(f"dialects takes one system, but got {', '.join(reader.systems)}")
-        count, results = score_by_each_dialect(reader, arguments.workers, Progress)
-    document = {"signature": results[0]["signature"], "count": count, "dialects": results}
-    print_result(arguments, _table(results, count, arguments), document)
+        chunk = read_checked(reader, fixed)
+    if arguments.match:
+        from rouge_fast.evaluation._matches import search_and_describe
+
+        found = search_and_describe(
+            chunk, arguments.match, fixed, _score_command(argv), arguments.workers, Progress
+        )
+        print_result(arguments, *found)
+        return 0
+    results = score_by_each_dialect(chunk, reader, fixed, arguments.workers, Progress)
+    document = {"signature": results[0]["signature"], "count": chunk.size, "dialects": results}
+    print_result(arguments, _table(results, chunk.size, arguments), document)
     return 0
+
+
+def _figures(text: str) -> dict[str, float]:
+    entries = re.split(r"\s*[,/;&|]\s*|\s+", re.sub(r"\s*[=:]\s*", "=", text.strip()))
+    named = [entry.rpartition("=") for entry in entries]
+    if not any(name for name, _, _ in named) and len(entries) in (3, 4):
+        named = [(m, "=", entry) for m, entry in zip(DEFAULT_METRICS, entries, strict=False)]
+    if len({name for name, _, _ in named} - {""}) < len(entries):
+        raise argparse.ArgumentTypeError(
+            "give ROUGE-1, 2 and L as in 44.16,21.28,40.90, or name each figure once as in"
+            " rouge2=21.28"
+        )
+    return {name: points(value) for name, _, value in named}
+
+
+def _score_command(argv: list[str]) -> list[str]:
+    """Return the command that scores the same input, without the flags that a match sets."""
+    words = iter(argv)
+    command = ["rouge-fast", "score"]
+    for word in words:
+        flag, has_value, _ = word.partition("=")
+        if flag not in ("--match", "--format", "--measure", "--clean", "--max-tokens"):
+            command += [word] * (word != "--json")
+        elif not has_value:
+            next(words)
+    return command
 
 
 def _table(results: list[dict[str, Any]], count: int, arguments: argparse.Namespace) -> Table:
     rows = [
         [result["dialect"], "yes" if result["stemmed"] else "no"]
-        + [percent(result["scores"].get(metric, {}).get("fmeasure")) for metric in DEFAULT_METRICS]
+        + [
+            percent(result["scores"].get(metric, {}).get(arguments.measure))
+            for metric in DEFAULT_METRICS
+        ]
         for result in results
     ]
     reasons = {}
@@ -54,7 +106,10 @@ def _table(results: list[dict[str, Any]], count: int, arguments: argparse.Namesp
     else:
         explained = [f"{name}: {reason}" for name, reason in reasons.items()]
     notes = [
-        f"F for {counted(count, 'pair')}, each under the name that its scorer gives it",
+        (
+            f"{arguments.measure.replace('fmeasure', 'F')} for {counted(count, 'pair')}, each under"
+            " the name that its scorer gives it"
+        ),
         *explained,
         f"signature: {results[0]['signature']}",
     ]

@@ -8,11 +8,12 @@ from rouge_fast._utils.errors import InputError
 from rouge_fast.cli._evaluating import (
     add_evaluation_options,
     build_scorer,
+    open_input,
     parse_arguments,
     resampling_of,
     score_input,
 )
-from rouge_fast.cli._input_options import open_pairs
+from rouge_fast.cli._gates import check_minimums, fail_under, minimums
 from rouge_fast.cli._parser import Parser
 from rouge_fast.cli._printing import add_output_options, print_result
 from rouge_fast.cli._progress import Progress
@@ -32,23 +33,35 @@ def main(argv: list[str] | None = None) -> int:
     )
     add_evaluation_options(parser, tests=False)
     add_output_options(parser, per_item=True)
+    parser.add_argument_group("gate").add_argument(
+        "--fail-under",
+        type=minimums,
+        action="extend",
+        default=[],
+        metavar="LIST",
+        help="exit with 3 if a score is lower, as in rougeL=30,rouge1=40",
+    )
     arguments = parse_arguments(parser, sys.argv[1:] if argv is None else argv)
 
     scorer = build_scorer(arguments)
     _check_resampling(arguments, average_of(scorer))
-    with open_pairs(arguments) as reader:
+    check_minimums(arguments.fail_under, scorer.metrics)
+    with open_input(arguments) as reader:
         if len(reader.systems) > 1:
             raise InputError(
                 f"score takes one system, but got {', '.join(reader.systems)}; "
-                "put -p before predictions and -r before references, or use 'rouge-fast compare'"
+                "put -p before predictions and -r before references, or use 'rouge-fast compare'; "
+                "if they are shards of one file, give their folder, or the pattern in quotes"
             )
-        shown = Score._fields if arguments.format == "json" else ["fmeasure"]
+        shown = Score._fields if arguments.format == "json" else [arguments.measure]
         keep = shown if arguments.confidence else ()
-        evaluation = Evaluation(scorer, reader.systems, workers=arguments.workers, keep=keep)
+        evaluation = Evaluation(
+            scorer, reader.systems, measure=arguments.measure, workers=arguments.workers, keep=keep
+        )
         score_input(evaluation, reader, arguments)
     resampling = resampling_of(arguments) if arguments.confidence else None
     print_result(arguments, *summarize(evaluation, resampling, Progress))
-    return 0
+    return fail_under(evaluation, arguments.fail_under)
 
 
 def _check_resampling(arguments: argparse.Namespace, average: str) -> None:

@@ -1,6 +1,19 @@
 """Scorers that follow the rules of other ROUGE packages. None of those needs to be installed."""
 
+from typing import TYPE_CHECKING
+
 from rouge_fast.dialects._base import BatchScorer
 from rouge_fast.dialects._registry import get, names
 
-__all__ = ["BatchScorer", "get", "names"]
+__all__ = ["BatchScorer", "get", "match", "names"]
+
+if TYPE_CHECKING:
+    from rouge_fast.dialects._match import match
+else:
+
+    def __getattr__(name: str) -> object:
+        if name != "match":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from rouge_fast.dialects._match import match  # Every command would wait for this import.
+
+        return match

@@ -2,17 +2,21 @@
 
 import re
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from rouge_fast._engine import Column
 from rouge_fast._engine.inputs import as_rows
+from rouge_fast._engine.text.editing import TextEdits
+from rouge_fast._engine.text.rules import splitter
 from rouge_fast._metrics import parse_metrics
 from rouge_fast._results import Score, Scores
 from rouge_fast._scorer import DEFAULT_MAX_TOKENS, Scorer
 from rouge_fast._utils.errors import InputError, collected_warnings, spell_option
 from rouge_fast._version import __version__
+from rouge_fast.dialects._references import score_and_combine
 from rouge_fast.io._fields import as_list
 from rouge_fast.io._sources import Lines
 
@@ -61,6 +65,7 @@ class Option(NamedTuple):
     default: Any
     choices: tuple[Any, ...] = ()  # These are all its values, unless this is empty.
     signed: str = "changed"  # The signature names it "always", "never" or when it is "changed".
+    usual: tuple[Any, ...] | None = None  # `match` tries these values. By default, all choices.
 
 
 class Scored(NamedTuple):
@@ -71,10 +76,24 @@ class Scored(NamedTuple):
     intervals: Mapping[Key, tuple[float, float]] | None = None
 
 
+# `Dialect` applies these options itself, before and around `_score`. The usual limits are those of
+# DUC, TAC and CNN/DailyMail.
 COMMON_OPTIONS = {
     "stemmer": Option(None, (None,), signed="always"),
     "max_tokens": Option(DEFAULT_MAX_TOKENS, signed="never"),
+    "clean": Option(None),
+    "limit_words": Option(0, usual=(50, 100, 200, 250)),
+    "limit_bytes": Option(0, usual=(75, 275, 665)),
+    "multi_reference": Option("best", ("best", "mean", "first")),
 }
+# A dialect whose original has sentences declares this too. None leaves the texts as they are.
+SENTENCES = Option(
+    None,
+    (None, "newline", "none", "punctuation", "punkt", "sentencex"),
+    usual=("none", "punctuation", "punkt"),
+)
+# These keywords keep `similar_scorer` from editing texts that `score_items` has edited.
+UNEDITED = {"clean": None, "limit_words": None, "limit_bytes": None, "sentences": "newline"}
 
 
 class Dialect:
@@ -86,9 +105,13 @@ class Dialect:
     metric_pattern: ClassVar[str]
     metrics_in_words: ClassVar[str]
     options: ClassVar[Mapping[str, Option]] = COMMON_OPTIONS
-    several_references: ClassVar[bool] = True
+    # `_score` is given several references only under these values of `multi_reference`.
+    own_reference_rules: ClassVar[Sequence[str]] = ()
+    applies_limits: ClassVar[bool] = False  # If so, `_score` cuts the texts as its original does.
+    sentence_end: ClassVar[str] = "\n"
+    measures: ClassVar[Sequence[str]] = Score._fields
     # For any other average than the plain mean, `_score` needs all the items at once.
-    average: ClassVar[str] = "mean"
+    average = "mean"
     # These two describe the `Scorer` that is most like the dialect.
     tokenizer: ClassVar[str] = "whitespace"
     l_is_summary_level: ClassVar[bool] = True
@@ -111,22 +134,52 @@ class Dialect:
                     f"in the dialect {self.name}, {spell_option(name)} can only be {listed}",
                     option=name,
                 )
+        clean, words, size = (
+            self.settings.get(name) for name in ("clean", "limit_words", "limit_bytes")
+        )
+        self._edits = TextEdits(clean, limit_words=words, limit_bytes=size)
+        self.settings["clean"] = ",".join(self._edits.clean) or None
+        if self.applies_limits:
+            self._edits = TextEdits(clean)
+        sentences = self.settings.get("sentences")
+        self._splitter = None if sentences is None else splitter(sentences)
+        if self.settings["multi_reference"] not in (*self.own_reference_rules, "first"):
+            self.average = "mean"
+        self._given = options
         self.signature = "|".join(self._signature_parts())
-        self._checker = self.similar_scorer(["rouge1"])
+        self._checker = Scorer(
+            ["rouge1"], tokenizer=self.tokenizer, max_tokens=self.settings["max_tokens"]
+        )
 
     def _signature_parts(self) -> list[str]:
         parts = [f"rouge-fast:{__version__}", f"dialect:{self.name}"]
         parts.append(f"metrics:{','.join(self.metrics)}")
-        for name, (default, _, signed) in self.options.items():
+        for name, (default, _, signed, _) in self.options.items():
             if signed == "always" or (signed == "changed" and self.settings[name] != default):
-                parts.append(f"{name}:{_spell(self.settings[name])}")
+                value = (
+                    self._splitter.label
+                    if self._splitter and name == "sentences"
+                    else self.settings[name]
+                )
+                parts.append(f"{name}:{_spell(value)}")
         return parts
 
     def similar_scorer(self, metrics: Iterable[str], **options: Any) -> Scorer:
         """Return the `Scorer` whose rules are closest. It counts tokens and marks matches."""
         if self.l_is_summary_level:
             metrics = ["rougeLsum" if metric == "rougeL" else metric for metric in metrics]
-        own = {name: self.settings[name] for name in ("stemmer", "max_tokens")}
+        shared = (
+            "stemmer",
+            "stopwords",
+            "sentences",
+            "max_tokens",
+            "clean",
+            "limit_words",
+            "limit_bytes",
+        )
+        own = {name: self.settings[name] for name in shared if self.settings.get(name)}
+        if self.settings["multi_reference"] != "first":
+            own["multi_reference"] = self.settings["multi_reference"]
         return Scorer(metrics, **{"tokenizer": self.tokenizer, **own, **options})
 
     def score_batch(self, *, predictions: Any, references: Any, workers: int = 1) -> Scores:
@@ -154,20 +207,35 @@ class Dialect:
             )
         if not texts:
             return Scored(self._as_scores([[]] * 3 * len(self.metrics)))
-        if not self.several_references:
-            groups = tuple(self._only_reference(group, row) for row, group in enumerate(groups))
-        return self._score(texts, groups, workers)
+        if edit := self._edit(self._edits.prediction):
+            texts = tuple(map(edit, texts))
+        if edit := self._edit(self._edits.reference):
+            groups = tuple(edit(g) if isinstance(g, str) else list(map(edit, g)) for g in groups)
+        rule = self.settings["multi_reference"]
+        if rule in self.own_reference_rules:
+            return self._score(texts, groups, workers)
+        lists = list(map(as_list, groups))
+        if rule == "first" or max(map(len, lists)) == 1:
+            scored = self._score(texts, [group[0] for group in lists], workers)
+            return Scored(scored.items) if self.average == "mean" and rule != "first" else scored
+        repeated = [text for text, group in zip(texts, lists, strict=True) for _ in group]
 
-    def _only_reference(self, references: str | list[str], row: int) -> str:
-        first, *others = as_list(references)
-        if others:
-            raise InputError(
-                f"{self.name} takes one reference, not {len(others) + 1}; choose one, as in "
-                f"{spell_option('reference_field', 'references.0')}",
-                side="references",
-                row=row,
-            )
-        return first
+        def score() -> Scores:
+            return self._score(repeated, list(chain.from_iterable(lists)), workers).items
+
+        return Scored(score_and_combine(score, list(map(len, lists)), rule))
+
+    def _edit(self, first: Callable[[str], str] | None) -> Callable[[str], str] | None:
+        """Add the step that makes the dialect see only the chosen splitter's sentences."""
+        if self._splitter is None:
+            return first
+        split, end = self._splitter.cut, self.sentence_end
+
+        def edit(text: str) -> str:
+            sentences = split(first(text) if first else text)
+            return end.join([sentence.replace(end, " ") for sentence in sentences])
+
+        return edit
 
     def _score(self, predictions: Sequence[str], references: References, workers: int) -> Scored:
         raise NotImplementedError
@@ -180,6 +248,11 @@ class Dialect:
     def _as_own(self, scores: Scores) -> Scores:
         """Give the scores of `similar_scorer` this dialect's metric names and signature."""
         return Scores(self.metrics, (len(scores),), scores._data, self.signature)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from rouge_fast.dialects import get
+
+        return partial(get, **self._given), (self.name, self.metrics)
 
     def __repr__(self) -> str:
         return f"<Dialect {self.signature}>"

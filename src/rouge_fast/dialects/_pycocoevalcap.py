@@ -16,6 +16,8 @@ class Coco(Dialect):
     )
     default_metrics = ("rougeL",)
     metric_pattern = metrics_in_words = "rougeL"
+    own_reference_rules = ("best",)
+    measures = ("fmeasure",)
     l_is_summary_level = False
 
     def _score(self, predictions: Sequence[str], references: References, workers: int) -> Scored:

@@ -1,14 +1,25 @@
 """The list of dialects."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
 from rouge_fast._scorer import Scorer
 from rouge_fast._utils.errors import InputError, spell_option, unknown_name
-from rouge_fast.dialects._base import BatchScorer, Dialect
+from rouge_fast.dialects._base import COMMON_OPTIONS, BatchScorer, Dialect, Option
 
 OWN = "rouge-fast"
+# `Scorer` checks its own options. This only declares the values that `match` tries.
+_OWN_OPTIONS = {
+    "tokenizer": Option("unicode", ("whitespace", "char", "jieba")),
+    "stemmer": Option(None, (None, "porter")),
+    "stopwords": Option(None, ("smart",)),
+    "sentences": Option("newline", ("punctuation",)),
+    "limit_words": COMMON_OPTIONS["limit_words"],
+    "limit_bytes": COMMON_OPTIONS["limit_bytes"],
+    "multi_reference": Option("best", ("pooled", "jackknife", "mean")),
+}
 
 # Each module of this package is imported only when its dialect is used.
 _CLASSES = {
@@ -73,6 +84,16 @@ def get(name: str, metrics: Iterable[str] | None = None, **options: Any) -> Batc
     if name == OWN:
         return Scorer(**options) if metrics is None else Scorer(metrics, **options)
     return dialect_class(name)(metrics, **options)
+
+
+def options_of(name: str) -> Mapping[str, Option]:
+    return _OWN_OPTIONS if name == OWN else dialect_class(name).options
+
+
+def is_chinese(texts: Sequence[str]) -> bool:
+    """Return whether enough texts are Chinese for a dialect with a segmenter to be of interest."""
+    han = re.compile("[\u4e00-\u9fff]{2}")
+    return 10 * sum(bool(han.search(text)) for text in texts) > len(texts)
 
 
 def dialect_class(name: str) -> type[Dialect]:

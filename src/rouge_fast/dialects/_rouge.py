@@ -1,12 +1,12 @@
 """The package rouge, and its fork rouge-chinese."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from rouge_fast._engine.text.extras import jieba_segmenter
 from rouge_fast._utils.errors import warn
 from rouge_fast.compat import rouge, rouge_chinese
-from rouge_fast.dialects._base import Dialect, Scored
+from rouge_fast.dialects._base import COMMON_OPTIONS, SENTENCES, Dialect, Option, Scored
 
 
 class Rouge(Dialect):
@@ -17,7 +17,8 @@ class Rouge(Dialect):
     )
     metric_pattern = "rouge[1-5L]"
     metrics_in_words = "rouge1 to rouge5 and rougeL"
-    several_references = False
+    options: ClassVar[Mapping[str, Option]] = COMMON_OPTIONS | {"sentences": SENTENCES}
+    sentence_end = "."
     dropin: ClassVar[Any] = rouge.Rouge
 
     def _score(self, predictions: Sequence[str], references: Sequence[Any], workers: int) -> Scored:
@@ -43,6 +44,7 @@ class RougeChinese(Rouge):
         "As rouge, but its rougeL is over the whole texts and full stops stay with their words. "
         "It splits only at spaces, so Chinese must be segmented first."
     )
+    options = COMMON_OPTIONS
     dropin = rouge_chinese.Rouge
     l_is_summary_level = False
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from rouge_fast._results import Score
 from rouge_fast._utils.errors import InputError, spell_option
 from rouge_fast.compat.rouge155 import files2rouge
-from rouge_fast.dialects._base import COMMON_OPTIONS, Dialect, Option, References, Scored
+from rouge_fast.dialects._base import COMMON_OPTIONS, SENTENCES, Dialect, Option, References, Scored
 
 
 class Rouge155(Dialect):
@@ -24,7 +24,12 @@ class Rouge155(Dialect):
         "exceptions": Option("full", ("full", "empty"), "always"),
         "resamples": Option(1000, signed="always"),
         "confidence": Option(0.95, signed="never"),
+        "stopwords": Option(None, (None, "smart")),
+        "sentences": SENTENCES._replace(usual=SENTENCES.choices[1:-1]),
+        "multi_reference": Option("pooled", ("pooled", "best", "mean", "first")),
     }
+    own_reference_rules = ("pooled", "best")
+    applies_limits = True
     average = "bootstrap"
     tokenizer = "ascii"
 
@@ -33,17 +38,29 @@ class Rouge155(Dialect):
         if not self.settings["eos"]:
             problem = f"{spell_option('eos')} is empty; put it in quotes, as in '</t>'"
             raise InputError(problem, option="eos")
+        for pair in ("limit_words", "limit_bytes"), ("eos", "sentences"):
+            if all(options.get(name) for name in pair):
+                first, second = map(spell_option, pair)
+                raise InputError(f"{self.name} takes {first} or {second}, not both", option=pair[0])
 
     def _score(self, predictions: Sequence[str], references: References, workers: int) -> Scored:
         settings = self.settings
-        common = f"-c {100 * settings['confidence']:g} -r {settings['resamples']}"
+        optional = {
+            "-m": settings["stemmer"],
+            "-s": settings["stopwords"],
+            "-f B": settings["multi_reference"] == "best",
+            f"-l {settings['limit_words']}": settings["limit_words"],
+            f"-b {settings['limit_bytes']}": settings["limit_bytes"],
+        }
+        common = f"-c {100 * settings['confidence']:g} -r {settings['resamples']} "
+        common += " ".join(filter(optional.get, optional))
         blocks: dict[str, Any] = dict.fromkeys(self.metrics)
         for flags, metrics in self._runs().items():
             result = files2rouge(
                 predictions=predictions,
                 references=references,
-                options=f"{common} {flags}" + " -m" * bool(settings["stemmer"]),
-                eos=settings["eos"],
+                options=f"{common} {flags}",
+                eos="\0" if self._splitter else settings["eos"],  # No text ends a sentence so.
                 exceptions=settings["exceptions"],
                 workers=workers,
             )

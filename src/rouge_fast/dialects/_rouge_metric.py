@@ -1,9 +1,18 @@
 """PyRouge of the package rouge-metric."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from rouge_fast._results import Score
-from rouge_fast.dialects._base import Dialect, References, Scored
+from rouge_fast.dialects._base import (
+    COMMON_OPTIONS,
+    SENTENCES,
+    UNEDITED,
+    Dialect,
+    Option,
+    References,
+    Scored,
+)
 
 
 class RougeMetric(Dialect):
@@ -14,10 +23,15 @@ class RougeMetric(Dialect):
     )
     metric_pattern = "rouge([1-9]|L)"
     metrics_in_words = "rouge1 to rouge9 and rougeL"
+    options: ClassVar = COMMON_OPTIONS | {
+        "sentences": SENTENCES,
+        "multi_reference": Option("pooled", ("pooled", "best", "mean", "first")),
+    }
+    own_reference_rules = ("pooled",)
     average = "f-of-means"
 
     def _score(self, predictions: Sequence[str], references: References, workers: int) -> Scored:
-        scorer = self.similar_scorer(self.metrics, multi_reference="pooled")
+        scorer = self.similar_scorer(self.metrics, multi_reference="pooled", **UNEDITED)
         scores = scorer.score_batch(predictions=predictions, references=references, workers=workers)
         items = self._as_own(scores)
         corpus = {

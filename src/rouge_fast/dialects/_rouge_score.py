@@ -2,8 +2,17 @@
 
 from typing import Any, ClassVar
 
+from rouge_fast._scorer import Scorer
 from rouge_fast._utils.errors import RougeWarning, collected_warnings, warn
-from rouge_fast.dialects._base import COMMON_OPTIONS, Dialect, Option, Scored, score_items
+from rouge_fast.dialects._base import (
+    COMMON_OPTIONS,
+    SENTENCES,
+    UNEDITED,
+    Dialect,
+    Option,
+    Scored,
+    score_items,
+)
 
 
 class RougeScore(Dialect):
@@ -15,18 +24,32 @@ class RougeScore(Dialect):
     default_metrics = ("rouge1", "rouge2", "rougeL", "rougeLsum")
     metric_pattern = "rouge([1-9]|L|Lsum)"
     metrics_in_words = "rouge1 to rouge9, rougeL and rougeLsum"
-    options: ClassVar = COMMON_OPTIONS | {"stemmer": Option(None, (None, "porter"), "always")}
+    options: ClassVar = COMMON_OPTIONS | {
+        "stemmer": Option(None, (None, "porter"), "always"),
+        "stopwords": Option(None, (None, "smart")),
+        "sentences": SENTENCES,
+    }
+    own_reference_rules = ("best", "mean")
     tokenizer = "ascii"
     l_is_summary_level = False
 
     def score_items(self, predictions: Any, references: Any, workers: int) -> Scored:
+        if self._splitter or self.settings["multi_reference"] == "first":
+            return super().score_items(predictions, references, workers)
+        # The scorer checks and edits the texts itself, and reads files and arrays in place.
+        return self._score_by(self.similar_scorer(self.metrics), predictions, references, workers)
+
+    def _score(self, predictions: Any, references: Any, workers: int) -> Scored:
+        scorer = self.similar_scorer(self.metrics, **UNEDITED)
+        return self._score_by(scorer, predictions, references, workers)
+
+    def _score_by(self, scorer: Scorer, predictions: Any, references: Any, workers: int) -> Scored:
         with collected_warnings() as warnings:
-            scored = score_items(
-                self.similar_scorer(self.metrics), predictions, references, workers
-            )
+            scored = score_items(scorer, predictions, references, workers)
         for warning in warnings:
             if warning.option == "tokenizer":  # Its hint names an option that this dialect fixes.
                 problem = f"{self.name} dropped most letters of a text, so its scores mean little"
                 warning = RougeWarning(problem, side=warning.side, row=warning.row)
-            warn(warning)
+            if not (warning.option == "sentences" and self._splitter):
+                warn(warning)
         return Scored(self._as_own(scored.items))

@@ -1,14 +1,16 @@
 """Compares systems on the same items, as ``rouge-fast compare`` does."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from rouge_fast._engine.inputs import as_rows
 from rouge_fast._scorer import Scorer
+from rouge_fast._utils.errors import InputError, unknown_name
 from rouge_fast.dialects import BatchScorer
-from rouge_fast.evaluation._comparison import Comparison, compared
+from rouge_fast.evaluation._baselines import checked_baselines
+from rouge_fast.evaluation._comparison import LAYOUTS, Comparison, compared
 from rouge_fast.evaluation._resampling import Resampling
-from rouge_fast.evaluation._scoring import Evaluation
+from rouge_fast.evaluation._scoring import Evaluation, Items, as_labels
 
 __all__ = ["Comparison", "compare"]
 
@@ -19,6 +21,11 @@ def compare(
     references: Any,
     scorer: BatchScorer | None = None,
     seed: int = 0,
+    measure: str = "fmeasure",
+    layout: Literal["tests", "paper"] = "tests",
+    group_by: Any = None,
+    source: Any = None,
+    baseline: Iterable[str] | str = (),
     confidence: float = 0.95,
     resamples: int | None = None,
     method: Literal["permutation", "bootstrap"] = "permutation",
@@ -34,6 +41,18 @@ def compare(
         A text, or a list of texts, for each item.
     scorer
         A `Scorer` or a dialect. By default, ``Scorer()``.
+    measure
+        What the table shows and the tests use: ``"fmeasure"``, ``"recall"`` or ``"precision"``.
+    layout
+        ``"tests"`` has a row for each metric and system, with plain means, intervals and p-values.
+        ``"paper"`` has a row for each system, with the scorer's `score_corpus`, the mean length,
+        the best in bold and significant differences marked.
+    group_by
+        Each item's group, such as its language. The table then also shows each group.
+    source
+        Each item's source document, as a text or a list of sentences, for `baseline`.
+    baseline
+        More rows: ``"lead-3"`` (any number of sentences), ``"oracle"`` and ``"human"``.
     seed, confidence, method
         The same as in `rouge_fast.stats`.
     resamples
@@ -63,7 +82,25 @@ def compare(
     # These calls refuse a bad setting before the work begins.
     stats.confidence_interval([0], confidence=confidence, n_resamples=1, seed=seed)
     stats.paired_test([0], [0], method=method, n_resamples=1 if resamples is None else resamples)
+    if layout not in LAYOUTS:
+        raise unknown_name("layout", layout, LAYOUTS)
     names = list(map(str, systems))
+    rows = as_rows(references, "references")
+    rows = tuple(
+        row.tolist() if hasattr(row, "tolist") else list(row) if type(row) is tuple else row
+        for row in rows
+    )
+    if not rows:
+        raise InputError("there are no items to compare", side="references")
+
+    def column(values: Any, name: str) -> tuple[Any, ...]:
+        if isinstance(values, str):
+            raise TypeError(
+                f"{name} must hold a value for each item, such as pairs.columns[{values!r}]"
+            )
+        if len(found := as_rows(values, name)) != len(rows):
+            raise InputError(f"{name} has {len(found):,} items, but references has {len(rows):,}")
+        return found
 
     def locate(problem: Any, system: int) -> Any:
         if problem.side == "references":
@@ -71,6 +108,17 @@ def compare(
         row = "" if problem.row is None else f"[{problem.row}]"
         return problem._at(place=f"systems[{names[system]!r}]{row}")
 
-    evaluation = Evaluation(scorer or Scorer(), names, workers=workers, keep=["fmeasure"])
-    evaluation.add(list(systems.values()), as_rows(references, "references"), locate)
-    return compared(evaluation, resampling)
+    evaluation = Evaluation(
+        scorer or Scorer(),
+        names,
+        baselines=checked_baselines(baseline, has_sources=source is not None),
+        measure=measure,
+        workers=workers,
+        keep=[measure],
+        lengths=layout == "paper",
+    )
+    predictions = [column(texts, f"systems[{name!r}]") for name, texts in systems.items()]
+    groups = None if group_by is None else as_labels(column(group_by, "group_by"), "group_by")
+    sources = () if source is None else column(source, "source")
+    evaluation.add(Items(predictions, [rows] * len(names), locate, groups, sources))
+    return compared(evaluation, resampling, layout)

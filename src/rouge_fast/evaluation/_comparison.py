@@ -1,14 +1,23 @@
 """Systems' scores with their intervals, and their differences from the first system."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
-from rouge_fast._utils.errors import counted, spell_option, warn
+from rouge_fast._utils.errors import spell_option, warn
 from rouge_fast._utils.progress import Silent
-from rouge_fast.evaluation import _tables
+from rouge_fast.evaluation import _layouts, _tables
 from rouge_fast.evaluation._resampling import Resampling
-from rouge_fast.evaluation._scoring import Evaluation, as_json, average_of
-from rouge_fast.evaluation._tables import Table, interval, one_line, p_text, percent
+from rouge_fast.evaluation._scoring import (
+    Evaluation,
+    SystemScores,
+    as_json,
+    average_of,
+    mean_of_groups,
+)
+from rouge_fast.evaluation._tables import Table
 
+LAYOUTS = {"tests": _layouts.by_test, "paper": _layouts.as_in_paper}
 _FEWEST_FOR_BOOTSTRAP = 50
 
 
@@ -42,17 +51,25 @@ class Comparison:
 
         Its keys are ``system``, ``metric``, the three measures, and the bounds ``low`` and
         ``high``. ``difference``, ``difference_low``, ``difference_high``, ``p_value`` and
-        ``p_holm`` compare the system with the first one, for which they are None.
+        ``p_holm`` compare the system with the first one, for which they are None. With groups,
+        ``group`` is a group's name, ``"mean of groups"`` or ``"all items"``.
         """
         rows = []
-        for system in self._document["systems"]:
-            for metric, scores in system["scores"].items():
-                [bounds] = system["intervals"][metric].values()
-                test = system.get("against_baseline", {}).get(metric, {})
-                row = {"system": system["name"], "metric": metric, **scores, **bounds}
-                row["difference"] = test.get("difference")
-                row |= {f"difference_{name}": test.get(name) for name in bounds}
-                rows.append(row | {name: test.get(name) for name in ("p_value", "p_holm")})
+        for label, systems in _layouts.blocks(self._document):
+            for system in systems:
+                for metric, scores in system["scores"].items():
+                    bounds = (
+                        system.get("intervals", {})
+                        .get(metric, {})
+                        .get(self._document["measure"], {})
+                    )
+                    test = system.get("against_baseline", {}).get(metric, {})
+                    row = {"group": label[0]} if label else {}
+                    row |= {"system": system["name"], "metric": metric, **scores}
+                    row |= {name: bounds.get(name) for name in ("low", "high")}
+                    row["difference"] = test.get("difference")
+                    row |= {f"difference_{name}": test.get(name) for name in ("low", "high")}
+                    rows.append(row | {name: test.get(name) for name in ("p_value", "p_holm")})
         return rows
 
     def to_markdown(self) -> str:
@@ -71,54 +88,92 @@ class Comparison:
 
 
 def compared(
-    evaluation: Evaluation, resampling: Resampling, progress: type[Silent] = Silent
+    evaluation: Evaluation,
+    resampling: Resampling,
+    layout: str = "tests",
+    progress: type[Silent] = Silent,
 ) -> Comparison:
-    """Compare the systems of an evaluation that has kept each item's F."""
-    if average_of(evaluation.scorer) != "mean":
+    """Compare the systems of an evaluation that has kept each item's score in its measure."""
+    average, signature = average_of(evaluation.scorer), evaluation.signature
+    if layout == "paper":
+        signature += f"|average:{average}"
+    elif average != "mean":
+        signature += "|average:mean"
         warn(
-            "these are plain means of the items' scores; the dialect itself reports another average"
+            "these are plain means of the items' scores; the dialect itself reports another "
+            f"average, which {spell_option('layout', 'paper')} shows"
         )
-    document = {
-        "signature": evaluation.signature,
+    figures = SystemScores.corpus if layout == "paper" else SystemScores.means
+
+    def describe(systems: Sequence[SystemScores]) -> list[dict[str, Any]]:
+        described = [
+            {"name": name, "scores": as_json(figures(system)), "intervals": {}}
+            | ({"length": math.fsum(system.lengths) / system.count} if system.lengths else {})
+            for name, system in zip(evaluation.names, systems, strict=True)
+        ]
+        _add_statistics(described, systems, evaluation, resampling, progress)
+        return described
+
+    document: dict[str, Any] = {
+        "signature": signature,
         "count": evaluation.count,
         "baseline": evaluation.names[0],
+        "measure": evaluation.measure,
+        "average": average if layout == "paper" else "mean",
         "method": resampling.method,
         "confidence": resampling.confidence,
         "resamples": resampling.for_intervals,
         "test_resamples": resampling.for_tests,
         "seed": resampling.seed,
-        "systems": _systems(evaluation, resampling, progress),
+        "systems": describe(evaluation.systems),
     }
-    return Comparison(document, _table(document, resampling))
+    if groups := evaluation.groups:
+        document["groups"] = {
+            group: {
+                "count": systems[0].count,
+                "scores": {
+                    name: as_json(figures(s))
+                    for name, s in zip(evaluation.names, systems, strict=True)
+                },
+                "systems": describe(systems),
+            }
+            for group, systems in groups.items()
+        }
+        document["mean_of_groups"] = {
+            name: as_json(mean_of_groups([figures(systems[i]) for systems in groups.values()]))
+            for i, name in enumerate(evaluation.names)
+        }
+    return Comparison(document, LAYOUTS[layout](document, evaluation, resampling))
 
 
-def _systems(
-    evaluation: Evaluation, resampling: Resampling, progress: type[Silent]
-) -> list[dict[str, Any]]:
+def _add_statistics(
+    systems: list[dict[str, Any]],
+    scores: Sequence[SystemScores],
+    evaluation: Evaluation,
+    resampling: Resampling,
+    progress: type[Silent],
+) -> None:
+    """Give each system its intervals, and its tests against the first system."""
     import numpy as np
 
     from rouge_fast import stats
 
-    too_few = len(evaluation.names) > 1 and evaluation.count < _FEWEST_FOR_BOOTSTRAP
+    too_few = len(scores) > 1 and scores[0].count < _FEWEST_FOR_BOOTSTRAP
     if too_few and resampling.method == "bootstrap":
         hint = spell_option("method", "permutation")
         warn(f"with so few items the bootstrap's p-values are too small; use {hint}")
-    systems: list[dict[str, Any]] = [
-        {"name": name, "scores": as_json(system.means()), "intervals": {}}
-        for name, system in zip(evaluation.names, evaluation.systems, strict=True)
-    ]
     settings: dict[str, Any] = {
         "method": resampling.method,
         "n_resamples": resampling.for_tests,
         "seed": resampling.seed,
     }
     for metric in evaluation.scorer.metrics:
-        baseline, *others = (np.asarray(s.items[metric, "fmeasure"]) for s in evaluation.systems)
+        baseline, *others = (np.asarray(each.items[metric, evaluation.measure]) for each in scores)
         bounds = resampling.intervals(
             [baseline, *others, *(o - baseline for o in others)], progress
         )
         for system, (low, high) in zip(systems, bounds, strict=False):
-            system["intervals"][metric] = {"fmeasure": {"low": low, "high": high}}
+            system["intervals"][metric] = {evaluation.measure: {"low": low, "high": high}}
         tests = []
         with progress("Testing", "tests") as stage:
             for other in others:
@@ -135,37 +190,3 @@ def _systems(
                 "p_value": test.p_value,
                 "p_holm": p_holm,
             }
-    return systems
-
-
-def _table(document: dict[str, Any], resampling: Resampling) -> Table:
-    systems = document["systems"]
-    several = len(systems) > 2
-    heading = resampling.heading
-    header = ["metric", "system", "F", heading, "difference", heading, "p"] + ["p (Holm)"] * several
-    rows = []
-    for metric in systems[0]["scores"]:
-        for system in systems:
-            bounds = system["intervals"][metric]["fmeasure"]
-            row = [
-                metric,
-                system["name"],
-                percent(system["scores"][metric]["fmeasure"]),
-                interval((bounds["low"], bounds["high"])),
-            ]
-            if test := system.get("against_baseline", {}).get(metric):
-                row += [
-                    percent(test["difference"], "+"),
-                    interval((test["low"], test["high"]), "+"),
-                ]
-                row += [p_text(test["p_value"])] + [p_text(test["p_holm"])] * several
-            rows.append(row + [""] * (len(header) - len(row)))
-    baseline = one_line(document["baseline"])
-    notes = [
-        f"{counted(document['count'], 'item')}; differences are from {baseline}",
-        f"two-sided paired {resampling.method} test, {document['test_resamples']:,} resamples; "
-        f"bootstrap intervals, {document['resamples']:,} resamples; seed {resampling.seed}",
-        *[f"Holm's correction is for the {len(systems) - 1} tests of each metric"] * several,
-        f"signature: {document['signature']}",
-    ]
-    return Table(header, rows, notes, n_labels=2)

@@ -28,9 +28,9 @@ class View(NamedTuple):
     def is_difference(self) -> bool:
         return self.kind in _SIDES
 
-    def ranks(self, fmeasures: Sequence[Floats]) -> Floats:
+    def ranks(self, item_scores: Sequence[Floats]) -> Floats:
         """Return numbers that sort the list. An item that does not belong in it gets infinity."""
-        values = fmeasures[self.system] - (fmeasures[0] if self.is_difference else 0)
+        values = item_scores[self.system] - (item_scores[0] if self.is_difference else 0)
         ranks = values if self.kind in ("worst", "behind") else -values
         return np.where(ranks < -ROUNDING, ranks, np.inf) if self.is_difference else ranks
 
@@ -48,6 +48,7 @@ class ReportData:
         self.evaluation = evaluation
         self.metrics = evaluation.scorer.metrics
         self.systems = evaluation.names
+        self.heading = evaluation.heading()
         self.n_items = n_items
         everyone = range(len(self.systems))
         self.views = [
@@ -63,8 +64,11 @@ class ReportData:
     def count(self) -> int:
         return self.evaluation.count
 
-    def fmeasures(self, metric: str) -> list[Floats]:
-        return [np.asarray(each.items[metric, "fmeasure"]) for each in self.evaluation.systems]
+    def item_scores(self, metric: str) -> list[Floats]:
+        return [
+            np.asarray(each.items[metric, self.evaluation.measure])
+            for each in self.evaluation.systems
+        ]
 
     def lengths(self, system: int = -1) -> Floats:
         """Return each prediction's token count. With -1, return the references' mean counts."""
@@ -77,7 +81,7 @@ class ReportData:
 
     def add(self, chunk: Chunk, results: list[Scores]) -> None:
         for metric in self.metrics if self.n_items else ():
-            values = [scores[metric].fmeasure for scores in results]
+            values = [getattr(scores[metric], self.evaluation.measure) for scores in results]
             for view in self.views:
                 self._update(self._lists[metric, view], view.ranks(values), chunk)
 

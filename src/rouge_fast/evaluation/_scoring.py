@@ -1,12 +1,20 @@
 """Scores an input chunk by chunk, and keeps only what the result needs."""
 
+import json
+import math
 from array import array
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from rouge_fast._results import Score, Scores, Totals
 from rouge_fast._scorer import Scorer
-from rouge_fast._utils.errors import InputError, collected_warnings, warn
+from rouge_fast._utils.errors import (
+    InputError,
+    collected_warnings,
+    spell_option,
+    unknown_name,
+    warn,
+)
 from rouge_fast._utils.progress import Silent
 from rouge_fast.dialects._base import (
     BatchScorer,
@@ -18,8 +26,21 @@ from rouge_fast.dialects._base import (
     score_items,
     without_nan,
 )
+from rouge_fast.evaluation import _baselines
 from rouge_fast.evaluation._input_checks import InputChecks
 from rouge_fast.io._pairs import Chunk, PairReader, joined
+
+OnChunk = Callable[[Chunk, list[Scores]], None]
+
+
+class Items(NamedTuple):
+    """Consecutive items. `predictions` and `references` hold a column for each system."""
+
+    predictions: Sequence[Any]
+    references: Sequence[Any]
+    locate: Callable[[Any, int], Any]  # It adds the place to a system's error or warning.
+    groups: Sequence[str] | None = None
+    sources: Sequence[Any] = ()
 
 
 class SystemScores:
@@ -34,9 +55,10 @@ class SystemScores:
         self.own_corpus: dict[str, Score] | None = None
         self.own_intervals: Mapping[Key, tuple[float, float]] | None = None
 
-    def add(self, scored: Scored) -> None:
+    def add(self, scored: Scored, lengths: Iterable[float]) -> None:
         scores, self.own_corpus, self.own_intervals = scored
         self._totals.add(scores)
+        self.lengths.extend(lengths)
         for key, values in columns_of(scores).items():
             if key[1] in self._keep:
                 self.items.setdefault(key, array("d")).frombytes(values.cast("B"))
@@ -54,79 +76,158 @@ class SystemScores:
 
 
 class Evaluation:
-    """Scores several systems on the same items. With `lengths`, it also counts their tokens."""
+    """Scores several systems and baselines on the same items, as a whole and by group.
+
+    It keeps each item's scores for the measures in `keep`, and with `lengths` its token counts.
+    """
 
     def __init__(
         self,
         scorer: BatchScorer,
         names: Sequence[str],
         *,
+        baselines: Sequence[str] = (),
+        measure: str = "fmeasure",
         workers: int = 1,
         keep: Collection[str] = (),
         lengths: bool = False,
     ) -> None:
-        self.scorer = scorer
-        self.names = names
-        self.signature = scorer.signature
-        self.systems = [SystemScores(keep) for _ in names]
+        measures = scorer.measures if isinstance(scorer, Dialect) else Score._fields
+        if measure not in measures:
+            raise unknown_name("measure", measure, measures)
+        self.scorer, self.baselines, self.measure = scorer, baselines, measure
+        self.names = [*names, *baselines]
+        if len(set(self.names)) < len(self.names):
+            twice = next(name for name in self.names if self.names.count(name) > 1)
+            raise InputError(f"two systems have the name {twice!r}; rename one", option="name")
+        self.signature = scorer.signature + f"|measure:{measure}" * (measure != "fmeasure")
+        self.systems = [SystemScores(keep) for _ in self.names]
+        self.groups: dict[str, list[SystemScores]] = {}
         self.reference_lengths = array("d")  # Each item's mean over its references.
-        self._workers = workers
-        self._counts_lengths = lengths
+        self._keep, self._workers, self._counts_lengths = keep, workers, lengths
         self._warned: set[str] = set()
 
     @property
     def count(self) -> int:
         return self.systems[0].count
 
+    def heading(self, measure: str | None = None) -> str:
+        """Return the heading of a column that holds this measure, by default the chosen one."""
+        if (measure := measure or self.measure) != "fmeasure":
+            return measure
+        beta = self.scorer._options["beta"] if isinstance(self.scorer, Scorer) else 1
+        return {0: "precision", 1: "F", float("inf"): "recall"}.get(beta, f"F{beta:g}")
+
     def read(
         self,
         reader: PairReader,
-        on_chunk: Callable[[Chunk, list[Scores]], None] | None = None,
+        on_chunk: OnChunk | None = None,
         progress: type[Silent] = Silent,
+        group_by: str | None = None,
     ) -> None:
         """Score all the items. `on_chunk` is given each chunk with each system's scores."""
         self.signature += reader.signature
-        checks = InputChecks(self.names)
+        checks = InputChecks(reader.systems)
         with progress("Scoring") as stage:
             streams = average_of(self.scorer) == "mean"
             chunks: Iterable[Chunk] = reader if streams else [joined(reader)]
             for chunk in chunks:
-                scores = self.add(chunk.predictions, chunk.references, chunk.locate)
+                references = [chunk.references] * len(chunk.predictions)
+                groups = None if group_by is None else labels(chunk, group_by, "group_by")
+                scores = self.add(Items(chunk.predictions, references, chunk.locate, groups, ()))
                 checks.add(chunk)
                 if on_chunk:
-                    on_chunk(chunk, scores)
+                    on_chunk(chunk, scores[: len(reader.systems)])
                 stage.update(self.count, reader.fraction_read())
         checks.warn()
 
-    def add(
-        self, predictions: Sequence[Any], references: Any, locate: Callable[[Any, int], Any]
-    ) -> list[Scores]:
-        """Score each system's predictions. `locate` adds the place to an error or a warning."""
+    def add(self, items: Items) -> list[Scores]:
+        """Score the items for each system and baseline, and return those scores."""
         scorer, is_first = self.scorer, not self.count
         if self._counts_lengths and isinstance(scorer, Scorer):
             scorer = scorer._with_segment_cache()
+        rows_of_group: dict[str, list[int]] = {}
+        for row, group in enumerate(items.groups or ()):
+            rows_of_group.setdefault(group, []).append(row)
         results = []
-        for number, (system, texts) in enumerate(zip(self.systems, predictions, strict=True)):
+        for number, system in enumerate(self.systems):
+            given = number if number < len(items.predictions) else 0
+            references = items.references[given]
             try:
                 with collected_warnings() as warnings:
-                    scored = score_items(scorer, texts, references, self._workers)
+                    texts, scored = self._score(scorer, number, items, references)
             except InputError as error:
-                raise locate(error, number) from None
-            for warning in warnings:
+                raise items.locate(error, given) from None
+            for warning in warnings if given == number else ():
                 # The sentence warning judges a sample, so a later chunk may give it by chance.
                 if warning.problem not in self._warned and (
                     is_first or warning.option != "sentences"
                 ):
                     self._warned.add(warning.problem)
-                    warn(locate(warning, number))
-            system.add(scored)
+                    warn(items.locate(warning, number))
+            lengths = self._lengths(scorer, texts, "predictions")
+            system.add(scored, lengths)
             results.append(scored.items)
-        if self._counts_lengths:
-            count_tokens = similar_scorer(scorer)._token_counts
-            self.reference_lengths.extend(count_tokens(as_batch(references)))
-            for system, texts in zip(self.systems, predictions, strict=True):
-                system.lengths.extend(count_tokens(as_batch(texts)))
+            for group, rows in rows_of_group.items():
+                part = Scored(_take(scored.items, rows))
+                if scored.corpus:  # Such an average cannot be found from the items' scores.
+                    with collected_warnings():
+                        sides = ([side[row] for row in rows] for side in (texts, references))
+                        part = score_items(scorer, next(sides), next(sides), self._workers)
+                if group not in self.groups:
+                    self.groups[group] = [SystemScores(self._keep) for _ in self.names]
+                self.groups[group][number].add(part, [lengths[row] for row in rows if lengths])
+        self.reference_lengths.extend(self._lengths(scorer, items.references[0], "references"))
         return results
+
+    def _score(
+        self, scorer: BatchScorer, number: int, items: Items, references: Any
+    ) -> tuple[Any, Scored]:
+        """Return the texts and the scores of a system or a baseline."""
+        if number < len(items.predictions):
+            texts = items.predictions[number]
+        elif self.names[number] == _baselines.HUMAN:
+            return references, Scored(_baselines.human_scores(scorer, references, self._workers))
+        else:
+            texts = _baselines.extracts(
+                self.names[number], items.sources, references, similar_scorer(scorer)
+            )
+        return texts, score_items(scorer, texts, references, self._workers)
+
+    def _lengths(self, scorer: BatchScorer, texts: Any, side: str) -> list[float]:
+        return (
+            similar_scorer(scorer)._token_counts(as_batch(texts), side)
+            if self._counts_lengths
+            else []
+        )
+
+
+def _take(scores: Scores, rows: list[int]) -> Scores:
+    import numpy as np
+
+    data = np.frombuffer(scores._data).reshape(-1, len(scores))[:, rows]
+    return Scores(scores.metrics, (len(rows),), data.tobytes(), scores.signature)
+
+
+def labels(chunk: Chunk, field: str, option: str) -> list[str]:
+    """Return a field's values as the names of groups or systems."""
+    try:
+        return as_labels(chunk.columns[field], option)
+    except InputError as error:
+        raise chunk.locate(error._at(side="predictions"), 0) from None
+
+
+def as_labels(values: Iterable[Any], option: str) -> list[str]:
+    names = []
+    for row, value in enumerate(values):
+        if not isinstance(value, str | int | float) or value != value or value == "":
+            spelled = json.dumps(value, default=str)[:40]
+            problem = (
+                f"{spell_option(option)} needs a name or a number for each item, not {spelled}"
+            )
+            raise InputError(problem, row=row, option=option)
+        names.append(value if isinstance(value, str) else json.dumps(value))
+    return names
 
 
 def average_of(scorer: BatchScorer) -> str:
@@ -138,6 +239,15 @@ def similar_scorer(scorer: BatchScorer) -> Scorer:
     if isinstance(scorer, Dialect):
         return scorer.similar_scorer(scorer.metrics)
     return scorer if isinstance(scorer, Scorer) else Scorer()
+
+
+def mean_of_groups(groups: Sequence[Mapping[str, Score]]) -> dict[str, Score]:
+    """Return the mean in which every group counts the same, whatever its size."""
+
+    def mean(values: Sequence[float | None]) -> Any:
+        return None if None in values else math.fsum(filter(None, values)) / len(values)
+
+    return {m: Score._make(map(mean, zip(*(g[m] for g in groups), strict=True))) for m in groups[0]}
 
 
 def as_json(scores: Mapping[str, Score]) -> dict[str, dict[str, float]]:

@@ -1,13 +1,14 @@
 """One system's scores, as a table and as JSON."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from rouge_fast._results import Score
 from rouge_fast._utils.errors import counted
 from rouge_fast._utils.progress import Silent
 from rouge_fast.evaluation._resampling import Resampling
-from rouge_fast.evaluation._scoring import Evaluation, as_json
-from rouge_fast.evaluation._tables import Table, interval, percent
+from rouge_fast.evaluation._scoring import Evaluation, SystemScores, as_json, mean_of_groups
+from rouge_fast.evaluation._tables import ALL_ITEMS, MEAN_OF_GROUPS, Table, interval, percent
 
 
 def summarize(
@@ -15,24 +16,88 @@ def summarize(
 ) -> tuple[Table, dict[str, Any]]:
     """Return the result of `rouge-fast score`. It has intervals if `resampling` is given."""
     [system] = evaluation.systems
+    document = {"signature": evaluation.signature, **_figures(system, resampling, progress)}
+    notes = [counted(system.count, "pair"), f"signature: {evaluation.signature}"]
+    if resampling:
+        seed = None if system.own_intervals else resampling.seed
+        document |= {
+            "confidence": resampling.confidence,
+            "resamples": resampling.for_intervals,
+            "seed": seed,
+        }
+        notes[0] += f"; {counted(resampling.for_intervals, 'bootstrap resample')}"
+        notes[0] += f", seed {seed}" * (seed is not None)
+    if not evaluation.groups:
+        return _by_metric(evaluation, document, resampling, notes), document
+    document["groups"] = {
+        name: _figures(group, resampling, progress) for name, [group] in evaluation.groups.items()
+    }
+    document["mean_of_groups"] = as_json(
+        mean_of_groups([g.corpus() for [g] in evaluation.groups.values()])
+    )
+    notes[0] = f"{evaluation.heading()} for {notes[0]}"
+    return _by_group(evaluation, document, resampling, notes), document
+
+
+def _figures(
+    system: SystemScores, resampling: Resampling | None, progress: type[Silent]
+) -> dict[str, Any]:
     corpus = system.corpus()
-    document = {"signature": evaluation.signature, "count": system.count, "scores": as_json(corpus)}
-    header = ["metric", "precision", "recall", "F"]
-    rows = [[metric, *map(percent, score)] for metric, score in corpus.items()]
-    note = counted(system.count, "pair")
+    figures: dict[str, Any] = {"count": system.count, "scores": as_json(corpus)}
     if resampling:
         bounds = system.own_intervals or dict(
             zip(system.items, resampling.intervals([*system.items.values()], progress), strict=True)
         )
         spans = {key: {"low": low, "high": high} for key, (low, high) in bounds.items()}
-        document |= {
-            "intervals": {m: {f: spans.get((m, f)) for f in Score._fields} for m in corpus},
-            "confidence": resampling.confidence,
-            "resamples": resampling.for_intervals,
-            "seed": None if system.own_intervals else resampling.seed,
-        }
-        header.append(resampling.heading)
-        rows = [[*row, interval(bounds[row[0], "fmeasure"])] for row in rows]
-        note += f"; {counted(resampling.for_intervals, 'bootstrap resample')}"
-        note += "" if system.own_intervals else f", seed {resampling.seed}"
-    return Table(header, rows, [note, f"signature: {evaluation.signature}"]), document
+        figures["intervals"] = {m: {f: spans.get((m, f)) for f in Score._fields} for m in corpus}
+    return figures
+
+
+def _interval(figures: Mapping[str, Any], metric: str, measure: str) -> list[str]:
+    return [interval(figures["intervals"][metric][measure])] if "intervals" in figures else []
+
+
+def _by_metric(
+    evaluation: Evaluation,
+    document: Mapping[str, Any],
+    resampling: Resampling | None,
+    notes: list[str],
+) -> Table:
+    shown = Score._fields if evaluation.measure == "fmeasure" else [evaluation.measure]
+    # With a beta of 0 or infinity F repeats another column, which then moves to its place.
+    columns = {evaluation.heading(measure): measure for measure in reversed(shown)}
+    rows = [
+        [
+            metric,
+            *(percent(scores[measure]) for measure in reversed(columns.values())),
+            *_interval(document, metric, evaluation.measure),
+        ]
+        for metric, scores in document["scores"].items()
+    ]
+    return Table(
+        ["metric", *reversed(columns), *([resampling.heading] if resampling else [])], rows, notes
+    )
+
+
+def _by_group(
+    evaluation: Evaluation,
+    document: Mapping[str, Any],
+    resampling: Resampling | None,
+    notes: list[str],
+) -> Table:
+    measure, metrics = evaluation.measure, evaluation.scorer.metrics
+    blocks = [
+        *document["groups"].items(),
+        (MEAN_OF_GROUPS, {"scores": document["mean_of_groups"]}),
+        (ALL_ITEMS, document),
+    ]
+    header, rows = ["group", "items"], []
+    for metric in metrics:
+        header += [metric, resampling.heading] if resampling else [metric]
+    for name, figures in blocks:
+        row = [name, f"{figures['count']:,}" if "count" in figures else ""]
+        for metric in metrics:
+            row.append(percent(figures["scores"][metric][measure]))
+            row += _interval(figures, metric, measure) or [""] * bool(resampling)
+        rows.append(row)
+    return Table(header, rows, notes, rules=[len(rows) - 2])

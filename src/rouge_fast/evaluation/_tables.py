@@ -3,23 +3,37 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
+
+MEAN_OF_GROUPS = "mean of groups"
+COMMAND = "$ "  # What follows this in a note is a command to paste.
+ALL_ITEMS = "all items"
+
+
+class Cell(NamedTuple):
+    """A score that may be the best of its column, and may have a mark of significance."""
+
+    text: str
+    is_best: bool
+    mark: str
 
 
 class Table(NamedTuple):
     header: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Sequence[str | Cell]]
     notes: Sequence[str]
     n_labels: int = 1  # This many columns on the left hold names. The others hold numbers.
+    rules: Sequence[int] = ()  # A line or a gap stands above each of these rows.
+    key: str = ""  # It explains the marks.
 
 
 def percent(value: float | None, sign: str = "") -> str:
     return "-" if value is None else f"{100 * value:{sign}.2f}"
 
 
-def interval(bounds: tuple[float, float], sign: str = "") -> str:
-    return f"[{percent(bounds[0], sign)}, {percent(bounds[1], sign)}]"
+def interval(bounds: Mapping[str, float], sign: str = "") -> str:
+    return f"[{percent(bounds['low'], sign)}, {percent(bounds['high'], sign)}]"
 
 
 def p_text(value: float) -> str:
@@ -28,9 +42,11 @@ def p_text(value: float) -> str:
 
 
 def text(table: Table, *, styled: bool = False) -> str:
-    rows = _aligned(table, [table.header, *table.rows])
+    rows = _aligned(table, str, lambda cell: f"{'*' * cell.is_best}{cell.text}{cell.mark or ' '}")
     header, *body = ("  ".join(row).rstrip() for row in rows)
-    notes = table.notes
+    body = [line for i, row in enumerate(body) for line in [""] * (i in table.rules) + [row]]
+    notes = [f"* best; {table.key}", *table.notes] if table.key else table.notes
+    notes = [one_line(line) for note in notes for line in note.split("\n")]
     if styled:
         header = f"\x1b[1m{header}\x1b[0m"
         notes = [f"\x1b[2m{n}\x1b[0m" if n.startswith("signature: ") else n for n in notes]
@@ -38,8 +54,12 @@ def text(table: Table, *, styled: bool = False) -> str:
 
 
 def markdown(table: Table) -> str:
-    rows = [[_markdown_text(cell) for cell in row] for row in (table.header, *table.rows)]
-    rows = _aligned(table, rows, least_width=3)
+    rows = _aligned(
+        table,
+        _markdown_text,
+        lambda cell: (f"**{cell.text}**" if cell.is_best else cell.text) + cell.mark,
+        least_width=3,
+    )
     rule = [
         ("-" if i >= table.n_labels else ":")
         + "-" * (_width(cell) - 2)
@@ -47,7 +67,8 @@ def markdown(table: Table) -> str:
         for i, cell in enumerate(rows[0])
     ]
     lines = [f"| {' | '.join(row)} |" for row in (rows[0], rule, *rows[1:])]
-    return "\n\n".join(["\n".join(lines), *map(_markdown_note, table.notes)])
+    notes = [f"bold is best; {table.key}", *table.notes] if table.key else table.notes
+    return "\n\n".join(["\n".join(lines), *map(_markdown_note, notes)])
 
 
 def _markdown_text(text: str) -> str:
@@ -56,9 +77,10 @@ def _markdown_text(text: str) -> str:
 
 
 def _markdown_note(note: str) -> str:
-    label, found, signature = note.partition("signature: ")
-    if found and "`" not in signature:
-        return f"{_markdown_text(label)}{found}`{signature}`"
+    for opening in ("signature: ", COMMAND):
+        label, found, code = note.partition(opening)
+        if found and "`" not in code:
+            return f"{_markdown_text(label)}{found * (found != COMMAND)}`{code}`"
     return _markdown_text(note)
 
 
@@ -66,17 +88,26 @@ _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {"†": r"$^\dagger$", "‡": r"$^\ddagger$", "≤": r"$\le$"}
 )
 
 
 def latex(table: Table) -> str:
     """Return a tabular that needs no package, under the notes as comments."""
-    rows = [[_latex_text(cell) for cell in row] for row in (table.header, *table.rows)]
-    header, *body = (" & ".join(row) + r" \\" for row in _aligned(table, rows))
+    header, *body = (" & ".join(row) + r" \\" for row in _aligned(table, _latex_text, _latex_cell))
     columns = "l" * table.n_labels + "r" * (len(table.header) - table.n_labels)
-    comments = [f"% {' '.join(note.splitlines())}" for note in table.notes]
+    comments = [f"% {one_line(note)}" for note in table.notes]
     begin, rule, end = rf"\begin{{tabular}}{{{columns}}}", r"\hline", r"\end{tabular}"
-    return "\n".join([*comments, begin, rule, header, rule, *body, rule, end])
+    body = [line for i, row in enumerate(body) for line in [rule] * (i in table.rules) + [row]]
+    key = rf"\multicolumn{{{len(columns)}}}{{l}}{{\footnotesize {_latex_text(table.key)}}} \\"
+    return "\n".join(
+        [*comments, begin, rule, header, rule, *body, rule, *[key] * bool(table.key), end]
+    )
+
+
+def _latex_cell(cell: Cell) -> str:
+    number = rf"\textbf{{{cell.text}}}" if cell.is_best else cell.text
+    return number + (rf"\rlap{{{cell.mark.translate(_LATEX)}}}" if cell.mark else "")
 
 
 def _latex_text(text: str) -> str:
@@ -85,8 +116,17 @@ def _latex_text(text: str) -> str:
     return f"{{{text}}}" if text.startswith(("[", "*")) else text
 
 
-def _aligned(table: Table, rows: Sequence[Sequence[str]], least_width: int = 0) -> list[list[str]]:
-    rows = [[one_line(cell) for cell in row] for row in rows]
+def _aligned(
+    table: Table,
+    spell_text: Callable[[str], str],
+    spell_cell: Callable[[Cell], str],
+    least_width: int = 0,
+) -> list[list[str]]:
+    """Return the header and the rows in one format's spelling, padded to equal widths."""
+    rows = [
+        [spell_text(one_line(cell)) if isinstance(cell, str) else spell_cell(cell) for cell in row]
+        for row in (table.header, *table.rows)
+    ]
     widths = [max(least_width, *map(_width, column)) for column in zip(*rows, strict=True)]
 
     def padded(i: int, cell: str) -> str:

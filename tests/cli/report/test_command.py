@@ -114,7 +114,7 @@ def test_degenerate_input_gives_finite_charts(report, texts, options):
 def test_every_item_is_in_the_bar_that_covers_it(seed):
     values = np.random.default_rng(seed).integers(0, 21 - 4 * seed, 40 * (seed + 1)) / 20
     for draw, shown in [(charts.distribution, values), (charts.differences, values - values[::-1])]:
-        bars = re.findall(r"<title>(\S+) to (\S+): (\d+) item", draw({0: shown}))
+        bars = re.findall(r"<title>(\S+) to (\S+): (\d+) item", draw({0: shown}, "F"))
         ordered = iter(np.sort(100 * shown).round(9))
         for low, high, count in bars:
             assert all(float(low) <= next(ordered) <= float(high) for _ in range(int(count)))

@@ -13,10 +13,11 @@ from rouge_fast.cli._argument_types import whole_number
 from rouge_fast.cli._evaluating import (
     add_evaluation_options,
     build_scorer,
+    open_input,
     parse_arguments,
     resampling_of,
+    system_names,
 )
-from rouge_fast.cli._input_options import open_pairs
 from rouge_fast.cli._options import option_paths
 from rouge_fast.cli._parser import Parser
 from rouge_fast.cli._printing import show
@@ -40,7 +41,7 @@ def main(argv: list[str] | None = None) -> int:
     arguments = parse_arguments(_parser(), sys.argv[1:] if argv is None else argv)
     with _noted_warnings() as notes, ExitStack() as stack:
         scorer = build_scorer(arguments)
-        reader = stack.enter_context(open_pairs(arguments))
+        reader = stack.enter_context(open_input(arguments))
         if len(reader.systems) > MOST_SYSTEMS:
             raise InputError(
                 f"a page tells {MOST_SYSTEMS} systems apart, but got {len(reader.systems)}; "
@@ -49,12 +50,17 @@ def main(argv: list[str] | None = None) -> int:
         inputs = [*reader.paths, *option_paths(arguments)]
         file = stack.enter_context(output_file(arguments.output, inputs=inputs))
         evaluation = Evaluation(
-            scorer, reader.systems, workers=arguments.workers, keep=["fmeasure"], lengths=True
+            scorer,
+            system_names(reader.systems, arguments.name),
+            measure=arguments.measure,
+            workers=arguments.workers,
+            keep=[arguments.measure],
+            lengths=True,
         )
         data, resampling = ReportData(evaluation, arguments.items), resampling_of(arguments)
-        evaluation.read(reader, data.add, Progress)
-        statistics = compared(evaluation, resampling, Progress)._document["systems"]
-        file.write(render(data, statistics, notes, resampling, arguments.title))
+        evaluation.read(reader, data.add, Progress, arguments.group_by)
+        document = compared(evaluation, resampling, progress=Progress)._document
+        file.write(render(data, document, notes, resampling, arguments.title))
     if arguments.output != "-":
         show(f"wrote {arguments.output} ({counted(data.count, 'item')})")
     return 0

@@ -38,9 +38,9 @@ def _axis(high: float, label: str, n_steps: int = 4) -> _Axis:
     return _Axis(0, max(math.ceil(high / step), 1) * step, step, label)
 
 
-def _score_axis(series: Mapping[int, Floats]) -> _Axis:
+def _score_axis(series: Mapping[int, Floats], measure: str) -> _Axis:
     highest = max(round(100 * values.max(), 6) for values in series.values())
-    return _axis(highest or 100, "F × 100")
+    return _axis(highest or 100, f"{measure} × 100")
 
 
 class _Chart:
@@ -108,21 +108,23 @@ def _bin_count(series: Mapping[int, Floats]) -> int:
     return 20 if len(series) <= 2 and min(map(len, series.values())) >= 100 else 10
 
 
-def distribution(series: Mapping[int, Floats]) -> str:
-    across, n_bins = _score_axis(series), _bin_count(series)
+def distribution(series: Mapping[int, Floats], measure: str) -> str:
+    across, n_bins = _score_axis(series, measure), _bin_count(series)
     bins = {
         system: np.minimum(np.floor(100 * values / across.high * n_bins + 1e-9), n_bins - 1)
         for system, values in series.items()
     }
-    return _bars(bins, n_bins, across, "Histogram of the items' F")
+    return _bars(bins, n_bins, across, f"Histogram of the items' {measure}")
 
 
-def differences(series: Mapping[int, Floats]) -> str:
+def differences(series: Mapping[int, Floats], measure: str) -> str:
     """One bin is centred on zero, so that ties lean to neither side."""
     half = _axis(max(100 * np.abs(values).max() for values in series.values()), "", n_steps=2)
     n_bins = _bin_count(series)
     step = 2 * half.high / n_bins
-    across = _Axis(-half.high - step / 2, half.high + step / 2, half.step, "difference in F × 100")
+    across = _Axis(
+        -half.high - step / 2, half.high + step / 2, half.step, f"difference in {measure} × 100"
+    )
     bins = {
         system: np.sign(values) * np.floor(100 * np.abs(values) / step + 0.5 + 1e-9) + n_bins // 2
         for system, values in series.items()
@@ -130,12 +132,14 @@ def differences(series: Mapping[int, Floats]) -> str:
     return _bars(bins, n_bins + 1, across, "Histogram of the items' differences from the baseline")
 
 
-def against_length(series: Mapping[int, Floats], lengths: Mapping[int, Floats], label: str) -> str:
+def against_length(
+    series: Mapping[int, Floats], lengths: Mapping[int, Floats], label: str, measure: str
+) -> str:
     """Draw a dot for each of some evenly spaced items, and a line through the means of all."""
     # A few very long texts must not squeeze the others into a corner.
     longest = max(min(each.max(), 1.5 * np.quantile(each, 0.99)) for each in lengths.values())
     across = _axis(longest, label, n_steps=5)
-    chart = _Chart(across, _score_axis(series))
+    chart = _Chart(across, _score_axis(series, measure))
     lines = []
     for system, values in series.items():
         xs, ys = lengths[system], 100 * values
@@ -149,12 +153,12 @@ def against_length(series: Mapping[int, Floats], lengths: Mapping[int, Floats], 
             lines += [f'<path class="{kind}" d="M{path}"/>' for kind in ("halo", f"s{system} line")]
             lines += [
                 f'<circle class="s{system}" cx="{chart.x(median):.1f}" cy="{chart.y(mean):.1f}" '
-                f'r="2.4"><title>{shortest:g} to {longest:g} tokens: mean F {mean:.2f} over '
-                f"{counted(size, 'item')}</title></circle>"
+                f'r="2.4"><title>{shortest:g} to {longest:g} tokens: mean {measure} '
+                f"{mean:.2f} over {counted(size, 'item')}</title></circle>"
                 for shortest, median, longest, mean, size in groups
             ]
     chart.parts += lines
-    return chart.svg(f"F against {label}")
+    return chart.svg(f"{measure} against {label}")
 
 
 class Group(NamedTuple):

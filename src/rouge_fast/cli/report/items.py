@@ -26,7 +26,7 @@ class Lists:
     def __init__(self, data: ReportData, metric: str) -> None:
         self._data = data
         self._metric = metric
-        self._fmeasures = data.fmeasures(metric)
+        self._item_scores = data.item_scores(metric)
         self._rows: dict[tuple[int, int], str] = {}  # an item may stand in several lists
         with warnings.catch_warnings():
             warnings.simplefilter(
@@ -41,7 +41,7 @@ class Lists:
         return f'<p class="note">{self._caption(view, items)}</p>{cards}'
 
     def _caption(self, view: View, items: list[Item]) -> str:
-        ranks = view.ranks(self._fmeasures)
+        ranks = view.ranks(self._item_scores)
         name, baseline = (text(self._data.systems[i]) for i in (view.system, 0))
         if view.is_difference:
             side = "higher" if view.kind == "ahead" else "lower"
@@ -52,7 +52,10 @@ class Lists:
         caption = f"The {counted(len(items), 'item')} with the {side} {self._metric} for {name}."
         last = ranks[items[-1].number - 1]
         if unlisted := int((ranks <= last).sum()) - len(items):
-            caption += f" Not shown: {counted(unlisted, 'later item')} with F {percent(abs(last))}."
+            caption += (
+                f" Not shown: {counted(unlisted, 'later item')} with {self._data.heading}"
+                f" {percent(abs(last))}."
+            )
         return caption
 
     def _card(self, item: Item, view: View) -> str:
@@ -62,7 +65,7 @@ class Lists:
         heading += f'<span class="note">{text(item.places[view.system])}</span>'
         systems = [view.system]
         if view.is_difference:
-            baseline, other = (self._fmeasures[i][item.number - 1] for i in (0, view.system))
+            baseline, other = (self._item_scores[i][item.number - 1] for i in (0, view.system))
             heading += f'<b class="change {view.kind}">{signed(other - baseline)}</b>'
             systems.insert(0, 0)
         for system in systems:
@@ -77,13 +80,19 @@ class Lists:
             explanation = self._scorer.explain(
                 prediction=item.predictions[system], references=item.references
             )
-        [(_, (fmeasure, *figures), comparisons)] = explanation._sections()
-        if (own := f"F {percent(self._fmeasures[system][item.number - 1])}") != fmeasure:
-            fmeasure, figures = own, ["the marks follow this dialect's rules only roughly"]
+        [(metric, figures, comparisons)] = explanation._sections()
+        value = percent(self._item_scores[system][item.number - 1])
+        headline = f"{self._data.heading} {value}"
+        if value == percent(getattr(explanation[metric].score, self._data.evaluation.measure)):
+            figures = [
+                figure for figure in figures[self._data.heading == "F" :] if figure != headline
+            ]
+        else:
+            figures = ["the marks follow this dialect's rules only roughly"]
         parts = [
             '<p class="figures">',
             system_label(self._data, system) * (len(self._data.systems) > 1),
-            f"<b>{fmeasure}</b>",
+            f"<b>{headline}</b>",
             *(f'<span class="note">{figure}</span>' for figure in figures),
             "</p>",
         ]

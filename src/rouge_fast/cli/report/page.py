@@ -6,7 +6,7 @@ forbid all scripts and all requests, a second guard after escaping.
 
 from html import escape
 from importlib.resources import files
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,10 @@ from rouge_fast._utils.errors import counted
 from rouge_fast.cli._progress import Progress
 from rouge_fast.cli.report import charts
 from rouge_fast.cli.report.items import Lists, signed, system_label, text
+from rouge_fast.evaluation._layouts import as_in_paper
 from rouge_fast.evaluation._report_data import ROUNDING, Floats, ReportData, View
 from rouge_fast.evaluation._resampling import Resampling
-from rouge_fast.evaluation._tables import p_text, percent
+from rouge_fast.evaluation._tables import Cell, p_text, percent
 
 MOST_SYSTEMS = 8  # page.css has this many colours.
 
@@ -52,7 +53,7 @@ _PAGE = """\
 
 def render(
     data: ReportData,
-    statistics: Statistics,
+    document: dict[str, Any],
     warnings: list[str],
     resampling: Resampling,
     heading: str,
@@ -66,14 +67,14 @@ def render(
         style=f"{style}\n{switches} {{ display: none; }}\n",
         overview=_overview(data),
         warnings="".join(f'<p class="warning"><b>Warning:</b> {text(w)}</p>' for w in warnings),
-        scores=_scores(data, statistics, resampling),
+        scores=_scores(data, document["systems"], resampling) + _groups(data, document, resampling),
         metric_tabs="".join(_tab("m", i, metric) for i, metric in enumerate(metrics)),
         charts="\n".join(
             f'<section class="charts m{i}">{_charts(data, metric)}</section>'
             for i, metric in enumerate(metrics)
         ),
         items=_items(data) if data.n_items else "",
-        signature=text(data.evaluation.signature).replace("|", "|<wbr>"),
+        signature=text(document["signature"]).replace("|", "|<wbr>"),
     )
 
 
@@ -98,7 +99,7 @@ def _overview(data: ReportData) -> str:
 def _scores(data: ReportData, statistics: Statistics, resampling: Resampling) -> str:
     n_systems, heading = len(statistics), resampling.heading
     names = ["metric", *["system"] * (n_systems > 1)]
-    numbers = ["precision", "recall", "F", heading, ""]
+    numbers = ["precision", "recall", data.evaluation.heading("fmeasure"), heading, ""]
     numbers += ["difference", heading, "p"] * (n_systems > 1) + ["p (Holm)"] * (n_systems > 2)
     head = "".join(f'<th class="name">{name}</th>' for name in names)
     head += "".join(f"<th>{name}</th>" for name in numbers)
@@ -106,7 +107,14 @@ def _scores(data: ReportData, statistics: Statistics, resampling: Resampling) ->
     for metric in data.metrics:
         rows = []
         for system, figures in enumerate(statistics):
-            cells = _cells(figures, metric, system, n_systems, 1 - resampling.confidence)
+            cells = _cells(
+                figures,
+                metric,
+                data.evaluation.measure,
+                system,
+                n_systems,
+                1 - resampling.confidence,
+            )
             cells += [""] * (len(numbers) - len(cells))
             rows.append(
                 f'<th class="name" scope="rowgroup" rowspan="{n_systems}">{metric}</th>'
@@ -117,7 +125,10 @@ def _scores(data: ReportData, statistics: Statistics, resampling: Resampling) ->
         bodies.append(f"<tbody><tr>{'</tr><tr>'.join(rows)}</tr></tbody>")
 
     resamples = counted(resampling.for_intervals, "resample")
-    note = f"Means × 100. Bootstrap intervals from {resamples}, seed {resampling.seed}."
+    note = (
+        f"Means × 100. Bootstrap intervals of {data.heading} from {resamples}, seed"
+        f" {resampling.seed}."
+    )
     if n_systems > 1:
         note += (
             f" Differences from {text(data.systems[0])} are bold if "
@@ -131,18 +142,45 @@ def _scores(data: ReportData, statistics: Statistics, resampling: Resampling) ->
     )
 
 
+def _groups(data: ReportData, document: dict[str, Any], resampling: Resampling) -> str:
+    if "groups" not in document:
+        return ""
+    table = as_in_paper(document, data.evaluation, resampling)
+    several = len(data.systems) > 1
+
+    def cell(tag: str, column: int, value: str | Cell) -> str:
+        if isinstance(value, str):
+            return f"""<{tag}{' class="name"' * (column < table.n_labels)}>{text(value)}</{tag}>"""
+        figure = f"<b>{value.text}</b>" if value.is_best and several else value.text
+        return f'<td>{figure}<span class="mark">{value.mark}</span></td>'
+
+    head = "".join(cell("th", *each) for each in enumerate(table.header))
+    rows = [
+        f"<tr>{''.join(cell('td', *each) for each in enumerate(row))}</tr>" for row in table.rows
+    ]
+    bodies = "".join(
+        f"<tbody>{''.join(rows[a:b])}</tbody>" for a, b in pairwise([0, *table.rules, len(rows)])
+    )
+    note = f"{data.heading} × 100 by group." + f" Bold is best; {text(table.key)}." * several
+    return (
+        f'<section class="scores groups"><div class="scroll"><table><thead><tr>{head}</tr></thead>'
+        f'{bodies}</table></div><p class="note">{note}</p></section>'
+    )
+
+
 def _cells(
-    figures: dict[str, Any], metric: str, system: int, n_systems: int, level: float
+    figures: dict[str, Any], metric: str, measure: str, system: int, n_systems: int, level: float
 ) -> list[str]:
-    precision, recall, fmeasure = figures["scores"][metric].values()
-    low, high = figures["intervals"][metric]["fmeasure"].values()
+    scores = figures["scores"][metric]
+    low, high = figures["intervals"][metric][measure].values()
     cells = [
-        percent(precision),
-        percent(recall),
-        f"<b>{percent(fmeasure)}</b>",
+        *(f"<b>{percent(x)}</b>" if name == measure else percent(x) for name, x in scores.items()),
         f'<span class="note">{percent(low)} to {percent(high)}</span>',
-        f'<span class="bar s{system}" aria-hidden="true"><i style="width:{percent(fmeasure)}%"></i>'
-        f'<u style="left:{percent(low)}%;width:{percent(high - low)}%"></u></span>',
+        (
+            f'<span class="bar s{system}" aria-hidden="true"><i'
+            f' style="width:{percent(scores[measure])}%"></i><u'
+            f' style="left:{percent(low)}%;width:{percent(high - low)}%"></u></span>'
+        ),
     ]
     if system:
         test = figures["against_baseline"][metric]
@@ -160,12 +198,12 @@ def _cells(
 
 
 def _charts(data: ReportData, metric: str) -> str:
-    series = dict(enumerate(data.fmeasures(metric)))
+    series = dict(enumerate(data.item_scores(metric)))
     summaries = [
         f"{system_label(data, system)}: " * (len(series) > 1) + _summary(values)
         for system, values in series.items()
     ]
-    figures = [("Distribution", charts.distribution(series), "<br>".join(summaries))]
+    figures = [("Distribution", charts.distribution(series, data.heading), "<br>".join(summaries))]
     if changes := {system: values - series[0] for system, values in series.items() if system}:
         records = [
             f"{system_label(data, system)}: {(values > ROUNDING).sum():,}&nbsp;higher, "
@@ -174,10 +212,10 @@ def _charts(data: ReportData, metric: str) -> str:
             for system, values in changes.items()
         ]
         title = f"Difference from {text(data.systems[0])}"
-        figures.append((title, charts.differences(changes), "<br>".join(records)))
+        figures.append((title, charts.differences(changes, data.heading), "<br>".join(records)))
     for side in ("prediction", "reference"):
         lengths = {i: data.lengths(i if side == "prediction" else -1) for i in series}
-        chart = charts.against_length(series, lengths, f"{side} length in tokens")
+        chart = charts.against_length(series, lengths, f"{side} length in tokens", data.heading)
         note = "dots: items"
         if data.count > charts.MOST_DOTS:
             note = f"dots: {charts.MOST_DOTS} of the items"

@@ -1,0 +1,114 @@
+"""The rows that papers print beside their systems: lead, oracle and human."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+from rouge_fast._engine.text.rules import splitter
+from rouge_fast._results import Scores
+from rouge_fast._scorer import Scorer
+from rouge_fast._utils.errors import InputError, collected_warnings, spell_option
+from rouge_fast.dialects._base import BatchScorer, References, score_items
+from rouge_fast.dialects._references import score_and_combine
+from rouge_fast.io._fields import as_list
+
+HUMAN = "human"
+
+
+def checked_baselines(names: Iterable[str] | str, *, has_sources: bool) -> list[str]:
+    listed = [
+        name.strip().lower() for name in (names.split(",") if isinstance(names, str) else names)
+    ]
+    for name in listed:
+        if not re.fullmatch(r"(lead|oracle)-?[1-9]\d{0,5}|oracle|human", name):
+            raise InputError(
+                f"unknown baseline {name!r}; choose from lead-3 (any number of sentences), oracle,"
+                " oracle-5 and human",
+                option="baseline",
+            )
+        if name != HUMAN and not has_sources:
+            raise InputError(
+                f"the baseline {name} takes its sentences from the source documents; give them with"
+                f" {spell_option('source')}",
+                option="source",
+            )
+    if has_sources and set(listed) <= {HUMAN}:
+        hint = spell_option("baseline", ["lead-3", "oracle"])
+        raise InputError(
+            f"the source documents are only for baselines; add {hint}", option="baseline"
+        )
+    return list(dict.fromkeys(listed))
+
+
+def sees_references(baseline: str) -> bool:
+    return not baseline.startswith("lead")
+
+
+def describe(baseline: str) -> str:
+    if baseline == HUMAN:
+        return "human: each reference against the others, averaged for each item"
+    if sees_references(baseline):
+        return (
+            f"{baseline}: up to {_n_sentences(baseline)} source sentences, chosen greedily for the"
+            " highest sum of F"
+        )
+    return f"{baseline}: the first {_n_sentences(baseline)} of the source's sentences"
+
+
+def extracts(
+    baseline: str, sources: Sequence[Any], references: References, scorer: Scorer
+) -> list[str]:
+    """Return the lead or oracle summary of each source, with a sentence on each line."""
+    limit, rule = _n_sentences(baseline), scorer._options["sentences"]
+    summaries = []
+    for row, (source, texts) in enumerate(zip(sources, references, strict=True)):
+        sentences = _sentences(source, rule, row)
+        if not sees_references(baseline):
+            summaries.append("\n".join(islice(sentences, limit)))
+            continue
+        try:
+            with collected_warnings():  # Scoring the summaries gives those that matter.
+                chosen = scorer.select_sentences(
+                    sentences=sentences, references=as_list(texts), limit=limit
+                )
+        except InputError as error:
+            raise error._at(
+                side="references" if error.side == "references" else None, row=row, place=None
+            ) from None
+        summaries.append("\n".join(sentences[i] for i in chosen))
+    return summaries
+
+
+def human_scores(scorer: BatchScorer, references: References, workers: int) -> Scores:
+    """Score each reference against the item's other references, and take each item's mean."""
+    lists = list(map(as_list, references))
+    for row, texts in enumerate(lists):
+        if len(texts) < 2:
+            problem = (
+                "this item has one reference, but the baseline human scores each against the"
+                " others; give it a second, or leave that baseline out"
+            )
+            raise InputError(problem, side="references", row=row, option="baseline")
+    predictions = [text for texts in lists for text in texts]
+    others = [texts[:i] + texts[i + 1 :] for texts in lists for i in range(len(texts))]
+
+    def score() -> Scores:
+        return score_items(scorer, predictions, others, workers).items
+
+    return score_and_combine(score, list(map(len, lists)), "mean")
+
+
+def _n_sentences(baseline: str) -> int:
+    return int(re.sub(r"\D", "", baseline) or 3)
+
+
+def _sentences(source: Any, rule: Any, row: int) -> list[str]:
+    """Split by the scorer's splitter if it has one, else at line breaks, else at punctuation."""
+    if isinstance(source, str):
+        if rule in ("newline", "none"):
+            rule = "newline" if "\n" in source.strip() else "punctuation"
+        source = (rule if callable(rule) else splitter(rule).cut)(source)
+    if not isinstance(source, Iterable) or not all(isinstance(each, str) for each in source):
+        raise TypeError(f"source[{row}] must be a text or a list of sentences")
+    return [" ".join(sentence.split()) for sentence in source if sentence.strip()]

@@ -1,0 +1,73 @@
+"""The result of `rouge-fast dialects --match`, as a table and as JSON."""
+
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+from rouge_fast._utils.errors import InputError, counted
+from rouge_fast._utils.progress import Silent
+from rouge_fast.dialects._match import TOLERANCE, Search
+from rouge_fast.evaluation._tables import COMMAND, Table
+from rouge_fast.io._pairs import Chunk
+
+_N_SHOWN = 5
+
+
+def search_and_describe(
+    chunk: Chunk,
+    published: Mapping[str, float],
+    fixed: Mapping[str, Any],
+    command: list[str],
+    workers: int,
+    progress: type[Silent],
+) -> tuple[Table, dict[str, Any]]:
+    """`command` is the start of a command that scores the same input."""
+    try:
+        search = Search(chunk.predictions[0], chunk.references, published, fixed, workers)
+    except InputError as error:
+        raise chunk.locate(error, 0) from None
+    matches = search.run(progress)
+    n_matching = sum(each["distance"] <= TOLERANCE for each in matches)
+    shown = matches[:_N_SHOWN]
+    rows = [["paper", *(f"{figure:.2f}" for figure in search.published.values()), ""]]
+    for rank, each in enumerate(shown, 1):
+        figures = (f"{figure:.2f}" for figure in each["figures"].values())
+        rows.append([f"{rank}. {each['dialect']}", *figures, f"{each['distance']:.2f}"])
+    notes = [_verdict(matches, n_matching)]
+    notes += [
+        f"{rank}. {COMMAND}{shlex.join(command + each['flags'])}"
+        for rank, each in enumerate(shown, 1)
+    ]
+    notes.append(
+        f"searched {search.n_settings:,} settings on {counted(chunk.size, 'pair')}; distance is the"
+        " largest difference from the paper, in points"
+    )
+    if search.left_out:
+        notes.append(f"not tried, for lack of a package or its data: {', '.join(search.left_out)}")
+    document = {
+        "count": chunk.size,
+        "published": search.published,
+        "tolerance": TOLERANCE,
+        "found": n_matching > 0,
+        "ambiguous": n_matching > 1,
+        "searched": search.n_settings,
+        "not_tried": search.left_out,
+        "matches": matches,
+    }
+    return Table(["setting", *search.published, "distance"], rows, notes), document
+
+
+def _verdict(matches: list[dict[str, Any]], n_matching: int) -> str:
+    if not n_matching:
+        return (
+            f"No setting comes within {TOLERANCE} of the paper. Check that these are its outputs"
+            " and references, with the same tokenization, case and sentence breaks. The closest"
+            " are:"
+        )
+    if n_matching == 1:
+        return f"Setting 1 matches the paper, and no other comes within {TOLERANCE}."
+    count = f"{n_matching}{' or more' * (n_matching == len(matches))}"
+    return (
+        f"{count} settings come within {TOLERANCE} of the paper, so its figures cannot tell them "
+        "apart. The closest and simplest is first."
+    )
