@@ -10,7 +10,7 @@ from rouge_fast._native.memory cimport buffer_reserve
 from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.arrow cimport (
     ARROW_EMPTY_GROUP, ARROW_NULL, ARROW_NULL_ID, ARROW_OK, ArrowArray, ArrowFault, ArrowRange,
-    ArrowSchema, ArrowShape, ArrowStream, arrow_fit_shape, arrow_list, arrow_text,
+    ArrowSchema, ArrowShape, ArrowStream, arrow_fit_shape, arrow_list, arrow_text, extension_name,
 )
 from rouge_fast._native.tokens.text cimport IDS32, IDS64, Source
 
@@ -108,15 +108,19 @@ cdef class ArrowReader:
         self.add_chunk(chunk)
         return self.column
 
+    cdef int read_schema(self, ArrowStream* stream, ArrowSchema* schema) except -1:
+        cdef int status
+        self.require_unread(stream.release != NULL)
+        with nogil:  # the producer may wait for threads that run Python
+            status = stream.get_schema(stream, schema)
+        return self.require_success(stream, status)
+
     cdef Column read_stream(self, capsule, bint grouped):
         cdef ArrowStream* stream = <ArrowStream*>PyCapsule_GetPointer(capsule, "arrow_array_stream")
         cdef ArrowSchema schema
         cdef ArrowChunk chunk
         cdef int status
-        self.require_unread(stream.release != NULL)
-        with nogil:  # the producer may wait for threads that run Python
-            status = stream.get_schema(stream, &schema)
-        self.require_success(stream, status)
+        self.read_schema(stream, &schema)
         cdef bint fits = arrow_fit_shape(&schema, self.ids, grouped, &self.shape)
         schema.release(&schema)
         while fits:
@@ -155,6 +159,41 @@ def arrow_column(exporter, str name not None, *, bint ids, bint grouped):
         schema, array = exporter.__arrow_c_array__()
         return reader.read_array(schema, array, grouped)
     return reader.read_stream(exporter.__arrow_c_stream__(), grouped)
+
+
+cdef tuple describe_field(const ArrowSchema* schema):
+    cdef Source extension = extension_name(schema)
+    cdef int64_t i
+    children = [describe_field(schema.children[i]) for i in range(schema.n_children)]
+    if schema.dictionary != NULL:
+        children = [describe_field(schema.dictionary)]
+    return (
+        "" if schema.name == NULL else schema.name.decode("utf-8", "replace"),
+        schema.format.decode("utf-8", "replace"),
+        (<const char*>extension.data)[:extension.length].decode("utf-8", "replace"),
+        children,
+    )
+
+
+def arrow_field(exporter, str name not None):
+    """Return the type of an Arrow array or stream: its name, format, extension and children.
+
+    Each child is described in the same way. The child of a dictionary array is the dictionary.
+    """
+    cdef ArrowReader reader = ArrowReader(name, False)
+    cdef ArrowSchema* exported
+    cdef ArrowSchema schema
+    if hasattr(exporter, "__arrow_c_array__"):
+        capsule, _ = exporter.__arrow_c_array__()
+        exported = <ArrowSchema*>PyCapsule_GetPointer(capsule, "arrow_schema")
+        reader.require_unread(exported.release != NULL)
+        return describe_field(exported)
+    capsule = exporter.__arrow_c_stream__()
+    reader.read_schema(<ArrowStream*>PyCapsule_GetPointer(capsule, "arrow_array_stream"), &schema)
+    try:
+        return describe_field(&schema)
+    finally:
+        schema.release(&schema)
 
 
 @cython.final

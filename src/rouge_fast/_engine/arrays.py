@@ -8,6 +8,7 @@ from typing import Any
 
 from rouge_fast import _core
 from rouge_fast._core import Column
+from rouge_fast._utils.errors import InputError
 
 
 def is_table(batch: object) -> bool:
@@ -29,6 +30,55 @@ def borrow_column(batch: Any, name: str, *, ids: bool, grouped: bool) -> Column 
     if exporter is None:
         return None
     return _core.arrow_column(exporter, name, ids=ids, grouped=grouped)
+
+
+def extension_rows(batch: Any, name: str) -> list[Any] | None:
+    """Return the values of an Arrow column with an extension type, or None for any other batch.
+
+    pyarrow, pandas and Polars all give the JSON type as its source, with quotes and escapes.
+    """
+    exporter = _arrow_exporter(batch)
+    if exporter is None or not _has_extension(field := _core.arrow_field(exporter, name)):
+        return None
+    if _is_instance(exporter, "polars", "Series"):
+        rows: list[Any] = exporter.to_list()
+    elif hasattr(exporter, "to_pylist"):
+        rows = exporter.to_pylist()
+    else:
+        import pyarrow as pa
+
+        is_array = hasattr(exporter, "__arrow_c_array__")
+        rows = (pa.array if is_array else pa.chunked_array)(exporter).to_pylist()
+    for row, stored in enumerate(rows):
+        try:
+            value = _decode_json(stored, field)
+        except (ValueError, RecursionError) as error:
+            problem = f"the column has Arrow's JSON type, but this is not valid JSON ({error})"
+            raise InputError(problem, side=name, row=row) from None
+        # datasets stores a text such as "1999" or "true" without quotes.
+        rows[row] = stored if isinstance(value, (int, float)) else value
+    return rows
+
+
+def _has_extension(field: tuple[Any, ...]) -> bool:
+    _, _, extension, children = field
+    return bool(extension) or any(map(_has_extension, children))
+
+
+def _decode_json(value: Any, field: tuple[Any, ...]) -> Any:
+    """Decode the parts of a value that have the JSON type. `field` is from `arrow_field`."""
+    _, layout, extension, children = field
+    if extension == "arrow.json" and isinstance(value, str):
+        import json
+
+        return json.loads(value)
+    if layout == "+s" and isinstance(value, dict):
+        return value | {c[0]: _decode_json(value[c[0]], c) for c in children if c[0] in value}
+    if children and (layout == "+r" or not layout.startswith("+")):  # runs, or a dictionary
+        return _decode_json(value, children[-1])
+    if len(children) == 1 and isinstance(value, list):
+        return [_decode_json(item, children[0]) for item in value]
+    return value
 
 
 def _is_instance(value: object, module: str, *names: str) -> bool:

@@ -5,7 +5,7 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.stdlib cimport atoi
-from libc.string cimport memcpy, strchr, strcmp, strncmp
+from libc.string cimport memcmp, memcpy, strchr, strcmp, strncmp
 
 from rouge_fast._native.tokens.ids cimport load_integer
 from rouge_fast._native.tokens.text cimport IDS32, IDS64, UTF8, Source
@@ -80,10 +80,26 @@ cdef enum ArrowFault:
     ARROW_CORRUPT
 
 
+cdef inline Source extension_name(const ArrowSchema* schema) noexcept nogil:
+    """Return the name of an extension type. Its length is 0 for any other type."""
+    cdef const char* key = "ARROW:extension:name"
+    cdef const char* entry = schema.metadata
+    cdef int64_t _, key_length, length
+    for _ in range(0 if entry == NULL else load_integer(entry, 4, 0)):
+        key_length = load_integer(entry, 4, 1)  # a key and then a value, each after its length
+        length = load_integer(entry + 8 + key_length, 4, 0)
+        if key_length == 20 and memcmp(entry + 8, key, 20) == 0:
+            return Source(entry + 12 + key_length, length, UTF8)
+        entry += 8 + key_length + length
+    return Source(key, 0, UTF8)
+
+
 cdef inline ArrowType arrow_type(const ArrowSchema* schema) noexcept nogil:
     cdef const char* code = schema.format
     cdef const char* integers = "cCsSiIlL"
     cdef const char* found
+    if extension_name(schema).length:  # what it stores, such as JSON, need not be its value
+        return ArrowType(OTHER_LAYOUT, 0)
     if code[0] == c"+":
         if schema.n_children != 1:
             return ArrowType(OTHER_LAYOUT, 0)
