@@ -5,6 +5,8 @@ from libc.stdint cimport uint8_t
 from rouge_fast._native.machine cimport rarely
 from rouge_fast._native.interrupts cimport InterruptCheck
 from rouge_fast._native.tokens.ids cimport read_ids
+from rouge_fast._native.tokens.jieba cimport JiebaCut, JiebaModel, jieba_cut_free
+from rouge_fast._native.tokens.jieba_words cimport tokenize_as_jieba
 from rouge_fast._native.tokens.sentences cimport sentence_end
 from rouge_fast._native.tokens.stemming cimport (
     StemCache, Stemmer, StopWords, remove_stop_words, stem_cache_free, stem_words,
@@ -31,6 +33,7 @@ cdef enum SentenceRule:
 
 cdef struct TextRules:
     TokenRule tokens
+    const JiebaModel* jieba  # if not NULL, it replaces `tokens`; not with AT_PUNCTUATION
     SentenceRule sentences
     Stemmer stemmer
     const StopWords* stop_words  # or NULL
@@ -41,6 +44,7 @@ cdef struct TextRules:
 cdef struct Reader:
     # One thread's memory. Long Words can be compared only if the same reader made them.
     Tokenizer tokenizer
+    JiebaCut jieba
     StemCache stems
 
 
@@ -68,7 +72,9 @@ cdef inline int refuse_early(
         if source.encoding == UTF8 and (<const uint8_t*>source.data)[stop] & 0xC0 == 0x80:
             stop += 1  # within a character
             continue
-        tokenize(tokenizer, rule, source_slice(source, 0, stop), False, max_tokens, room, interrupts)
+        tokenize(
+            tokenizer, rule, source_slice(source, 0, stop), False, max_tokens, room, interrupts
+        )
         text_clear(room)
         stop *= 2
     tokenizer.dropped_letters = dropped_letters
@@ -96,7 +102,8 @@ cdef inline int read_sentences(
 
 
 cdef inline const Document* read_document(
-    Reader* reader, const TextRules* rules, Source source, Document* room, InterruptCheck* interrupts
+    Reader* reader, const TextRules* rules, Source source, Document* room,
+    InterruptCheck* interrupts,
 ) except NULL nogil:
     """Return the source's own document if it is ready, or else read it into `room`."""
     cdef const Document* ready
@@ -112,12 +119,19 @@ cdef inline const Document* read_document(
         room.is_split = False
         read_ids(source, &rules.ignored_ids, rules.max_tokens, &room.whole, interrupts)
         return room
-    if rarely(source.length > HUGE_SOURCE):
-        refuse_early(&reader.tokenizer, rules.tokens, source, rules.max_tokens, &room.whole, interrupts)
-    tokenize(
-        &reader.tokenizer, rules.tokens, source, rules.sentences == AT_NEWLINES, rules.max_tokens,
-        &room.whole, interrupts,
-    )
+    cdef Tokenizer* tokenizer = &reader.tokenizer
+    cdef bint by_line = rules.sentences == AT_NEWLINES
+    if rarely(rules.jieba != NULL):
+        tokenize_as_jieba(
+            tokenizer, rules.jieba, &reader.jieba, source, by_line, rules.max_tokens, &room.whole,
+            interrupts,
+        )
+    else:
+        if rarely(source.length > HUGE_SOURCE):
+            refuse_early(tokenizer, rules.tokens, source, rules.max_tokens, &room.whole, interrupts)
+        tokenize(
+            tokenizer, rules.tokens, source, by_line, rules.max_tokens, &room.whole, interrupts
+        )
     refine(reader, rules, &room.whole, interrupts)
     room.is_split = rules.sentences == AT_PUNCTUATION
     if room.is_split:
@@ -127,4 +141,5 @@ cdef inline const Document* read_document(
 
 cdef inline void reader_free(Reader* reader) noexcept nogil:
     tokenizer_free(&reader.tokenizer)
+    jieba_cut_free(&reader.jieba)
     stem_cache_free(&reader.stems)
