@@ -1,12 +1,11 @@
-# Converts Python's tokens to Words, and lets Python call each built-in text rule.
+# Reads a str or Tokens in place, and lets Python call each built-in text rule.
 # Needs workspace.pxi.
 
 cimport cython
 from cpython.mem cimport PyMem_Free
-from cpython.number cimport PyIndex_Check, PyNumber_Index
 from cpython.object cimport PyObject
 from cpython.unicode cimport PyUnicode_AsUCS4Copy, PyUnicode_FromKindAndData
-from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, uint8_t, uint32_t
 from libc.string cimport memcpy
 
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
@@ -18,7 +17,7 @@ from rouge_fast._native.tokens.sentences cimport sentence_end
 from rouge_fast._native.tokens.spans cimport Span, find_spans
 from rouge_fast._native.tokens.text cimport (
     ASCII, READY, UCS1, UCS2, UCS4, Document, Source, Text, document_free, source_character,
-    text_clear, text_end_sentence, text_reserve,
+    text_clear,
 )
 from rouge_fast._native.tokens.tokenize cimport Tokenizer, refuse_length, tokenize
 from rouge_fast._native.tokens.transcode cimport TokenRule
@@ -26,8 +25,7 @@ from rouge_fast._native.tokens.unicode cimport (
     BOUNDARY, JOINING, SOLITARY, Normalizer, character, normalize,
 )
 from rouge_fast._native.tokens.word cimport (
-    INTEGER_WORD, NUL_STAND_IN, OBJECT_WORD, Spelling, Spellings, Word, spellings_trim, tagged_word,
-    word_spelling,
+    NUL_STAND_IN, Spelling, Spellings, spellings_trim, word_spelling,
 )
 
 
@@ -38,7 +36,6 @@ cdef enum:
 cdef extern from "objects.h":
     int str_prepare(object text) except -1
     object new_triple(object type, double a, double b, double c)
-    long long PyLong_AsLongLongAndOverflow(object number, int* overflow) except? -1
 
 
 # A str never changes, so these may be read without the GIL.
@@ -87,80 +84,23 @@ cdef Source str_source(object text) except *:
     return source_of(<PyObject*>text)
 
 
-@cython.final
-cdef class Encoder:
-    """Makes Tokens from lists of hashable objects.
-
-    With `typed`, tokens must be str or int, and an int gives the same Word as in an array of ids.
-    """
-
-    cdef dict numbers
-    cdef bint typed
-
-    def __cinit__(self, bint typed=False):
-        self.numbers = {}
-        self.typed = typed
-
-    cdef Word word(self, object token) except *:
-        cdef int overflow = 0
-        cdef long long value
-        if self.typed and not isinstance(token, str):
-            if not PyIndex_Check(token):
-                raise TypeError(f"a token must be a str or an int, not {type(token).__name__}")
-            token = PyNumber_Index(token)
-            value = PyLong_AsLongLongAndOverflow(token, &overflow)
-            if not overflow:
-                return tagged_word(INTEGER_WORD, <uint64_t>value)
-        number = self.numbers.get(token)
-        if number is None:
-            number = self.numbers[token] = len(self.numbers)
-        return tagged_word(OBJECT_WORD, number)
-
-    cdef int add_sentence(self, Text* text, object sentence) except -1:
-        cdef tuple tokens = tuple(sentence)  # hashing runs code that could change a list
-        cdef Word* words = text_reserve(text, len(tokens))
-        cdef InterruptCheck interrupts = InterruptCheck(0, NULL, 0)
-        cdef Py_ssize_t i
-        for i in range(len(tokens)):
-            words[i] = self.word(tokens[i])
-            count_work(&interrupts, 100)
-        text.length += len(tokens)
-        return text_end_sentence(text, text.length)
-
-    def encode(self, tokens, sentences=None):
-        """Return a text as Tokens. If `sentences` are given, ROUGE-Lsum uses their tokens."""
-        cdef Tokens ready = Tokens.__new__(Tokens)
-        self.add_sentence(&ready.document.whole, tokens)
-        if sentences is not None:
-            ready.document.is_split = True
-            for sentence in sentences:
-                self.add_sentence(&ready.document.split, sentence)
-        return ready
-
-    def count_words(self):
-        return len(self.numbers)
-
-    def forget_words(self, Py_ssize_t count):
-        """Forget the words that came after `count_words` returned `count`."""
-        while len(self.numbers) > count:
-            self.numbers.popitem()
-
-
 cdef bytes spelling_of(str token):
     return token.encode("utf-8", "surrogatepass").replace(b"\0", bytes([NUL_STAND_IN]))
 
 
+cdef str decode_spelling(Spelling spelling):
+    try:
+        return spelling.data[:spelling.length].decode("utf-8")
+    except UnicodeDecodeError:
+        raw = spelling.data[:spelling.length].replace(bytes([NUL_STAND_IN]), b"\0")
+        return raw.decode("utf-8", "surrogatepass")
+
+
 cdef list spell_words(const Spellings* long_words, const Text* text, InterruptCheck* interrupts):
     cdef list tokens = []
-    cdef Spelling spelling
     cdef Py_ssize_t i
     for i in range(text.length):
-        spelling = word_spelling(long_words, text.words + i)
-        try:
-            tokens.append(spelling.data[:spelling.length].decode("utf-8"))
-        except UnicodeDecodeError:
-            raw = spelling.data[:spelling.length].replace(bytes([NUL_STAND_IN]), b"\0")
-            tokens.append(raw.decode("utf-8", "surrogatepass"))
+        tokens.append(decode_spelling(word_spelling(long_words, text.words + i)))
         count_work(interrupts, 50)
     return tokens
 
@@ -194,7 +134,9 @@ def token_spans(text, TokenRule rule):
     cdef ScoringState* state = &workspace.state
     cdef uint32_t* codes = <uint32_t*>PyUnicode_AsUCS4Copy(text)
     try:
-        n = find_spans(&state.reader.tokenizer, rule, codes, n, &state.pair.rows, &state.pair.interrupts)
+        n = find_spans(
+            &state.reader.tokenizer, rule, codes, n, &state.pair.rows, &state.pair.interrupts
+        )
     finally:
         PyMem_Free(codes)
     cdef const Span* spans = <Span*>state.pair.rows.data
@@ -268,3 +210,8 @@ def stem_porter(token):
         )
     finally:
         buffer_free(&letters)
+
+
+include "ready.pxi"
+include "ready_rows.pxi"
+include "jieba.pxi"

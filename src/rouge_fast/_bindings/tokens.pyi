@@ -1,5 +1,5 @@
-from collections.abc import Hashable, Iterable
-from typing import TypeVar, final
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, TypeVar, final
 
 _Token = TypeVar("_Token")
 
@@ -8,12 +8,53 @@ class Tokens: ...
 
 @final
 class Encoder:
-    def __init__(self, typed: bool = False) -> None: ...
+    def __init__(
+        self,
+        typed: bool = False,
+        skipped: frozenset[Hashable] | None = None,
+        stem: Callable[[Any], Hashable] | None = None,
+    ) -> None: ...
+    def refine(self, tokens: Iterable[Hashable]) -> list[Any]: ...
+    def release_texts(self) -> None: ...
     def encode(
         self, tokens: Iterable[Hashable], sentences: Iterable[Iterable[Hashable]] | None = None
     ) -> Tokens: ...
     def count_words(self) -> int: ...
     def forget_words(self, count: int) -> None: ...
+
+@final
+class RowEncoder:
+    dropped_letters: bool
+    def __init__(
+        self,
+        encoder: Encoder,
+        tokenizer: object,
+        listed: Callable[[Any], list[Any]],
+        by_line: bool,
+        max_tokens: int,
+    ) -> None: ...
+    def accepts(self, text: object) -> bool: ...
+    def encode(self, text: object) -> Tokens: ...
+    def encode_rows(
+        self,
+        rows: tuple[object, ...],
+        grouped: bool,
+        seen: dict[str, Tokens],
+        prepare: Callable[[Any, int], object],
+        fail: Callable[[Exception, int, int | None], None],
+    ) -> tuple[object, ...]: ...
+
+@final
+class Jieba:
+    def __init__(
+        self,
+        dictionary: str,
+        starts: Mapping[str, float],
+        transitions: Mapping[str, Mapping[str, float]],
+        emissions: Mapping[str, Mapping[str, float]],
+        missing: float,
+    ) -> None: ...
+    def cut(self, text: str) -> list[str]: ...
 
 def check_length(n_tokens: int, max_tokens: int) -> None: ...
 def split_tokens(text: str, rule: int, max_tokens: int = ...) -> tuple[list[str], bool]: ...

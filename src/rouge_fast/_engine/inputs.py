@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, KeysView, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence, Set
 from contextlib import contextmanager
-from itertools import filterfalse
 from typing import Any
 
 from rouge_fast import _core
-from rouge_fast._core import Column, Tokens
-from rouge_fast._engine.arrays import borrow_column, is_table
+from rouge_fast._core import Column, Encoder, Plan, RowEncoder, Tokens
+from rouge_fast._engine.arrays import borrow_column, extension_rows, is_table
 from rouge_fast._engine.text.rules import TextRules
 from rouge_fast._utils.errors import InputError
 
-_MAX_CACHED_STEMS = 200_000
 _SIDES = {"prediction": "predictions", "reference": "references"}
 
 
@@ -34,6 +32,8 @@ def as_rows(batch: Any, name: str) -> tuple[Any, ...]:
         raise TypeError(
             f"{name} must be texts in order, not a {type(batch).__name__}; pass a list of them"
         )
+    if (values := extension_rows(batch, name)) is not None:
+        return tuple(values)
     if getattr(batch, "ndim", 1) == 0 or not (
         isinstance(batch, Iterable) or hasattr(batch, "__getitem__")
     ):
@@ -95,33 +95,29 @@ def _is_sequence(value: object) -> bool:
     )
 
 
-def _checked_stem(stem: Any, token: Hashable) -> Hashable:
-    """Refuse None: `dict.get` returns it for every unknown word, and those would all match."""
-    if type(stem) is str or stem is token:
-        return stem
-    if stem is None or not isinstance(stem, Hashable):
-        raise TypeError(
-            f"the stemmer returned {stem!r} for {token!r}; it must return one token, which may be"
-            " the one that it was given"
-        )
-    return stem
-
-
 class Preparer:
     """Prepares the texts of one call or one index. Only its own results can be compared.
 
     Where a method takes `name`, `row` and `member`, they give the text's place for errors.
     """
 
-    def __init__(self, rules: TextRules, by_sentence: bool) -> None:
+    def __init__(self, rules: TextRules, by_sentence: bool, plan: Plan | None = None) -> None:
         self.rules = rules
         self.is_native = rules.is_native(by_sentence)
         self.dropped_letters = False  # set if "ascii" dropped most letters of a text prepared here
-        self._by_sentence = by_sentence and rules.tokenizer is not None
-        self._encoder = _core.Encoder(typed=rules.tokenizer is None)
+        tokenizer = rules.tokenizer
+        self._by_sentence = by_sentence = by_sentence and tokenizer is not None
+        self._encoder = Encoder(tokenizer is None, rules.skipped, rules.stem)
         self._edits = rules.edits or None
-        self._stems: dict[Hashable, Hashable] = {}
         self._seen: dict[str, Tokens] = {}
+        self._rows: RowEncoder | None = None
+        if isinstance(tokenizer, str):
+            if plan and not self.is_native and rules.is_cut_natively(by_sentence):
+                self._rows = RowEncoder(self._encoder, plan, list, False, rules.max_tokens)
+        elif not by_sentence or rules.sentences == "newline":
+            self._rows = RowEncoder(
+                self._encoder, tokenizer, rules.listed_tokens, by_sentence, rules.max_tokens
+            )
 
     def check(
         self, text: Any, name: str, row: int | None = None, member: int | None = None
@@ -139,17 +135,7 @@ class Preparer:
 
     def refine(self, tokens: list[Any]) -> list[Any]:
         """Remove the stop words and the ignored ids, and stem the rest."""
-        skipped, stem, stems = self.rules.skipped, self.rules.stem, self._stems
-        if skipped:
-            tokens = list(filterfalse(skipped.__contains__, tokens))
-        if stem is None:
-            return tokens
-        if len(stems) > _MAX_CACHED_STEMS:
-            stems.clear()
-        for token in tokens:
-            if token not in stems:
-                stems[token] = _checked_stem(stem(token), token)
-        return [stems[token] for token in tokens]
+        return self._encoder.refine(tokens)
 
     def tokens(self, text: Any) -> list[Any]:
         """Return the tokens of a whole text that get scored."""
@@ -158,13 +144,27 @@ class Preparer:
         return self.refine(tokens)
 
     def _encode(self, text: Any) -> Tokens:
+        if self._rows is not None and self._rows.accepts(text):
+            ready = self._rows.encode(text)
+            self._take_dropped_letters(self._rows)
+            return ready
         rules = self.rules
         tokens, dropped_letters = rules.cut(text)
         self.dropped_letters |= dropped_letters
         if not self._by_sentence or (rules.sentences == "newline" and "\n" not in text and text):
-            return self._encoder.encode(self.refine(tokens))
-        sentences = rules.cut_each(rules.cut_sentences(text), tokens)
-        return self._encoder.encode(self.refine(tokens), list(map(self.refine, sentences)))
+            return self._encoder.encode(tokens)
+        return self._encoder.encode(tokens, rules.cut_each(rules.cut_sentences(text), tokens))
+
+    def _take_dropped_letters(self, rows: RowEncoder) -> None:
+        if rows.dropped_letters:
+            self.dropped_letters, rows.dropped_letters = True, False
+
+    def _fail(self, error: Exception, name: str, row: int | None, member: int | None) -> None:
+        """Add the place to an error, unless it may come from a user's function."""
+        if isinstance(error, InputError):
+            locate(error, name, row, member)
+        elif isinstance(error, TypeError) and self.rules.tokenizer is None:
+            raise TypeError(f"{_spell_place(name, row, member)}: {error}") from None
 
     def text(
         self,
@@ -184,16 +184,14 @@ class Preparer:
             text = edit(text)
         if self.is_native:
             return text  # type: ignore[no-any-return]
+        if not remember:
+            self._encoder.release_texts()
         try:
             if self.rules.tokenizer is None:
                 return self._encode(text)
             ready = self._seen.get(text) or self._encode(text)
-        except TypeError as error:
-            if self.rules.tokenizer is not None:  # then it may come from the user's function
-                raise
-            raise TypeError(f"{_spell_place(name, row, member)}: {error}") from None
-        except InputError as error:
-            locate(error, name, row, member)
+        except Exception as error:
+            self._fail(error, name, row, member)
             raise
         if remember:
             self._seen[text] = ready
@@ -224,15 +222,24 @@ class Preparer:
         rows = as_rows(batch, name)
         column = Column.from_objects(rows, grouped) if is_direct else None
         if column is None:
-            ready = tuple(
-                self.group(item, name, i)
-                if grouped and self._is_group(item)
-                else self.text(item, name, i)
-                for i, item in enumerate(rows)
-            )
-            column = Column.from_objects(ready, grouped)
+            column = Column.from_objects(self._prepare_rows(rows, name, grouped), grouped)
         assert column is not None  # every row has been checked
         return column
+
+    def _prepare_rows(self, rows: tuple[Any, ...], name: str, grouped: bool) -> tuple[object, ...]:
+        def prepare(item: Any, row: int) -> object:
+            if grouped and self._is_group(item):
+                return self.group(item, name, row)
+            return self.text(item, name, row)
+
+        def fail(error: Exception, row: int, member: int | None) -> None:
+            self._fail(error, name, row, member)
+
+        if self._rows is None or self._edits:
+            return tuple([prepare(item, row) for row, item in enumerate(rows)])
+        ready = self._rows.encode_rows(rows, grouped, self._seen, prepare, fail)
+        self._take_dropped_letters(self._rows)
+        return ready
 
     @contextmanager
     def temporary_words(self) -> Iterator[None]:

@@ -1,4 +1,4 @@
-/* The two places where the core relies on the layout of CPython's objects. */
+/* The places where the core relies on the layout of CPython's objects. */
 #pragma once
 #include <Python.h>
 
@@ -10,6 +10,30 @@ static inline int str_prepare(PyObject *text) {
     (void)text;
     return 0;
 #endif
+}
+
+/* Is it a str, of no subclass, whose characters follow its header? */
+static inline int is_plain_str(PyObject *token) {
+    return PyUnicode_CheckExact(token) && PyUnicode_IS_COMPACT(token);
+}
+
+/* Is it an int, of no subclass, that fits in `value`? Small ones are read without a call. */
+static inline int plain_int_value(PyObject *token, int64_t *value) {
+    if (!PyLong_CheckExact(token)) return 0;
+#if PY_VERSION_HEX >= 0x030C0000
+    if (PyUnstable_Long_IsCompact((PyLongObject *)token)) {
+        *value = PyUnstable_Long_CompactValue((PyLongObject *)token);
+        return 1;
+    }
+#else
+    if (Py_SIZE(token) == 1) {
+        *value = ((PyLongObject *)token)->ob_digit[0];
+        return 1;
+    }
+#endif
+    int overflow;
+    *value = PyLong_AsLongLongAndOverflow(token, &overflow);
+    return !overflow;
 }
 
 /* What type(a, b, c) gives for a named tuple of floats, without a call into Python. */

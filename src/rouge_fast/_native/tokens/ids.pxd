@@ -30,7 +30,8 @@ cdef inline int64_t load_integer(const void* buffer, int width, int64_t i) noexc
 
 
 cdef inline int read_ids(
-    Source source, const Vocabulary* ignored, Py_ssize_t max_tokens, Text* text, InterruptCheck* interrupts
+    Source source, const Vocabulary* ignored, Py_ssize_t max_tokens, Text* text,
+    InterruptCheck* interrupts,
 ) except -1 nogil:
     """Append the ids that are not `ignored` to `text`, as one sentence."""
     cdef Py_ssize_t i, n, stop, start = 0

@@ -1,0 +1,245 @@
+# Turns tokens that are Python objects into Words, and applies stop words and a stemmer to them.
+# Needs tokens.pxi.
+
+cimport cython
+from cpython.number cimport PyIndex_Check, PyNumber_Index
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_GET_SIZE, PySequence_Fast_ITEMS
+
+from rouge_fast._native.interrupts cimport InterruptCheck, count_work
+from rouge_fast._native.machine cimport rarely
+from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
+from rouge_fast._native.tokens.ready cimport (
+    holds_int, holds_str, inline_token, inline_word, is_plain_str,
+)
+from rouge_fast._native.tokens.text cimport Text, text_end_sentence, text_reserve
+from rouge_fast._native.tokens.vocabulary cimport (
+    Vocabulary, vocabulary_add, vocabulary_find, vocabulary_free,
+)
+from rouge_fast._native.tokens.word cimport (
+    LONG_WORD, OBJECT_WORD, Spellings, Word, spellings_add, spellings_free, spellings_get,
+    tagged_word, word_is_long, word_spelling,
+)
+
+from collections.abc import Hashable
+
+
+cdef enum:
+    MAX_CACHED_WORDS = 200_000
+    MAX_TOKENS_IN_PLACE = 1 << 22  # Ctrl-C has to wait while a list is read in place
+
+
+cdef inline bint is_list_or_tuple(object value) noexcept:
+    return type(value) is list or type(value) is tuple
+
+
+cdef bint read_in_place(object tokens, Text* text) except -1:
+    """Write the Words of a list after those of `text`. Return False if a token is not inline."""
+    cdef Py_ssize_t i, n
+    cdef PyObject** items
+    cdef Word* words
+    with cython.critical_section(tokens):  # no Python code runs here, so the list cannot change
+        n = PySequence_Fast_GET_SIZE(tokens)
+        if n > MAX_TOKENS_IN_PLACE:
+            return False
+        items = PySequence_Fast_ITEMS(tokens)
+        words = text_reserve(text, n)
+        for i in range(n):
+            if rarely(not inline_word(items[i], words + i)):
+                return False
+    text.length += n
+    return True
+
+
+@cython.final
+cdef class Encoder:
+    """Makes Tokens from lists of hashable objects, which are equal if a dict says that they are.
+
+    It drops the tokens in `skipped`, and calls `stem` once for each other distinct token. With
+    `typed`, tokens must be str or int, and an int gives the same Word as in an array of ids.
+    """
+
+    # An inline token is its own Word. Any other is the address of the first token equal to it.
+    # An object of another type may equal an inline token. After that, `firsts` takes all tokens.
+    cdef dict firsts
+    cdef list made  # every Tokens so far, to fill `firsts` from; None once that is done
+
+    cdef bint typed
+    cdef frozenset skipped
+    cdef object stem
+    cdef dict stems
+
+    # This cache saves hashing in Python. It gives the final Word for an inline or built-in token.
+    cdef Vocabulary cached
+    cdef Buffer results  # Word, by number in `cached`; its `high` is zero for a skipped token
+    cdef Spellings long_words
+    cdef InterruptCheck interrupts
+
+    def __cinit__(self, bint typed=False, frozenset skipped=None, stem=None):
+        self.firsts = {}
+        self.made = []
+        self.typed = typed
+        self.skipped = skipped or None
+        self.stem = stem
+        self.stems = {}
+
+    def __dealloc__(self):
+        self.clear_cache()
+
+    cdef void clear_cache(self) noexcept:
+        vocabulary_free(&self.cached)
+        buffer_free(&self.results)
+        spellings_free(&self.long_words)
+
+    cpdef release_texts(self):
+        """Keep only the distinct tokens from now on, and not every text. This is slower."""
+        made, self.made = self.made, None
+        cdef Tokens ready
+        for ready in made or ():
+            self.add_firsts(&ready.document.whole)
+            self.add_firsts(&ready.document.split)
+
+    cdef int add_firsts(self, const Text* text) except -1:
+        cdef Py_ssize_t i
+        for i in range(text.length):
+            if holds_str(text.words[i]) or (holds_int(text.words[i]) and not self.typed):
+                token = inline_token(text.words[i])
+                self.firsts.setdefault(token, token)
+            count_work(&self.interrupts, 100)
+        return 0
+
+    def count_words(self):
+        """Return a count to pass to `forget_words`."""
+        self.release_texts()
+        return len(self.firsts)
+
+    def forget_words(self, Py_ssize_t count):
+        """Forget the words that came after `count_words` returned `count`."""
+        self.clear_cache()
+        while len(self.firsts) > count:
+            self.firsts.popitem()
+
+    cdef object stem_of(self, token):
+        stem = self.stems.get(token)
+        if stem is not None:
+            return stem
+        stem = self.stem(token)
+        # `dict.get` returns None for every unknown word, and all those words would match.
+        if type(stem) is not str and stem is not token:
+            if stem is None or not isinstance(stem, Hashable):
+                raise TypeError(
+                    f"the stemmer returned {stem!r} for {token!r}; it must return one token, which"
+                    " may be the one that it was given"
+                )
+        if len(self.stems) > MAX_CACHED_WORDS:
+            self.stems.clear()
+        self.stems[token] = stem
+        return stem
+
+    def refine(self, tokens):
+        """Return the tokens that are not skipped, stemmed."""
+        cdef list kept = []
+        for token in tuple(tokens):
+            if self.skipped is None or token not in self.skipped:
+                kept.append(token if self.stem is None else self.stem_of(token))
+            count_work(&self.interrupts, 100)
+        return kept
+
+    cdef Word final_word(self, token) except *:
+        """Return the Word of a token's stem. Its `high` is zero if the token is skipped."""
+        cdef Word word
+        cdef bint is_id = self.typed and not isinstance(token, str)
+        if is_id:
+            if not PyIndex_Check(token):
+                raise TypeError(f"a token must be a str or an int, not {type(token).__name__}")
+            token = PyNumber_Index(token)
+        if self.skipped is not None and token in self.skipped:
+            return Word(0, 0)
+        if self.stem is not None:
+            token = self.stem_of(token)
+        if (is_id or self.made is not None) and inline_word(<PyObject*>token, &word):
+            return word
+        if not (is_plain_str(<PyObject*>token) or type(token) is int):
+            self.release_texts()
+        token = self.firsts.setdefault(token, token)
+        if inline_word(<PyObject*>token, &word):
+            return word
+        return tagged_word(OBJECT_WORD, <size_t><PyObject*>token)
+
+    cdef Word cache_word(self, Word word) except *:
+        if holds_str(word) or holds_int(word):
+            token = inline_token(word)
+        else:
+            token = decode_spelling(word_spelling(&self.long_words, &word))
+        cdef Word result = self.final_word(token)
+        buffer_reserve(&self.results, (self.cached.count + 1) * sizeof(Word))
+        cdef Py_ssize_t number = vocabulary_add(&self.cached, word)
+        (<Word*>self.results.data)[number] = result
+        count_work(&self.interrupts, 300)
+        return result
+
+    cdef int add_words(
+        self, Text* text, const Word* words, Py_ssize_t n, const Spellings* long_words
+    ) except -1:
+        """Append the final form of `words` to `text`. They may lie in its reserved memory."""
+        cdef Py_ssize_t i, number
+        cdef Word word
+        if self.cached.count > MAX_CACHED_WORDS:
+            self.clear_cache()
+        for i in range(n):
+            word = words[i]
+            if rarely(word_is_long(word)):
+                word = tagged_word(
+                    LONG_WORD, spellings_add(&self.long_words, spellings_get(long_words, word.low))
+                )
+            number = vocabulary_find(&self.cached, word)
+            word = self.cache_word(word) if number < 0 else (<Word*>self.results.data)[number]
+            text.words[text.length] = word
+            text.length += word.high != 0
+            count_work(&self.interrupts, 5)
+        return 0
+
+    cdef int add_sentence(self, Text* text, object tokens) except -1:
+        cdef Py_ssize_t n, start = text.length
+        cdef Word word
+        if is_list_or_tuple(tokens) and read_in_place(tokens, text):
+            n = text.length - start
+            if self.made is None or self.skipped is not None or self.stem is not None:
+                text.length = start
+                self.add_words(text, text.words + start, n, NULL)
+            count_work(&self.interrupts, 3 * n + 50)
+        else:
+            tokens = tuple(tokens)  # hashing and stemming run code that could change a list
+            text_reserve(text, len(<tuple>tokens))
+            for token in <tuple>tokens:
+                word = self.final_word(token)
+                text.words[text.length] = word
+                text.length += word.high != 0
+                count_work(&self.interrupts, 100)
+        return text_end_sentence(text, text.length)
+
+    cdef int add_text(self, Text* text, const Text* words, const Spellings* long_words) except -1:
+        """Fill `text` from what a built-in tokenizer has found."""
+        cdef Py_ssize_t k, start = 0
+        text_reserve(text, words.length)
+        for k in range(words.n_sentences):
+            self.add_words(text, words.words + start, words.sentence_ends[k] - start, long_words)
+            text_end_sentence(text, text.length)
+            start = words.sentence_ends[k]
+        return 0
+
+    cdef Tokens new_tokens(self):
+        cdef Tokens ready = Tokens.__new__(Tokens)
+        if self.made is not None:
+            self.made.append(ready)
+        return ready
+
+    cpdef Tokens encode(self, tokens, sentences=None):
+        """Return a text as Tokens. If `sentences` are given, ROUGE-Lsum uses their tokens."""
+        cdef Tokens ready = self.new_tokens()
+        self.add_sentence(&ready.document.whole, tokens)
+        if sentences is not None:
+            ready.document.is_split = True
+            for sentence in sentences:
+                self.add_sentence(&ready.document.split, sentence)
+        return ready

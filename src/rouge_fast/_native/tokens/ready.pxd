@@ -1,0 +1,57 @@
+# Turns a short str or an int into a Word, without hashing it or running any Python code.
+#
+# Python stores equal strs with the same width and the same bytes. The Word holds up to 15 of those
+# bytes at its end, and then a tag with the width and the size, which is above every WordTag.
+
+from cpython.object cimport PyObject
+from cpython.unicode cimport PyUnicode_FromKindAndData
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from rouge_fast._native.machine cimport PREFIX_MASKS, vector_load, vector_store, vector_without
+from rouge_fast._native.tokens.ids cimport id_word
+from rouge_fast._native.tokens.word cimport INTEGER_WORD, MAX_INLINE_BYTES, Word
+
+
+cdef extern from "objects.h":
+    bint is_plain_str(PyObject* token)
+    bint plain_int_value(PyObject* token, int64_t* value)
+    int PyUnicode_KIND(PyObject* text)
+    void* PyUnicode_DATA(PyObject* text)
+    Py_ssize_t PyUnicode_GET_LENGTH(PyObject* text)
+
+
+cdef inline bint inline_word(PyObject* token, Word* word) noexcept:
+    """Make the Word of a plain str of up to 15 bytes or a 64-bit int. Return False for others."""
+    cdef int64_t value
+    if not is_plain_str(token):
+        if not plain_int_value(token, &value):
+            return False
+        word[0] = id_word(value)
+        return True
+    cdef Py_ssize_t width = PyUnicode_KIND(token), size = width * PyUnicode_GET_LENGTH(token)
+    if size > MAX_INLINE_BYTES:
+        return False
+    # These 16 bytes start in the object's header and end with its terminator, so all are readable.
+    cdef const uint8_t* start = <uint8_t*>PyUnicode_DATA(token) + size - MAX_INLINE_BYTES
+    vector_store(word, vector_without(vector_load(start), vector_load(&PREFIX_MASKS[1] + size)))
+    (<uint8_t*>word)[MAX_INLINE_BYTES] = <uint8_t>(16 * width + size)
+    return True
+
+
+cdef inline bint holds_str(Word word) noexcept:
+    return word.high >> 56 >= 16
+
+
+cdef inline bint holds_int(Word word) noexcept:
+    return word.high >> 56 == <uint64_t>INTEGER_WORD
+
+
+cdef inline object inline_token(Word word):
+    """Return the token for which `inline_word` made this Word."""
+    if holds_int(word):
+        return <int64_t>word.low
+    cdef int width = <int>(word.high >> 60), size = word.high >> 56 & 15
+    cdef uint32_t aligned[4]
+    memcpy(aligned, <uint8_t*>&word + MAX_INLINE_BYTES - size, size)
+    return PyUnicode_FromKindAndData(width, aligned, size // width)
