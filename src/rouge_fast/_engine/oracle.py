@@ -15,7 +15,7 @@ _SPLIT_AT_SPACES = Plan((), tuple, tokenizer=BUILT_IN.index("whitespace"))
 
 def select_sentences(engine: Engine, sentences: Any, references: Any, limit: int) -> list[int]:
     # Plain lists skip the preparer, which would cost a short document a quarter of its time.
-    if engine.is_native and type(sentences) is type(references) is list:
+    if engine.is_native and not engine.rules.edits and type(sentences) is type(references) is list:
         left = Column.from_objects(tuple(sentences), False)
         right = Column.from_objects(tuple(references), False)
         if left is not None and right is not None:
@@ -41,6 +41,8 @@ def _select_in_core(engine: Engine, sentences: Column, references: Column, limit
 def _reads_line_by_line(engine: Engine) -> bool:
     """Return whether the lines give the same tokens and sentences apart as joined."""
     rules = engine.rules
+    if rules.edits:
+        return False
     return engine.is_native or not (
         callable(rules.tokenizer)
         or (engine.by_sentence and rules.sentences not in ("newline", "punctuation"))
