@@ -68,6 +68,7 @@ cdef class Plan:
     cdef Options options
     cdef Buffer metrics
     cdef StopWords stop_words
+    cdef Jieba jieba
     cdef tuple names
     cdef object score_type
     cdef object on_dropped_letters
@@ -77,7 +78,7 @@ cdef class Plan:
         self, tuple metrics not None, score_type, *, TokenRule tokenizer, bint porter=False,
         stop_words=(), bint punctuation=False, ReferenceRule rule=<ReferenceRule>0,
         double beta=1.0, Py_ssize_t max_tokens=INT32_MAX, on_dropped_letters=None,
-        bint integer_zeros=False, ignored_ids=(),
+        bint integer_zeros=False, ignored_ids=(), Jieba jieba=None,
     ):
         if not issubclass(score_type, tuple):
             raise TypeError("score_type must be a named tuple")
@@ -98,6 +99,9 @@ cdef class Plan:
             vocabulary_add(&self.options.text.ignored_ids, id_word(ignored))
         if porter:
             self.options.text.stemmer.function = porter_stem
+        if jieba is not None:
+            self.jieba = jieba
+            self.options.text.jieba = &jieba.model
         self.options.text.tokens = tokenizer
         self.options.text.max_tokens = max_tokens
         self.options.metrics = parsed

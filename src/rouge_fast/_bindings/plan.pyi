@@ -2,7 +2,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, final
 
 from rouge_fast._bindings.column import Column
-from rouge_fast._bindings.tokens import Tokens
+from rouge_fast._bindings.tokens import Jieba, Tokens
 
 @final
 class Table:
@@ -26,6 +26,7 @@ class Plan:
         on_dropped_letters: Callable[[], None] | None = None,
         integer_zeros: bool = False,
         ignored_ids: Iterable[int] = (),
+        jieba: Jieba | None = None,
     ) -> None: ...
     def score(
         self, prediction: str | Tokens, reference: str | Tokens | tuple[str | Tokens, ...]

@@ -54,10 +54,11 @@ class Engine:
             max_tokens=rules.max_tokens,
             on_dropped_letters=warn_of_dropped_letters,
             ignored_ids=ids_among(rules.skipped) if rules.tokenizer is None else (),
+            jieba=rules.jieba,
         )
 
     def preparer(self) -> Preparer:
-        return Preparer(self.rules, self.by_sentence)
+        return Preparer(self.rules, self.by_sentence, self.plan)
 
     def tokenize(self, text: Any) -> list[Any]:
         preparer = self.preparer()
@@ -94,7 +95,7 @@ class Engine:
 
         table = Table(3 * len(self.metrics), len(left))
         size = left.size + right.size
-        nanoseconds = size * max(1.0, size / (len(left) or 1) / 2000)
+        nanoseconds = size * max(40.0 if self.rules.jieba else 1.0, size / (len(left) or 1) / 2000)
         task = partial(self.plan.score_rows, left, right, table)
         dropped = next(filter(None, run_chunks(task, len(left), workers, nanoseconds)), None)
 
