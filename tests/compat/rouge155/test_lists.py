@@ -8,6 +8,7 @@ import pytest
 
 from rouge_fast import InputError, RougeWarning
 from rouge_fast.compat import rouge155
+from rouge_fast.compat.pyrouge import Rouge155
 from tests.compat.rouge155 import generate
 from tests.compat.rouge155.perl import write_list
 
@@ -162,6 +163,22 @@ def test_warnings_and_errors_about_a_text_carry_its_side_and_row():
     error = pickle.loads(pickle.dumps(raised.value))
     assert (type(error), error.side, error.row) == (rouge155.Rouge155Error, "references", 2)
     assert "-w" not in str(error)
+
+
+def test_files2rouge_warns_where_a_less_than_sign_drops_tokens():
+    predictions = ["a < . b", "p < 0.05 holds . b", "x <unk> y"]
+    with pytest.warns(RougeWarning, match='has a "<"') as caught:
+        result = rouge155.files2rouge(predictions=predictions, references=["b", "b", ["x", "y <b"]])
+    places = [(each.message.side, each.message.row) for each in caught]
+    assert places == [("predictions", 1), ("references", 2)]
+    assert result["ROUGE-1"].evaluations.precision[1] == 0.5
+
+
+@pytest.mark.parametrize(("text", "n_warnings"), [("a <unk> b", 1), ("a < 1", 1), ("a <\nb", 0)])
+def test_a_less_than_sign_in_pyrouges_format_warns(recwarn, text, n_warnings):
+    page = Rouge155.convert_text_to_rouge_format(text)
+    rouge155.score(predictions=[page], references=[page], options="-z SEE")
+    assert sum('has a "<"' in str(each.message) for each in recwarn) == n_warnings
 
 
 def test_lone_surrogates_separate_tokens():

@@ -18,6 +18,9 @@ from rouge_fast.compat.pyrouge._pairing import pair_files
 from rouge_fast.compat.pyrouge.utils import log, string_utils
 from tests.compat.rouge155 import generate
 
+# Some of the texts hold a "<" on purpose.
+pytestmark = pytest.mark.filterwarnings('ignore:.*has a "<"')
+
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # its docstrings have invalid escapes
     import pyrouge

@@ -1,5 +1,6 @@
 """Scores lists of strings, so that no files are needed."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -12,6 +13,10 @@ from rouge_fast.compat.rouge155._options import NO_MEASURES, Options, read_optio
 from rouge_fast.compat.rouge155._report import Report
 from rouge_fast.compat.rouge155._results import Result
 from rouge_fast.compat.rouge155._scoring import Evaluation, Run, first_misreading
+from rouge_fast.compat.rouge155._text import CUT_SHORT
+
+_REST_OF_SENTENCE = re.compile("<.*")
+_ALPHANUMERIC = re.compile("[A-Za-z0-9]")
 
 
 def score(
@@ -104,16 +109,28 @@ def files2rouge(
     1.0
     """
     settings = _read(options, exceptions, workers)
-    rows = [[_as_files2rouge(text, eos) for text in row] for row in _rows(predictions, references)]
+    rows = [[t.replace(f" {eos}", " .\n") for t in row] for row in _rows(predictions, references)]
+    _cut_at_angle_brackets(rows)
     names = [""] * len(rows)  # files2rouge numbers its files in the order of their names
     for number, row in enumerate(sorted(range(len(rows)), key=str), 1):
         names[row] = str(number)
     return _score(rows, names, "1", settings)
 
 
-def _as_files2rouge(text: str, eos: str) -> str:
-    text = text.replace(f" {eos}", " .\n")
-    return "\n".join(s.partition("<")[0] for s in text.split("\n")) if "<" in text else text
+def _cut_at_angle_brackets(rows: list[list[str]]) -> None:
+    """Drop the rest of each line after a "<". Warn of each side's first text that loses a token."""
+    warned = set()
+    for row, texts in enumerate(rows):
+        for index, text in enumerate(texts):
+            if "<" in text:
+                texts[index] = _REST_OF_SENTENCE.sub("", text)
+                side, lost = (
+                    "references" if index else "predictions",
+                    _REST_OF_SENTENCE.findall(text),
+                )
+                if side not in warned and any(map(_ALPHANUMERIC.search, lost)):
+                    warned.add(side)
+                    warn(f"the text {CUT_SHORT}", side=side, row=row)
 
 
 def _read(options: str | Sequence[str], exceptions: str, workers: int) -> Options:

@@ -13,6 +13,12 @@ _STARTS = {"SEE": re.compile(_SEE_START, re.MULTILINE), "ISI": re.compile(_ISI_S
 # includes the line feed, which counts towards -b.
 _SEE = re.compile(_SEE_START + rb"([^<\n]+\n?|\n)", re.MULTILINE)
 _ISI = re.compile(_ISI_START + rb"([^<\n]+)</S>", re.MULTILINE)
+# A "<" that opens no closing tag, in a sentence that has more letters or digits after it.
+_SEE_CUT_SHORT = re.compile(rb" id=\d+>[^<\n]*<(?!/a>)[^A-Za-z0-9\n]*(?<!</)[A-Za-z0-9]")
+CUT_SHORT = (
+    'has a "<", and like the original this drops the rest of that sentence; replace each "<" with'
+    " a space to score the whole text"
+)
 _CR = ord("\r")  # `in` finds a byte's number several times faster than a one-byte string
 
 
@@ -48,6 +54,8 @@ def misreading(text: bytes, summary_format: str) -> str | None:
                 f"has no line that starts with {summary_format} markup, so it counts as empty;"
                 " plain text is SPL"
             )
+        if summary_format == "SEE" and _SEE_CUT_SHORT.search(text):
+            return CUT_SHORT
     elif text.startswith(b"<html>"):
         return "is HTML, whose markup counts as words; pyrouge's files are in the format SEE"
     if text.isascii() or summary_format not in SENTENCE_READERS:
