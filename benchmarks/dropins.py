@@ -1,6 +1,6 @@
 """The drop-ins against their originals and rouge-score-rs, on one thread.
 
-`rouge` and `rouge_chinese` come from scripts/install_oracles.py.
+Several originals come from scripts/install_oracles.py.
 """
 
 import functools
@@ -16,13 +16,22 @@ from benchmarks.timing import best_times, data_parser, print_table, read_pairs, 
 
 # isort: split
 import jieba
+import rouge_metric as original_rouge_metric
 import rouge_score.rouge_scorer
 import rouge_score.scoring
 import rouge_score_rs
 
 import rouge_fast.compat.rouge_score.rouge_scorer  # noqa: F401
 from rouge_fast import compat
-from rouge_fast.compat import evaluate, pycocoevalcap, rouge, rouge_chinese
+from rouge_fast.compat import (
+    evaluate,
+    multilingual_rouge,
+    py_rouge,
+    pycocoevalcap,
+    rouge,
+    rouge_chinese,
+    rouge_metric,
+)
 from tests.compat import oracles
 
 THREE = ["rouge1", "rouge2", "rougeL"]
@@ -177,6 +186,38 @@ def coco(corpus):
     yield compare("`compute_score`, multiref", len(candidates), "pycocoevalcap", *runs)
 
 
+def papers(corpus):
+    predictions, references = map(list, zip(*corpus("news")[:200], strict=True))
+    lists = [[text] for text in references]
+    readme = {"length_limit": 100, "length_limit_type": "words", "weight_factor": 1.2}
+    everything = {"rouge_n": (1, 2, 4), "rouge_w": True, "rouge_s": True, "rouge_su": True}
+
+    def with_py_rouge(metrics, max_n, **options):
+        return lambda x: x.Rouge(metrics, max_n, **options).get_scores(predictions, references)
+
+    def with_pyrouge(**options):
+        return lambda x: x.PyRouge(**options).evaluate(predictions, lists)
+
+    def with_xl_sum(**options):
+        return lambda x: [*map(x.RougeScorer(FOUR, **options).score, references, predictions)]
+
+    modules = {
+        "py-rouge": (py_rouge, oracles.load_py_rouge()),
+        "PyRouge": (rouge_metric, original_rouge_metric),
+        "XL-Sum": (multilingual_rouge.rouge_scorer, oracles.load_xl_sum()),
+    }
+    for name, label, recipe in (
+        ("py-rouge", "1, 2, L", with_py_rouge(["rouge-n", "rouge-l"], 2)),
+        ("py-rouge", "its README", with_py_rouge(["rouge-n", "rouge-l", "rouge-w"], 4, **readme)),
+        ("PyRouge", "1, 2, L", with_pyrouge()),
+        ("PyRouge", "1, 2, 4, L, W, S4, SU4", with_pyrouge(skip_gap=4, **everything)),
+        ("XL-Sum", "four", with_xl_sum()),
+        ("XL-Sum", "four, English stems", with_xl_sum(lang="english", use_stemmer=True)),
+    ):
+        runs = (functools.partial(recipe, module) for module in modules[name])
+        yield compare(f"{name}, news, {label}", len(predictions), name, *runs, rounds=2)
+
+
 def first_call(corpus):
     def run(package):
         code = (
@@ -203,6 +244,7 @@ CASES = {
         truthfulqa_recipe,
         pltrdy,
         coco,
+        papers,
         first_call,
     )
 }

@@ -1,10 +1,12 @@
 """Compare each drop-in with its original on real corpora, and run rouge-score's own tests.
 
-Results are compared by `repr`, which covers every bit, type and order. The originals take about
+Results are compared by `repr`, which covers every bit, type and order. The originals take over
 ten minutes in all; `--step` and `--start` cut the corpora into slices.
 """
 
 import functools
+import importlib.util
+import re
 import sys
 import warnings
 from pathlib import Path
@@ -13,18 +15,29 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import jieba
 import numpy as np
+import rouge_metric as original_rouge_metric
 import rouge_score.rouge_scorer
 
 import rouge_fast.compat.rouge_score.rouge_scorer  # noqa: F401
 from benchmarks.timing import data_parser, read_records
 from rouge_fast import RougeWarning, compat
-from rouge_fast.compat import pycocoevalcap, rouge, rouge_chinese
+from rouge_fast.compat import (
+    multilingual_rouge,
+    py_rouge,
+    pycocoevalcap,
+    rouge,
+    rouge_chinese,
+    rouge_metric,
+)
+from rouge_fast.compat.multilingual_rouge import _languages
 from tests.compat import oracles
 from tests.compat.upstream import run_upstream_tests
 
 CORPORA = ["news", "short", "multiref", "zh", "multilingual", "long", "infinitebench-en-sum"]
+MULTILINGUAL = ["zh", "multilingual"]
 TESTDATA = "rouge-score-testdata"
 TYPES = ["rouge1", "rouge2", "rouge3", "rougeL", "rougeLsum"]
+README = {"length_limit": 100, "length_limit_type": "words", "weight_factor": 1.2}  # py-rouge's
 UPSTREAM_TESTS_WITH_DATA = 36
 
 
@@ -44,6 +57,45 @@ def calc_score(module, prediction, references):
     return module.Rouge().calc_score([prediction], references)
 
 
+def score_with_py_rouge(options, package, prediction, references):
+    scorer = package.Rouge(["rouge-n", "rouge-l", "rouge-w"], max_n=4, **options)
+    return scorer.get_scores(prediction, references)
+
+
+def evaluate(package, prediction, references):
+    scorer = package.PyRouge((1, 2, 4), rouge_w=True, rouge_s=True, rouge_su=True, skip_gap=4)
+    return scorer.evaluate([prediction], [references])
+
+
+@functools.cache
+def xl_sum_scorer(module, language, use_stemmer):
+    return module.RougeScorer(TYPES, lang=language, use_stemmer=use_stemmer)
+
+
+def score_with_xl_sum(language, use_stemmer, module, prediction, references):
+    return xl_sum_scorer(module, language, use_stemmer).score(references[0], prediction)
+
+
+def xl_sum_checks(settings):
+    modules = multilingual_rouge.rouge_scorer, oracles.load_xl_sum()
+    return {
+        f"XL-Sum, {language}{', stemmed' * stem}": (
+            functools.partial(score_with_xl_sum, language, stem),
+            *modules,
+        )
+        for language, stem in settings
+    }
+
+
+def language_checks():
+    """Every segmenter and stemmer of XL-Sum whose package is installed."""
+    packages = _languages.SEGMENTER_PACKAGES | _languages.STEMMER_PACKAGES
+    missing = [name for name, package in packages.items() if not importlib.util.find_spec(package)]
+    print(f"XL-Sum: not checked, for lack of a package: {', '.join(missing) or 'none'}")
+    languages = [name for name in [*packages, "hindi", "burmese"] if name not in missing]
+    return xl_sum_checks((name, bool(_languages.stemmer(name))) for name in languages)
+
+
 def checks():
     """For each label: a function of a module and a record, our module, and the original."""
     partial, ours = functools.partial, compat.rouge_score
@@ -54,6 +106,14 @@ def checks():
         "rouge, not exclusive": (partial(get_scores, False), rouge, oracles.load("rouge")),
         "rouge_chinese": (partial(get_scores, True), rouge_chinese, oracles.load("rouge_chinese")),
         "pycocoevalcap": (calc_score, pycocoevalcap, oracles.load_pycocoevalcap()),
+        "py-rouge": (partial(score_with_py_rouge, {}), py_rouge, oracles.load_py_rouge()),
+        "py-rouge, README": (
+            partial(score_with_py_rouge, README),
+            py_rouge,
+            oracles.load_py_rouge(),
+        ),
+        "PyRouge": (evaluate, rouge_metric, original_rouge_metric),
+        **xl_sum_checks([(None, False), (None, True)]),
     }
 
 
@@ -111,6 +171,9 @@ def main():
     parser.add_argument("names", nargs="*", default=everything, help="default: %(default)s")
     parser.add_argument("--step", type=int, default=1, metavar="N", help="take every Nth record")
     parser.add_argument("--start", type=int, default=0, metavar="K", help="begin at record K")
+    parser.add_argument(
+        "--only", default="", metavar="REGEX", help="the labels of the checks to run"
+    )
     options = parser.parse_args()
     jieba.setLogLevel("ERROR")
     passed = True
@@ -119,9 +182,13 @@ def main():
             passed &= check_upstream_tests(options.data.resolve() / name)
             continue
         records = read_corpus(options.data / f"{name}.jsonl.gz", options.start, options.step)
-        for label, check in checks().items():
-            passed &= check_records(f"{name}, {label}", records, *check)
-        passed &= check_aggregate(f"{name}, aggregate", records)
+        for label, check in (
+            checks() | (language_checks() if name in MULTILINGUAL else {})
+        ).items():
+            if re.search(options.only, label):
+                passed &= check_records(f"{name}, {label}", records, *check)
+        if re.search(options.only, "aggregate"):
+            passed &= check_aggregate(f"{name}, aggregate", records)
     return 0 if passed else 1
 
 
