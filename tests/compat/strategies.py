@@ -1,3 +1,5 @@
+import random
+
 from hypothesis import settings
 from hypothesis import strategies as st
 
@@ -35,3 +37,10 @@ def random_items(generator):
     sizes = [generator.choice([1, 1, 2, 3]) for _ in range(generator.choice([0, 1, 1, 2, 3]))]
     references = [[random_text(generator) for _ in range(size)] for size in sizes]
     return [random_text(generator) for _ in sizes], references
+
+
+def corpus(n_items):
+    """Return predictions, and one to three references with at least one word for each."""
+    generator = random.Random(n_items)
+    references = [[f"a {random_text(generator)}" for _ in range(1 + i % 3)] for i in range(n_items)]
+    return [random_text(generator) for _ in references], references

@@ -47,7 +47,7 @@ class PortCounter:
         start: int,
         stop: int,
         failures: list[BaseException],
-    ) -> None: ...
+    ) -> tuple[str, int] | None: ...
 
 @final
 class XlSumTokenizer:

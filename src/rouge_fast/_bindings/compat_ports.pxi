@@ -77,7 +77,10 @@ cdef class PortCounter:
         self, Column predictions not None, Column references not None, Table table not None,
         Py_ssize_t start, Py_ssize_t stop, failures,
     ):
-        """Fill part of a table with three rows for each metric and a column for each reference."""
+        """Fill part of a table with three rows for each metric and a column for each reference.
+
+        Return the side and row of the first text that lost most of its letters, or None.
+        """
         if not (
             0 <= start <= stop <= predictions.n_texts == predictions.n_rows == references.n_rows
             and table.n_rows == 3 * self.plan.options.n_metrics
@@ -87,7 +90,8 @@ cdef class PortCounter:
         cdef Workspace workspace = borrow_workspace(failures)
         cdef ScoringState* state = &workspace.state
         cdef Powers powers = Powers(Buffer(NULL, 0), 0, 0)
-        cdef Py_ssize_t i, row = start
+        cdef Py_ssize_t i, row = start, dropped_row = -1
+        cdef bint in_prediction = False
         try:
             with nogil:
                 for row in range(start, stop):
@@ -96,13 +100,19 @@ cdef class PortCounter:
                     state.prediction = self.read(
                         state, predictions.source(row), &state.prediction_room
                     )
+                    if dropped_row < 0:
+                        in_prediction = state.reader.tokenizer.dropped_letters
                     for i in range(references.first_text(row), references.first_text(row + 1)):
                         state.reference = self.read(
                             state, references.source(i), &state.reference_room
                         )
                         self.count_reference(state, &powers, table.values + i, table.row_length)
+                    if dropped_row < 0 and state.reader.tokenizer.dropped_letters:
+                        dropped_row = row
         except InputError as error:
             raise error._at(side=failed_side(state, error), row=row)
         finally:
             buffer_free(&powers.values)
         return_workspace(workspace)
+        if dropped_row >= 0:
+            return "predictions" if in_prediction else "references", dropped_row

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
+from rouge_fast._engine.compat.python_ports import count
+from rouge_fast._metrics import parse_metric
 from rouge_fast._results import Score
-from rouge_fast.dialects._base import (
-    COMMON_OPTIONS,
-    SENTENCES,
-    UNEDITED,
-    Dialect,
-    Option,
-    References,
-    Scored,
-)
+from rouge_fast._utils.errors import InputError
+from rouge_fast.compat._port_arithmetic import f_scores, running_sum
+from rouge_fast.compat.rouge_metric.py_rouge import _precisions_and_recalls
+from rouge_fast.dialects._base import COMMON_OPTIONS, SENTENCES, Dialect, Option, References, Scored
+from rouge_fast.io._fields import as_list
 
 
 class RougeMetric(Dialect):
@@ -21,21 +19,27 @@ class RougeMetric(Dialect):
         "Its PyRouge keeps case and punctuation, pools references, and takes F from the mean "
         "precision and recall. Its rougeL is summary-level, like rougeLsum."
     )
-    metric_pattern = "rouge([1-9]|L)"
-    metrics_in_words = "rouge1 to rouge9 and rougeL"
+    metric_pattern = r"rouge([1-9]|L|W(-[1-9]\d{0,5}(\.\d{1,9})?)?|SU?\d{0,9})"
+    metrics_in_words = "rouge1 to rouge9, rougeL, rougeW, rougeW-2, rougeS, rougeSU4 and the like"
     options: ClassVar = COMMON_OPTIONS | {
-        "sentences": SENTENCES,
         "multi_reference": Option("pooled", ("pooled", "best", "mean", "first")),
+        "sentences": SENTENCES,
     }
-    own_reference_rules = ("pooled",)
+    own_reference_rules = ("pooled", "best")
     average = "f-of-means"
 
     def _score(self, predictions: Sequence[str], references: References, workers: int) -> Scored:
-        scorer = self.similar_scorer(self.metrics, multi_reference="pooled", **UNEDITED)
-        scores = scorer.score_batch(predictions=predictions, references=references, workers=workers)
-        items = self._as_own(scores)
-        corpus = {
-            metric: Score(p, r, 2 * p * r / (p + r) if p + r else 0.0)
-            for metric, (p, r, _) in items.mean().items()
-        }
-        return Scored(items, corpus)
+        metrics = tuple(parse_metric(name.replace("L", "Lsum")) for name in self.metrics)
+        counts, groups = count(metrics, predictions, [*map(as_list, references)], workers=workers)
+        takes_best = self.settings["multi_reference"] == "best"
+        columns, corpus = [], {}
+        for name, metric, each in zip(self.metrics, metrics, counts, strict=True):
+            try:
+                precisions, recalls = _precisions_and_recalls(metric, each, groups, takes_best)
+            except OverflowError:
+                problem = f"the weight of {name} is too large for these texts; use a smaller one"
+                raise InputError(problem, option="metrics") from None
+            columns += [precisions, recalls, f_scores(precisions, recalls, alpha=0.5)]
+            p, r = (running_sum(column) / len(column) for column in (precisions, recalls))
+            corpus[name] = Score(p, r, *f_scores([p], [r], alpha=0.5))
+        return Scored(self._as_scores(columns), corpus)

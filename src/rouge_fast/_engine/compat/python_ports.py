@@ -1,7 +1,7 @@
 """Counts for py-rouge and PyRouge, the two Python ports of ROUGE-1.5.5."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
@@ -46,6 +46,7 @@ def count(
     references: Sequence[Sequence[Any]],
     words: PyRougeWords | None = None,
     workers: int = 1,
+    on_dropped_letters: Callable[..., None] | None = None,
 ) -> tuple[list[Counts], Groups]:
     """Count each metric against every reference, by py-rouge's rules or else by PyRouge's.
 
@@ -61,7 +62,9 @@ def count(
         raise TypeError("each text must be a str")
     table = Table(3 * len(metrics), n)
     task = partial(_counter(metrics, words).count_rows, left, right, table)
-    run_chunks(task, len(left), workers, (left.size + right.size) * len(metrics))
+    dropped = run_chunks(task, len(left), workers, (left.size + right.size) * len(metrics))
+    if on_dropped_letters and (first := next(filter(None, dropped), None)):
+        on_dropped_letters(side=first[0], row=first[1])
     values = memoryview(table.take()).cast("d")
     columns = [values[i * n : (i + 1) * n].tolist() for i in range(3 * len(metrics))]
     return [Counts(*columns[i : i + 3]) for i in range(0, len(columns), 3)], groups

@@ -33,6 +33,10 @@ _BURMESE_UNIT = re.compile(".[\u102b-\u1032\u1036-\u1038\u103a-\u103e]*")
 _NOT_A_TO_Z = re.compile("([^a-z])\\1*")
 
 
+class MissingStopLists(LookupError, ImportError):
+    """NLTK raises LookupError for missing data. The command reports an ImportError in one line."""
+
+
 def _load(package: str, purpose: str) -> Any:
     try:
         return import_module(package)
@@ -80,8 +84,8 @@ def stemmer(language: str | None) -> Stemmer | None:
         package = _load(STEMMER_PACKAGES[language], f"stemmer for {language}")
         if language == "turkish":
             stem = package.TurkishStemmer().stem
-        else:  # NLTK raises LookupError, and downloads nothing, if it lacks its stop lists.
-            stem = package.SnowballStemmer(language, ignore_stopwords=True).stem
+        else:
+            stem = _snowball_stemmer(package, language)
     elif language == "bengali":
         raise InputError(
             "XL-Sum's stemmer for bengali is not offered, because its published package lacks the"
@@ -91,6 +95,16 @@ def stemmer(language: str | None) -> Stemmer | None:
     else:
         return None
     return lru_cache(maxsize=1 << 17)(stem)
+
+
+def _snowball_stemmer(nltk: Any, language: str) -> Any:
+    try:
+        return nltk.SnowballStemmer(language, ignore_stopwords=True).stem
+    except LookupError:
+        raise MissingStopLists(
+            f"XL-Sum's stemmer for {language} needs NLTK's stop lists:"
+            " python -m nltk.downloader stopwords"
+        ) from None
 
 
 def porter_stem(word: str) -> str:

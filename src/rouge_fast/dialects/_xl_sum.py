@@ -1,0 +1,114 @@
+"""XL-Sum's multilingual fork of rouge-score."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar
+
+from rouge_fast._engine.text.extras import jieba_segmenter
+from rouge_fast._engine.text.languages import primary_language
+from rouge_fast._scorer import Scorer
+from rouge_fast._utils.errors import InputError, collected_warnings, spell_option, warn
+from rouge_fast.compat.multilingual_rouge import _languages
+from rouge_fast.compat.multilingual_rouge._text import Tokenizer, split, split_for_porter
+from rouge_fast.dialects._base import COMMON_OPTIONS, SENTENCES, Dialect, Option, Scored
+
+# These languages have a segmenter or a stemmer in XL-Sum. Each is listed with its ISO 639 codes.
+_CODES = {
+    "arabic": "ar", "bengali": "bn ben", "burmese": "my mya bur", "chinese": "zh zho chi cmn",
+    "danish": "da dan", "dutch": "nl nld dut", "english": "en eng", "finnish": "fi fin",
+    "french": "fr fra fre", "german": "de deu ger", "hindi": "hi hin", "hungarian": "hu hun",
+    "italian": "it ita", "japanese": "ja jpn", "norwegian": "no nb nn nor nob nno",
+    "portuguese": "pt por", "romanian": "ro ron rum", "russian": "ru rus", "spanish": "es spa",
+    "swedish": "sv swe", "thai": "th tha", "turkish": "tr",
+}  # fmt: skip
+_NAMES = {code: name for name, codes in _CODES.items() for code in [name, *codes.split()]}
+# The other languages of the XL-Sum corpus use the default tokenizer, and have no stemmer.
+_OTHER_NAMES = (
+    "amharic", "azerbaijani", "gujarati", "hausa", "igbo", "indonesian", "kirundi", "korean",
+    "kyrgyz", "marathi", "nepali", "oromo", "pashto", "persian", "pidgin", "punjabi",
+    "scottish_gaelic", "serbian_cyrillic", "serbian_latin", "sinhala", "somali", "swahili", "tamil",
+    "telugu", "tigrinya", "ukrainian", "urdu", "uzbek", "vietnamese", "welsh", "yoruba",
+)  # fmt: skip
+_STEMMERS = (None, "porter", "hindi", *_languages.STEMMER_PACKAGES)
+
+
+class XlSum(Dialect):
+    name = "xl-sum"
+    description = (
+        "rouge-score for any script: it cuts between letters and digits, and after each Chinese "
+        "character. A language chooses its segmenter and its stemmer. Its rougeLsum never segments."
+    )
+    metric_pattern = "rouge([1-9]|L|Lsum)"
+    metrics_in_words = "rouge1 to rouge9, rougeL and rougeLsum"
+    options: ClassVar = COMMON_OPTIONS | {
+        # "porter" turns stemming on, as `use_stemmer` does. With a language, its stemmer is used.
+        "stemmer": Option(None, _STEMMERS, "always", usual=("porter", "english")),
+        "language": Option(None),
+        "sentences": SENTENCES,
+    }
+    tokenizer = "unicode"
+    l_is_summary_level = False
+
+    def __init__(self, metrics: Iterable[str] | None = None, **options: Any) -> None:
+        if (language := options.get("language")) is not None:
+            language = options["language"] = _language_name(language)
+        # This gives the words of jieba's own dictionary, whatever a program has added to it.
+        segment = jieba_segmenter().cut if language == "chinese" else _languages.segmenter(language)
+        stem, stemmer = None, options.get("stemmer")
+        if stemmer and stemmer in _STEMMERS:
+            stemmer = language if language and stemmer == "porter" else stemmer
+            stem = _languages.stemmer(stemmer)
+            options["stemmer"] = stemmer if stem else None
+            if stem is None:
+                warn(f"XL-Sum has no stemmer for {language}, so nothing is stemmed")
+        self._steps = Tokenizer(segment, stem, min_length=3)
+        super().__init__(metrics, **options)
+
+    def _signature_parts(self) -> list[str]:
+        from importlib.metadata import version
+
+        packages = (
+            _languages.SEGMENTER_PACKAGES.get(self.settings["language"]),
+            _languages.STEMMER_PACKAGES.get(self.settings["stemmer"]),
+        )
+        return [*super()._signature_parts(), *(f"{p}:{version(p)}" for p in packages if p)]
+
+    def _score(self, predictions: Sequence[str], references: Any, workers: int) -> Scored:
+        columns: dict[str, list[memoryview]] = {}
+        for by_line in False, True:
+            if metrics := [name for name in self.metrics if (name == "rougeLsum") == by_line]:
+                rewrite, stemmer = self._rewriter(by_line)
+                limit = self.settings["max_tokens"]
+                scorer = Scorer(metrics, tokenizer="whitespace", stemmer=stemmer, max_tokens=limit)
+                left, right = (
+                    [*map(rewrite, map(str.lower, x))] for x in (predictions, references)
+                )
+                with collected_warnings():  # These would be about the rewritten texts.
+                    scores = scorer.score_batch(predictions=left, references=right, workers=workers)
+                columns |= {name: scores._columns(name) for name in metrics}
+        return Scored(self._as_scores(c.cast("d") for name in self.metrics for c in columns[name]))
+
+    def _rewriter(self, by_line: bool) -> tuple[Callable[[str], str], str | None]:
+        """Return a function that puts whitespace between tokens, and the stemmer left to apply."""
+        steps, stemmer = self._steps, self.settings["stemmer"]
+        if stemmer in (None, "porter") and (by_line or not steps.segment):
+            read = split_for_porter if stemmer else split
+            return lambda text: read(text)[0 if by_line else 1], stemmer
+        if by_line:
+            return lambda text: "\n".join(map(" ".join, steps.sentences(text))), None
+        # A segmenter's token can be a space. A full stop replaces it, since no token holds one.
+        return lambda text: "\t".join(steps.tokens(text)).replace(" ", "."), None
+
+
+def _language_name(language: object) -> str:
+    """Return XL-Sum's name for a language. A valid code that it has no rules for stays a code."""
+    if not isinstance(language, str):
+        raise TypeError(f'language must be a code such as "hi", not {language!r}')
+    name = _languages.ALIASES.get(language.lower(), language.lower())
+    key = name if name in _NAMES or name in _OTHER_NAMES else primary_language(language)
+    if key is None:
+        raise InputError(
+            f"XL-Sum has no language {language!r}; give a code or XL-Sum's name, as in "
+            f"{spell_option('language', 'hi')} or {spell_option('language', 'hindi')}",
+            option="language",
+        )
+    return _NAMES.get(key, key)

@@ -1,0 +1,68 @@
+import random
+
+import nltk
+import pytest
+
+from rouge_fast import InputError, RougeWarning
+from rouge_fast.compat.multilingual_rouge import _languages
+from rouge_fast.dialects._xl_sum import XlSum
+from tests.compat import oracles
+from tests.compat.strategies import SPACES, words
+from tests.compat.test_multilingual_rouge import TYPES, WORDS
+
+
+@pytest.mark.parametrize(
+    ("ours", "lang"),
+    [
+        ({}, None),
+        ({"stemmer": "porter"}, None),
+        ({"stemmer": "english"}, "english"),
+        ({"stemmer": "porter", "language": "de-AT"}, "german"),
+        ({"stemmer": "porter", "language": "Hindi"}, "hindi"),
+        ({"language": "my"}, "burmese"),
+        ({"language": "chinese_simplified"}, "chinese"),
+        ({"language": "yoruba"}, "yoruba"),
+    ],
+)
+def test_items_equal_the_original(ours, lang):
+    original = oracles.load_xl_sum().RougeScorer(TYPES, lang=lang, use_stemmer="stemmer" in ours)
+    generator = random.Random(0)
+    predictions, references = (
+        [words(generator, n, WORDS, SPACES) for n in range(25)] for _ in "ab"
+    )
+    scores = XlSum(TYPES, **ours).score_batch(predictions=predictions, references=references)
+    for row, result in enumerate(map(original.score, references, predictions)):
+        assert {name: tuple(c[row] for c in each) for name, each in scores.items()} == result
+
+
+def test_the_signature_names_the_real_stemmer_and_its_package():
+    oracles.use_nltk_data()
+    signature = XlSum(stemmer="porter", language="ru").signature
+    assert signature.endswith(f"|stemmer:russian|language:russian|nltk:{nltk.__version__}")
+
+
+def test_a_language_without_a_stemmer_warns():
+    with pytest.warns(RougeWarning, match="no stemmer for ko"):
+        assert "stemmer:none" in XlSum(stemmer="porter", language="ko").signature
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"language": "chines"}, "no language 'chines'"),
+        ({"language": "bn", "stemmer": "porter"}, "stemmer for bengali is not offered"),
+        ({"stemmer": "greek"}, "can only be"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(InputError, match=message):
+        XlSum(**options)
+
+
+def test_missing_stop_lists_name_the_fix():
+    class Nltk:
+        def SnowballStemmer(self, *args, **kwargs):
+            raise LookupError
+
+    with pytest.raises(ImportError, match="downloader stopwords"):
+        _languages._snowball_stemmer(Nltk(), "german")
