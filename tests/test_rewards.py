@@ -1,12 +1,14 @@
 """The reward function, called as TRL's GRPOTrainer calls it."""
 
 import pickle
+import re
 
 import numpy as np
 import pyarrow as pa
 import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
+from rouge_fast import InputError, RougeWarning
 from rouge_fast.rewards import RougeReward
 from tests import generate
 
@@ -120,7 +122,6 @@ def test_pickles_with_its_name_and_options():
         ({"completions": [chat(5)], "reference": ["a"]}, TypeError, r"completions\[0\] is int"),
         ({"completions": ["a"], "reference": [{"text": "a"}]}, TypeError, r"reference\[0\]"),
         ({"completions": [None], "reference": ["a"]}, TypeError, r"completions\[0\] is None"),
-        ({"completions": ["a"], "reference": [[]]}, ValueError, "is empty"),
         ({"completions": ["a"], "reference": [QUESTION]}, ValueError, r"reference\[0\] has no"),
         ({"completions": [QUESTION], "reference": ["a"]}, ValueError, r"completions\[0\] has no"),
     ],
@@ -134,3 +135,73 @@ def test_bad_calls(arguments, error, message):
 def test_bad_options_fail_before_training(options):
     with pytest.raises(ValueError, match=r"unknown|workers"):
         RougeReward(**options)
+
+
+def test_an_empty_list_of_references_acts_like_none():
+    empty = [[], (), np.array([], dtype=object)]
+    assert RougeReward()(completions=["a"] * 4, reference=[*empty, ""]) == [None, None, None, 0]
+    by_id = RougeReward(tokenizer=None)
+    assert call_as_trl(by_id, ["a"] * 4, reference=[*empty, [1]]) == [None, None, None, 1]
+
+
+CLOSED = "The bridge is closed."
+THOUGHTS = [
+    f"<think>{CLOSED}</think>No idea.",
+    f"<think>I must check the news about the river first.</think>{CLOSED}",
+    f"<think>{CLOSED}",
+    f"The prompt opened this block.</think>{CLOSED}",
+]
+
+
+@pytest.mark.parametrize("wrap", [str, chat])
+def test_reasoning_earns_nothing_when_it_is_cleaned(wrap):
+    reward = pickle.loads(pickle.dumps(RougeReward(clean=["reasoning"])))
+    assert call_as_trl(reward, list(map(wrap, THOUGHTS)), reference=[CLOSED] * 4) == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize("wrap", [str, chat])
+def test_reasoning_that_is_not_cleaned_is_warned_of_once(wrap):
+    reward = RougeReward()
+    assert reward(completions=["I think 1 < 2"], reference=["i think 1 2"]) == [1]
+    arguments = {"completions": list(map(wrap, ["a", *THOUGHTS])), "reference": [CLOSED] * 5}
+    with pytest.warns(RougeWarning, match=r'completions\[1\].*clean=\["reasoning"\]') as caught:
+        rewards = [reward(**arguments) for _ in range(2)]
+    assert len(caught) == 1
+    assert rewards[0][1] > rewards[0][2]
+
+
+def tagged_answer(text):
+    found = re.search("<answer>(.*?)</answer>", text)
+    return found and found[1]
+
+
+@pytest.mark.parametrize("wrap", [str, chat])
+def test_extract_chooses_the_part_to_score(wrap):
+    completions = [
+        "<think>x</think>So: <answer>a b</answer>",
+        "a b",
+        "<think><answer>a b</answer></think><answer>c</answer>",
+        "<think><answer>a b</answer>",
+    ]
+    arguments = {"completions": list(map(wrap, completions)), "reference": ["a b"] * 4}
+    assert RougeReward(extract=tagged_answer)(**arguments) == [1, 0, 1, 1]
+    reward = pickle.loads(pickle.dumps(RougeReward(extract=tagged_answer, clean=["reasoning"])))
+    assert reward(**arguments) == [1, 0, 0, 0]
+    assert reward.signature.endswith("|extract:tagged_answer")
+
+
+def test_a_bad_extract_is_explained():
+    with pytest.raises(TypeError, match=r"extract returned .* for completions\[0\]"):
+        RougeReward(extract=str.split)(completions=["a"], reference=["a"])
+    with pytest.raises(TypeError, match="must be a function"):
+        RougeReward(extract="<answer>")
+    with pytest.raises(InputError, match="token ids"):
+        RougeReward(extract=str.strip, tokenizer=None)
+
+
+def test_a_name_survives_pickling():
+    given, assigned = RougeReward(name="title"), RougeReward()
+    assigned.__name__ = "title"
+    for reward in given, assigned:
+        assert pickle.loads(pickle.dumps(reward)).__name__ == "title"
+        assert eval(repr(reward)).__name__ == "title"

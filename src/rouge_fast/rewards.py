@@ -5,18 +5,20 @@ A model in training will exploit what a metric ignores. docs/recipes.md lists th
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sized
 from typing import Any
 
 from rouge_fast._engine.inputs import as_rows, describe
+from rouge_fast._engine.text.chats import is_chat, last_answer
+from rouge_fast._engine.text.markup import MARKUP, cleaner, remove_reasoning
 from rouge_fast._results import Score
 from rouge_fast._scorer import Scorer
-from rouge_fast._utils.errors import InputError, unknown_name
+from rouge_fast._utils.errors import InputError, unknown_name, warn
 from rouge_fast._utils.parallel import count_workers
 
 __all__ = ["RougeReward"]
 
-_REASONING_PARTS = ("reasoning", "reasoning_text", "thinking")
+_REASONING = next(kind for kind in MARKUP if kind.option == "reasoning")
 
 
 class RougeReward:
@@ -27,15 +29,21 @@ class RougeReward:
     metrics
         A metric's name, or several, whose scores are averaged.
     reference_column
-        The data set's column of references. Each is a text, a list of texts or a chat. Where it
-        is None so is the reward, which tells TRL that this function does not apply to the row.
+        The data set's column of references. Each is a text, a list of texts or a chat. For None
+        or an empty list the reward is None, which tells TRL to skip this function for the row.
     measure
         ``"fmeasure"``, ``"precision"`` or ``"recall"``.
+    name
+        The name under which TRL logs the reward. The default is like ``"rougeL_fmeasure"``.
+    extract
+        A function from a completion's text to the part that is scored. If it returns None, the
+        completion earns 0. It runs after ``clean=["reasoning"]``, but still sees ``<answer>`` tags.
     workers
         The number of threads, or -1 for every usable CPU.
     **options
-        Those of `Scorer`. With ``tokenizer=None`` the references are token ids, and
-        ``completion_ids`` are scored in place of the texts.
+        Those of `Scorer`. Pass ``clean=["reasoning"]`` for a model that thinks before it answers.
+        With ``tokenizer=None`` the references are token ids, and ``completion_ids`` are scored in
+        place of the texts. These include the end token, so pass its id as ``ignore_id``.
 
     Examples
     --------
@@ -44,6 +52,9 @@ class RougeReward:
     [1.0, 0.0]
     >>> reward(completions=[[{"role": "assistant", "content": "a cat"}]], answer=["the cat"])
     [0.5]
+    >>> reward = RougeReward(clean=["reasoning"], name="answer")
+    >>> reward(completions=["<think>a</think>b", "<think>b</think>a"], reference=["a", "a"])
+    [0.0, 1.0]
     """
 
     def __init__(
@@ -52,6 +63,8 @@ class RougeReward:
         *,
         reference_column: str = "reference",
         measure: str = "fmeasure",
+        name: str | None = None,
+        extract: Callable[[str], str | None] | None = None,
         workers: int = 1,
         **options: Any,
     ) -> None:
@@ -59,19 +72,37 @@ class RougeReward:
             raise unknown_name("measure", measure, Score._fields)
         if not isinstance(reference_column, str):
             raise TypeError(f"reference_column must be a column's name, not {reference_column!r}")
+        if name is not None and not (isinstance(name, str) and name):
+            raise TypeError(f"name must be a text that is not empty, not {name!r}")
+        if extract is not None and not callable(extract):
+            raise TypeError(f"extract must be a function from text to text, not {extract!r}")
         count_workers(workers)
         self._scorer = Scorer([metrics] if isinstance(metrics, str) else metrics, **options)
         self._column = reference_column
         self._measure = measure
         self._workers = workers
         self._scores_ids = options.get("tokenizer", "") is None
+        if self._scores_ids and extract is not None:
+            raise InputError(
+                "extract works on texts, but tokenizer=None scores token ids; use one of them",
+                option="extract",
+            )
+        self._extract = extract
+        self._cleans_reasoning = "reasoning" in self._scorer._engine.rules.edits.clean
+        self._has_warned = False
         # TRL logs each reward function under this name.
-        self.__name__ = "_".join([*self._scorer.metrics, measure])
+        self.__name__ = name or self._default_name()
+
+    def _default_name(self) -> str:
+        return "_".join([*self._scorer.metrics, self._measure])
 
     @property
     def signature(self) -> str:
-        """The scorer's signature, and the measure."""
-        return f"{self._scorer.signature}|measure:{self._measure}"
+        """The scorer's signature, the measure, and the name of any `extract` function."""
+        signature = f"{self._scorer.signature}|measure:{self._measure}"
+        if self._extract is not None:
+            signature += f"|extract:{getattr(self._extract, '__name__', 'custom')}"
+        return signature
 
     def __call__(self, /, *, completions: Iterable[Any], **columns: Any) -> list[float | None]:
         """Score each completion against its reference.
@@ -95,16 +126,17 @@ class RougeReward:
         """
         if self._column not in columns:
             raise self._missing_column(columns)
-        references = as_rows(columns[self._column], self._column)
+        rows = as_rows(columns[self._column], self._column)
         filler: Any = [] if self._scores_ids else ""
         if self._scores_ids:
             predictions = columns.get("completion_ids", completions)
+            references = [None if _is_empty(row) else row for row in rows]
         else:
-            rows = as_rows(completions, "completions")
-            predictions = [_completion_text(row, i) for i, row in enumerate(rows)]
-            references = tuple(
-                _reference_texts(row, self._column, i) for i, row in enumerate(references)
-            )
+            predictions = self._answers(as_rows(completions, "completions"))
+            references = [
+                row if type(row) is str else _reference_texts(row, f"{self._column}[{i}]")
+                for i, row in enumerate(rows)
+            ]
         scores = self._scorer.score_batch(
             predictions=predictions,
             references=[filler if row is None else row for row in references],
@@ -114,6 +146,38 @@ class RougeReward:
         means = (totals / len(scores.metrics)).tolist()
         return [None if row is None else mean for row, mean in zip(references, means, strict=True)]
 
+    def _answers(self, completions: Iterable[Any]) -> list[str]:
+        """Return the text to score of each completion."""
+        texts = [
+            row if isinstance(row, str) else last_answer(row, f"completions[{i}]")
+            for i, row in enumerate(completions)
+        ]
+        if self._extract is not None:
+            if self._cleans_reasoning:
+                texts = [remove_reasoning(text, keep_answer_tags=True) for text in texts]
+            texts = ["" if text is None else text for text in map(self._extract, texts)]
+            for i, text in enumerate(texts):
+                if not isinstance(text, str):
+                    problem = f"extract returned {describe(text)} for completions[{i}]"
+                    raise TypeError(f"{problem}; it must return a str, or None for no answer")
+        if not (self._cleans_reasoning or self._has_warned):
+            self._warn_of_reasoning(texts)
+        return texts
+
+    def _warn_of_reasoning(self, texts: list[str]) -> None:
+        clean = cleaner(("reasoning",))  # It passes over plain text much faster than `find`.
+        for i, text in enumerate(texts):
+            if clean(text) is not text and (tag := _REASONING.find(text)):
+                self._has_warned = True
+                warn(
+                    f"the text holds reasoning ({tag}), which is rewarded as if it were the answer;"
+                    ' pass clean=["reasoning"] to RougeReward',
+                    side="completions",
+                    row=i,
+                    option="clean",
+                )
+                return
+
     def _missing_column(self, columns: Iterable[str]) -> InputError:
         offered = ", ".join(map(repr, columns)) or "the keywords that you pass"
         hint = f"set reference_column to one of {offered}"
@@ -121,63 +185,35 @@ class RougeReward:
             hint = "TRL does not pass on a column of that name, so rename or copy it"
         return InputError(f"there is no column {self._column!r} of references; {hint}")
 
+    def _own_options(self) -> dict[str, Any]:
+        options: dict[str, Any] = {"reference_column": self._column, "measure": self._measure}
+        if self.__name__ != self._default_name():  # A program may also assign to `__name__`.
+            options["name"] = self.__name__
+        if self._extract is not None:
+            options["extract"] = self._extract
+        if self._workers != 1:
+            options["workers"] = self._workers
+        return options
+
     def __getstate__(self) -> dict[str, Any]:
-        own = {"reference_column": self._column, "measure": self._measure, "workers": self._workers}
-        return {**self._scorer.__getstate__(), **own}
+        return {**self._scorer.__getstate__(), **self._own_options()}
 
     def __setstate__(self, options: dict[str, Any]) -> None:
         RougeReward.__init__(self, **options)
 
     def __repr__(self) -> str:
-        scorer_arguments = repr(self._scorer).removeprefix("Scorer(")[:-1]
-        workers = "" if self._workers == 1 else f", workers={self._workers}"
-        return (
-            f"RougeReward({scorer_arguments}, reference_column={self._column!r},"
-            f" measure={self._measure!r}{workers})"
-        )
+        own = ", ".join(f"{name}={value!r}" for name, value in self._own_options().items())
+        return f"RougeReward({repr(self._scorer).removeprefix('Scorer(')[:-1]}, {own})"
 
 
-def _as_list(row: Any) -> Any:
-    """Put a single dict in a list, and turn the array in a pandas cell into a list."""
-    if isinstance(row, Mapping):
-        return [row]
-    return row.tolist() if getattr(row, "ndim", 0) else row
-
-
-def _holds_dicts(row: Any) -> bool:
-    return isinstance(row, (list, tuple)) and all(isinstance(item, Mapping) for item in row)
-
-
-def _completion_text(row: Any, index: int) -> str:
-    if isinstance(row, str):
+def _reference_texts(row: Any, place: str) -> Any:
+    """Return the text of a chat, or None for an empty list. The scorer checks anything else."""
+    if row is None or isinstance(row, str):
         return row
-    messages = _as_list(row)
-    if not _holds_dicts(messages):
-        raise TypeError(f"completions[{index}] is {describe(row)}, not a str or a list of messages")
-    return _last_answer(messages, f"completions[{index}]") if messages else ""
+    if isinstance(row, Mapping) or is_chat(row):
+        return last_answer(row, place)
+    return None if _is_empty(row) else row
 
 
-def _reference_texts(row: Any, column: str, index: int) -> Any:
-    """Return the text of a chat. Return anything else as it is, for the scorer to check."""
-    if isinstance(row, str):
-        return row
-    row = _as_list(row)
-    return _last_answer(row, f"{column}[{index}]") if _holds_dicts(row) and row else row
-
-
-def _last_answer(messages: Sequence[Mapping[str, Any]], place: str) -> str:
-    if not all(message.keys() & {"role", "content"} for message in messages):
-        raise TypeError(f'{place} has a dict without "role" or "content"; pass its text')
-    answers = [message for message in messages if message.get("role", "assistant") == "assistant"]
-    if not answers:
-        raise InputError(f'{place} has no message whose role is "assistant"; pass its text')
-    content = answers[-1].get("content")
-    if content is None or isinstance(content, str):  # a call of a tool has none
-        return content or ""
-    parts = _as_list(content)
-    if not _holds_dicts(parts):
-        raise TypeError(
-            f"the content of {place} is {describe(content)}, not a str or a list of parts"
-        )
-    texts = (part.get("text") for part in parts if part.get("type") not in _REASONING_PARTS)
-    return "\n".join(text for text in texts if isinstance(text, str))
+def _is_empty(row: Any) -> bool:
+    return isinstance(row, Sized) and getattr(row, "ndim", 1) > 0 and len(row) == 0
