@@ -1,3 +1,4 @@
+import importlib
 import os
 import re
 import shlex
@@ -81,7 +82,8 @@ def test_status():
         check=True,
     )
     assert "rouge_score -> rouge_fast.compat.rouge_score: it replaces rouge_score" in done.stdout
-    assert "rouge -> left alone: " in done.stdout
+    assert "rouge -> rouge_fast.compat.py_rouge: it replaces py-rouge 1.1" in done.stdout
+    assert "compare_mt -> left alone: it is not installed" in done.stdout
 
 
 def test_rouge_scores_command_line_runs_under_its_own_name(tmp_path):
@@ -150,6 +152,47 @@ class TestVerify:
         path = [oracles.folder("rouge-chinese")]
         done = programs.run(tmp_path, code, switch=["--verify"], path=path)
         assert "checked 1 call: 0 differed" in done.stderr
+
+    @pytest.mark.parametrize("compatible_first", [True, False])
+    def test_py_rouge(self, tmp_path, monkeypatch, compatible_first):
+        monkeypatch.setenv("NLTK_DATA", str(oracles.folder("nltk_data")))
+        code = f"""
+            import rouge
+
+            for compatible in {compatible_first}, {not compatible_first}:
+                scorer = rouge.Rouge(["rouge-n", "rouge-w"], 2, ensure_compatibility=compatible)
+                scorer.get_scores(["He ties a statement. They stay."], [["ti statem", "a tie"]])
+        """
+        done = programs.run(tmp_path, code, switch=["--verify"], path=[oracles.folder("py-rouge")])
+        assert "checked 2 calls: 0 differed" in done.stderr
+
+    def test_rouge_metric(self, tmp_path):
+        code = """
+            from rouge_metric import PyRouge
+
+            scorer = PyRouge(rouge_w=True, rouge_su=True, skip_gap=4)
+            scorer.evaluate(["a b c"], [["a c b", "b"]], tokenizer=list)
+            scorer.evaluate_tokenized([[[1, 2]]], [[[[1], [2, 3]]]])
+            print(scorer.evaluate(["a"], [iter(["a"])])["rouge-1"]["f"])  # This cannot be repeated.
+        """
+        done = programs.run(tmp_path, code, switch=["--verify"])
+        assert done.stdout == "1.0\n"
+        assert "checked 2 calls: 0 differed" in done.stderr
+
+    def test_jieba_is_checked_but_does_not_vouch_for_a_scorer(self, tmp_path):
+        importlib.import_module("jieba")
+        code = """
+            import jieba, pickle, rouge_chinese
+
+            lcut = pickle.loads(pickle.dumps(jieba.lcut))
+            words = jieba.cut("今天天气不错")
+            print([next(words), *words] == lcut("今天天气不错"))
+            rouge_chinese.Rouge().get_scores("a", "a")
+        """
+        done = programs.run(tmp_path, code, switch=["--verify"], status=1)
+        assert done.stdout == "True\n"
+        assert "checked 2 calls: 0 differed" in done.stderr
+        assert "No module named 'rouge_chinese'" in done.stderr
 
     def test_overflows_alone_are_no_pass(self, tmp_path):
         code = "import rouge; rouge.Rouge().get_scores('a ' * 2000, 'b')"

@@ -17,7 +17,7 @@ import pytest
 import rouge_score.rouge_scorer as original
 
 from rouge_fast import RougeWarning, compat
-from rouge_fast.compat._switch.packages import PACKAGES, SERVED_WHEN_ABSENT
+from rouge_fast.compat._switch.packages import PACKAGES
 from tests.compat import oracles, programs
 from tests.compat.strategies import words
 
@@ -40,7 +40,7 @@ def _nothing_imported_yet():
 @pytest.mark.parametrize(
     "name",
     [
-        *SERVED_WHEN_ABSENT,
+        *("rouge_score", "rouge", "rouge_chinese", "pyrouge"),
         *(f"rouge_score.{x}" for x in ("rouge_scorer", "scoring", "tokenize", "tokenizers", "io")),
         *(f"{x}.{y}" for x in ("rouge", "rouge_chinese") for y in ("rouge", "rouge_score")),
     ],
@@ -157,13 +157,14 @@ class TestOtherDialects:
         compat.install()
         assert compat.status()["rouge"].dropin is None
 
-    def test_py_rouge_is_left_alone(self, monkeypatch):
+    def test_py_rouge_gets_its_own_dropin(self, monkeypatch):
         monkeypatch.syspath_prepend(oracles.folder("py-rouge"))
         compat.install()
-        with pytest.warns(RougeWarning, match="does not replace 'rouge'") as caught:
-            origins = {importlib.util.find_spec("rouge").origin for _ in range(2)}
-        assert len(caught) == 1
-        assert origins == {str(oracles.folder("py-rouge") / "rouge" / "__init__.py")}
+        from rouge.rouge import Rouge
+
+        assert compat.status()["rouge"].dropin == "rouge_fast.compat.py_rouge"
+        assert importlib.import_module("rouge").Rouge is Rouge
+        assert Rouge.__module__.startswith("rouge_fast.compat.py_rouge")
         with pytest.raises(importlib.metadata.PackageNotFoundError):
             importlib.metadata.version("rouge")
 
@@ -173,8 +174,10 @@ class TestOtherDialects:
         monkeypatch.syspath_prepend(tmp_path)
         compat.install()
         assert compat.status()["rouge_score"].dropin is None
-        with pytest.warns(RougeWarning, match="does not replace 'rouge_score'"):
-            assert importlib.util.find_spec("rouge_score").origin.startswith(str(tmp_path))
+        with pytest.warns(RougeWarning, match="does not replace 'rouge_score'") as caught:
+            origins = {importlib.util.find_spec("rouge_score").origin for _ in range(2)}
+        assert len(caught) == 1
+        assert origins == {str(tmp_path / "rouge_score" / "__init__.py")}
 
     def test_an_edited_original_is_replaced_only_by_force(self, tmp_path, monkeypatch):
         source = Path(shutil.copytree(ORIGINAL_FOLDER, tmp_path / "rouge_score"), "tokenize.py")
@@ -273,7 +276,7 @@ class TestPatches:
         module = importlib.import_module("compare_mt.rouge.rouge_scorer")
         return hasattr(module.RougeScorer.score, "__wrapped__")
 
-    @pytest.mark.parametrize("name", ["compare_mt", "torchmetrics"])
+    @pytest.mark.parametrize("name", ["compare_mt", "torchmetrics", "jieba"])
     def test_a_missing_package_stays_missing(self, name, monkeypatch):
         monkeypatch.setattr(sys, "path", [])
         compat.install(force=True)
@@ -317,6 +320,23 @@ class TestPatches:
         compat.install(force=True)
         assert not self.is_patched()
         assert "is not compare_mt 0.2.10" in compat.status()["compare_mt"].reason
+
+    def test_rouge_metric_keeps_its_perl_scorer(self):
+        compat.install()
+        import rouge_metric
+        from rouge_metric.py_rouge import PyRouge
+
+        assert rouge_metric.PyRouge is PyRouge
+        assert PyRouge.__module__.startswith("rouge_fast.")
+        assert rouge_metric.PerlRouge.__module__ == "rouge_metric.perl_rouge"
+        compat.uninstall()
+        assert rouge_metric.PyRouge.__module__ == "rouge_metric.py_rouge"
+
+    def test_rouge_metric_is_served_where_it_is_not_installed(self, monkeypatch):
+        dropin = importlib.import_module("rouge_fast.compat.rouge_metric.py_rouge")
+        monkeypatch.setattr(sys, "path", [])
+        compat.install()
+        assert importlib.import_module("rouge_metric.py_rouge") is dropin
 
     def test_verify_compares_a_patch_with_what_it_replaces(self, compare_mt, tmp_path):
         code = """

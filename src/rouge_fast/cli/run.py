@@ -147,4 +147,6 @@ def _report(entries: Sequence[verify_log.Entry]) -> bool:
         speed_up = sum(entry.original_seconds for entry in equal) / seconds
         summary += f"; speed-up on those calls {speed_up:,.1f}x"
     say(summary)
-    return bool(equal) and not different
+    # A check of jieba does not make up for a scorer that could not be checked.
+    evidence = [x for x in equal if not (unchecked and x.function.startswith("jieba."))]
+    return bool(evidence) and not different

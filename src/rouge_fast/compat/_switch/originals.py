@@ -4,7 +4,8 @@ import builtins
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
-from types import ModuleType
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from rouge_fast.compat._switch.packages import SERVED_WHEN_ABSENT, find_installed
@@ -49,6 +50,9 @@ class Originals:
     ) -> Any:
         if level:
             name = f"{globals['__package__'].rsplit('.', level - 1)[0]}.{name}".rstrip(".")
+        if name == "pkg_resources":  # py-rouge finds its word lists with it. setuptools dropped it.
+            beside = Path(globals["__file__"]).with_name
+            return SimpleNamespace(resource_filename=lambda _, file: str(beside(file)))
         package = name.partition(".")[0]
         if package not in SERVED_WHEN_ABSENT and package not in self._modules:
             return builtins.__import__(name, globals, locals, fromlist or ())

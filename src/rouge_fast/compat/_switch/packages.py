@@ -38,6 +38,7 @@ PACKAGES = {
     ),
     "rouge": (
         Release("rouge 1.0.1", "rouge", _PLTRDY, "837f232665c1d9e5"),
+        Release("py-rouge 1.1", "py_rouge", "__init__ rouge", "ffd677e3a0e587e8"),
         Release("a copy of rouge_chinese", "rouge_chinese", _PLTRDY, "38091230709949ad"),
         Release("a copy of rouge_score 0.1.2", "rouge_score", _GOOGLE, "1cb7d8e954b9b0b3"),
         Release("a copy of rouge_score from June 2022", "rouge_score", _GOOGLE, "137ee19c292954cb"),
@@ -47,6 +48,15 @@ PACKAGES = {
     ),
     "pyrouge": (
         Release("pyrouge 0.1.3", "pyrouge", "Rouge155 utils/file_utils", "d8ae7fb412d1972a"),
+    ),
+    "rouge_metric": (
+        Release(
+            "rouge_metric 1.0.1",
+            "rouge_metric",
+            "py_rouge",
+            "5f93e8d72651fb15",
+            patch="_switch.patches:rouge_metric",
+        ),
     ),
     "torchmetrics": (
         Release(
@@ -67,6 +77,16 @@ PACKAGES = {
             checked=("rouge.rouge_scorer.RougeScorer.score",),
         ),
     ),
+    "jieba": (
+        Release(
+            "jieba 0.42.1",
+            "_switch.jieba",
+            "__init__ finalseg/__init__",
+            "7bb0de940bff9452",
+            patch="_switch.jieba:replacements",
+            checked=("cut", "lcut"),
+        ),
+    ),
 }
 
 #: These names give their drop-in even if nothing is installed, and then report this version.
@@ -75,6 +95,7 @@ SERVED_WHEN_ABSENT = {
     "rouge": "1.0.1",
     "rouge_chinese": "1.0.3",
     "pyrouge": "0.1.3",
+    "rouge_metric": "1.0.1",
 }
 
 

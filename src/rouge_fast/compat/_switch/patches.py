@@ -29,6 +29,13 @@ def compare_mt(package: ModuleType) -> dict[str, object]:
     return {"rouge.rouge_scorer.RougeScorer.score": score}
 
 
+def rouge_metric(package: ModuleType) -> dict[str, object]:
+    """Replace only `PyRouge`. The rest of the package runs the Perl script."""
+    from rouge_fast.compat.rouge_metric import PyRouge
+
+    return {"py_rouge.PyRouge": PyRouge}
+
+
 def torchmetrics(package: ModuleType) -> dict[str, object]:
     from rouge_fast.compat.torchmetrics._metric import ROUGEScore, rouge_score
 

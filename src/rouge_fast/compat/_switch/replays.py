@@ -10,7 +10,7 @@ import functools
 import inspect
 import os
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from rouge_fast.compat._pltrdy import BaseRouge
@@ -33,7 +33,10 @@ def _as_original(cls: Any, instance: object) -> Any:
 
 def _has_iterator(*arguments: object) -> bool:
     """Say whether the drop-in would use up an argument, and leave nothing for the original."""
-    return any(isinstance(argument, Iterator) for argument in arguments)
+    return any(
+        _has_iterator(*x) if isinstance(x, list | tuple) else isinstance(x, Iterator)
+        for x in arguments
+    )
 
 
 def _original_scorer(load: _Load, self: Any) -> Any:
@@ -151,6 +154,35 @@ def _run_script(method: str, load: _Load, self: Any, *args: Any, **kwargs: Any) 
     return call
 
 
+def _py_rouge(load: _Load, self: Any, hypothesis: Any, references: Any) -> _Call:
+    from rouge_fast.compat.py_rouge import Rouge
+
+    if type(self) is not Rouge or self._is_patched():
+        return None
+    original = load("rouge").Rouge
+    # The first scorer of a process chooses the stemmer and the word lists for all later ones.
+    original(ensure_compatibility=Rouge.STEMMER.compatible)
+
+    def call() -> Any:
+        try:
+            return _as_original(original, self).get_scores(hypothesis, references)
+        except LookupError as error:
+            if type(error) is LookupError:
+                raise CannotRunError("py-rouge needs NLTK's punkt_tab data") from error
+            raise
+
+    return call
+
+
+def _rouge_metric(method: str, load: _Load, self: Any, *args: Any, **kwargs: Any) -> _Call:
+    from rouge_fast.compat.rouge_metric import PyRouge
+
+    scorer = _as_original(load("py_rouge").PyRouge, self)
+    if type(self) is not PyRouge or _has_iterator(*args, *kwargs.values()):
+        return None
+    return lambda: getattr(scorer, method)(*args, **kwargs)
+
+
 def _torchmetrics_function(load: _Load, *args: Any, **kwargs: Any) -> _Call:
     from rouge_fast.compat.torchmetrics import _metric, _scoring
 
@@ -186,27 +218,34 @@ def _torchmetrics_compute(load: _Load, self: Any) -> _Call:
     return lambda: OriginalROUGEScore.compute(metric)
 
 
+_ROUGE_SCORE: dict[str, Replay] = {
+    "rouge_scorer:RougeScorer.score": _score,
+    "rouge_scorer:RougeScorer.score_multi": _score_multi,
+    "rouge_scorer:_score_lcs": _score_lcs,
+    "tokenize:tokenize": _tokenize,
+    "scoring:BootstrapAggregator.aggregate": _aggregate,
+}
 _PLTRDY: dict[str, Replay] = {
     "rouge:Rouge.get_scores": _get_scores,
     "rouge:FilesRouge.get_scores": _score_files,
 }
+_TORCHMETRICS: dict[str, Replay] = {
+    "_metric:rouge_score": _torchmetrics_function,
+    "_metric:ROUGEScore._score_batch": _torchmetrics_update,
+    "_metric:ROUGEScore.compute": _torchmetrics_compute,
+}
 
 #: The keys are the drop-in, and then "submodule:function".
-REPLAYS: dict[str, dict[str, Replay]] = {
-    "rouge_score": {
-        "rouge_scorer:RougeScorer.score": _score,
-        "rouge_scorer:RougeScorer.score_multi": _score_multi,
-        "rouge_scorer:_score_lcs": _score_lcs,
-        "tokenize:tokenize": _tokenize,
-        "scoring:BootstrapAggregator.aggregate": _aggregate,
-    },
+REPLAYS: dict[str, Mapping[str, Replay]] = {
+    "rouge_score": _ROUGE_SCORE,
     "rouge": _PLTRDY,
     "rouge_chinese": _PLTRDY,
-    "torchmetrics": {
-        "_metric:rouge_score": _torchmetrics_function,
-        "_metric:ROUGEScore._score_batch": _torchmetrics_update,
-        "_metric:ROUGEScore.compute": _torchmetrics_compute,
+    "py_rouge": {"rouge:Rouge.get_scores": _py_rouge},
+    "rouge_metric": {
+        f"py_rouge:PyRouge.{method}": functools.partial(_rouge_metric, method)
+        for method in ("evaluate", "evaluate_tokenized")
     },
+    "torchmetrics": _TORCHMETRICS,
     "pyrouge": {
         f"Rouge155:Rouge155.{method}": functools.partial(_run_script, method)
         for method in ("evaluate", "convert_and_evaluate")
