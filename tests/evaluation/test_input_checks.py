@@ -120,4 +120,4 @@ def test_the_search_for_hints_equals_a_plain_one():
         wordless = [row for row, text in enumerate(texts) if text and not Scorer().tokenize(text)]
         lines = "".join(f"{text}\n" for text in texts).encode()
         for column in Column.from_objects(tuple(texts), False), Column.from_lines(lines):
-            assert finder.find(column, 4) == (by_hint, empty, wordless), texts
+            assert finder.find(column, 4) == (sorted(set().union(*by_hint)), empty, wordless), texts

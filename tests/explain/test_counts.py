@@ -213,7 +213,7 @@ def test_bad_input_is_refused_as_in_scoring(options):
         explain_several("a", ["a", b"b"], **options)
     with pytest.raises(TypeError, match="references must be a list"):
         explain_several("a", "a", **options)
-    with pytest.raises(ValueError, match="references is empty"):
+    with pytest.raises(ValueError, match=r"references.*is empty"):
         explain_several("a", [], **options)
     with pytest.raises(ValueError, match="max_tokens"):
         explain("a b c", "a", max_tokens=2, **options)

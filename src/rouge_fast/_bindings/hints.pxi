@@ -9,14 +9,14 @@ from libc.string cimport memset
 from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.machine cimport lowest_bit
 from rouge_fast._native.tokens.hints cimport (
-    MAX_HINT_LENGTH, MAX_HINTS, N_ANCHORS, Hints, find_hints, has_word,
+    MAX_HINT_LENGTH, MAX_HINTS, N_ASCII_ANCHORS, N_OTHER_ANCHORS, Hints, find_hints, has_word,
 )
 from rouge_fast._native.tokens.text cimport READY, UTF8, Source, source_has_ids
 from rouge_fast._native.tokens.transcode cimport is_ascii_letter
 
 
 cdef int fill_hints(Hints* hints, list spellings) except -1:
-    """Each spelling is a sequence of code points, or of bytes."""
+    """Each spelling is a sequence of code points, or of bytes. `hints` must be all zeros."""
     cdef set anchors = set()
     for k, units in enumerate(spellings):
         if k >= MAX_HINTS or not 1 <= len(units) <= MAX_HINT_LENGTH:
@@ -27,10 +27,10 @@ cdef int fill_hints(Hints* hints, list spellings) except -1:
         hints.starting_with[units[0] & 255] |= <uint64_t>1 << <int>k
         if not is_ascii_letter(units[0]):
             anchors.add(min(units[0], 255))
-    if len(anchors) > N_ANCHORS:
+    low, high = [a for a in anchors if a < 0x80], [a for a in anchors if a >= 0x80]
+    if len(low) > N_ASCII_ANCHORS or len(high) > N_OTHER_ANCHORS:
         raise ValueError("the hints start with too many different characters")
-    memset(hints.anchors, 0, N_ANCHORS)
-    for k, anchor in enumerate(anchors):
+    for k, anchor in [*enumerate(low), *enumerate(high, N_ASCII_ANCHORS)]:
         hints.anchors[k] = anchor
     return 0
 
@@ -41,23 +41,23 @@ cdef class HintFinder:
 
     cdef Hints as_characters
     cdef Hints as_utf8
-    cdef Py_ssize_t n_hints
 
     def __cinit__(self, tuple hints not None):
         fill_hints(&self.as_characters, [[ord(c) for c in hint] for hint in hints])
         fill_hints(&self.as_utf8, [hint.encode() for hint in hints])
-        self.n_hints = len(hints)
 
     def find(self, Column column not None, Py_ssize_t limit):
-        """Return three things: each hint's first `limit` rows, the rows that have an empty text,
-        and the rows that have another text which may lack letters and numbers.
+        """Return three lists of rows: those that are among the first `limit` with some hint,
+        those with an empty text, and those with a text that may lack letters and numbers.
         """
-        cdef list by_hint = [[] for _ in range(self.n_hints)], empty = [], wordless = []
+        cdef list hinted = [], empty = [], wordless = []
+        cdef Py_ssize_t counts[MAX_HINTS]
         cdef uint64_t found, wanted = ~<uint64_t>0 if limit > 0 else 0
         cdef Py_ssize_t row, i, k
         cdef bint has_empty, has_wordless
         cdef Source source
         cdef InterruptCheck interrupts = InterruptCheck(0, NULL, 0)
+        memset(counts, 0, sizeof(counts))
         for row in range(column.n_rows):
             found = has_empty = has_wordless = 0
             for i in range(column.first_text(row), column.first_text(row + 1)):
@@ -75,10 +75,12 @@ cdef class HintFinder:
             if has_wordless:
                 wordless.append(row)
             found &= wanted
+            if found:
+                hinted.append(row)
             while found:
                 k = lowest_bit(found)
                 found &= found - 1
-                by_hint[k].append(row)
-                if len(by_hint[k]) >= limit:
+                counts[k] += 1
+                if counts[k] >= limit:
                     wanted &= ~(<uint64_t>1 << k)
-        return by_hint, empty, wordless
+        return hinted, empty, wordless

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from rouge_fast._engine import Column
 from rouge_fast._engine.inputs import as_rows
-from rouge_fast._engine.text.markup import CLEANERS, MARKUP, Markup, MarkupSearch
+from rouge_fast._engine.text.markup import CLEANERS, MARKUP, Markup, hint_finder, markup_in
 from rouge_fast._scorer import Scorer
 from rouge_fast._utils.errors import collected_warnings, counted, spell_option, warn
+from rouge_fast.dialects._base import as_batch
 from rouge_fast.io._fields import as_list
 from rouge_fast.io._pairs import Chunk
-from rouge_fast.io._sources import Lines
 
 _SAMPLE = 100  # Faults that affect a whole file are looked for in its first items.
 _SHORTEST_PROMPT = 20  # characters
@@ -29,7 +30,8 @@ class InputChecks:
         self._sides = [*range(len(systems)), _REFERENCES]
         self._scorer = scorer or Scorer()
         self._edits = self._scorer._engine.rules.edits
-        self._search = MarkupSearch()
+        self._sought = [kind for kind in MARKUP if kind.option not in self._edits.clean]
+        self._finder = hint_finder(self._sought)
         self._count = 0
         # Each kind of markup has its first example, and that example's place.
         self._markup: dict[Markup, tuple[str, dict[str, Any]]] = {}
@@ -39,21 +41,22 @@ class InputChecks:
 
     def add(self, chunk: Chunk) -> None:
         # Looking closely at a text is slow, so later chunks allow it for few texts of each hint.
-        limit = 2 + chunk.size // 200 + 1000 * (not self._count)
+        limit = 2 + chunk.size // 200 + 200 * (not self._count)
         for side, texts in zip(self._sides, [*chunk.predictions, chunk.references], strict=True):
             column = self._as_column(texts)
-            by_row, empty, wordless = self._search.find(column, limit)
-            for row, kinds in by_row:
-                self._note_markup(chunk, side, row, column.row(row), kinds)
+            hinted, empty, wordless = self._finder.find(column, limit)
+            for row in hinted:
+                self._note_markup(chunk, side, row, column.row(row))
             self._note_unmatchable(chunk, side, "an empty {}", empty)
-            with collected_warnings():
-                tokenize = self._scorer.tokenize
-                rows = [r for r in wordless if any(t and not tokenize(t) for t in column.row(r))]
+            rows = [row for row in wordless if any(map(self._lacks_tokens, column.row(row)))]
             self._note_unmatchable(chunk, side, "a {} without letters or numbers", rows)
             if not self._count:
                 sample = [column.row(row)[0] for row in range(min(chunk.size, _SAMPLE))]
                 self._check_sample(chunk, side, sample)
         self._count += chunk.size
+        if not self._markup.keys().isdisjoint(self._sought):
+            self._sought = [kind for kind in self._sought if kind not in self._markup]
+            self._finder = hint_finder(self._sought)
 
     def warn(self) -> None:
         options = {*self._edits.clean, *(kind.option for kind in self._markup)}
@@ -85,23 +88,21 @@ class InputChecks:
     def _as_column(self, texts: Any) -> Column:
         if clean := self._edits.remove_markup:
             texts = [list(map(clean, as_list(item))) for item in texts]
-        if isinstance(texts, Lines):
-            return Column.from_lines(texts.data)
+        if isinstance(column := as_batch(texts), Column):
+            return column
         column = Column.from_objects(as_rows(texts, "texts"), True)
         assert column is not None  # The readers give only texts and lists of texts.
         return column
 
-    def _note_markup(
-        self, chunk: Chunk, side: int, row: int, texts: list[str], kinds: list[Markup]
-    ) -> None:
-        for text in texts:
-            for kind in kinds:
-                if kind.option not in self._edits.clean and (example := kind.find(text)):
-                    known = self._markup.get(kind)
-                    if not known or chunk.start + row < known[1]["row"]:
-                        self._markup[kind] = example, _place(chunk, side, row)
-                    if kind.option:  # A later kind must not be found inside this one.
-                        text = kind.remove(text)
+    def _lacks_tokens(self, text: str) -> bool:
+        with collected_warnings():  # Scoring gives these.
+            return bool(text) and not self._scorer.tokenize(text)
+
+    def _note_markup(self, chunk: Chunk, side: int, row: int, texts: list[str]) -> None:
+        for kind, example in chain.from_iterable(map(markup_in, texts)):
+            known = self._markup.get(kind)
+            if kind in self._sought and (not known or chunk.start + row < known[1]["row"]):
+                self._markup[kind] = example, _place(chunk, side, row)
 
     def _note_unmatchable(self, chunk: Chunk, side: int, what: str, rows: list[int]) -> None:
         if rows:

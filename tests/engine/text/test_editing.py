@@ -66,6 +66,13 @@ def test_every_path_equals_the_textbook_on_edited_texts(edits, tokenizer):
         assert scorer._token_counts(texts, "predictions") == plain._token_counts(left)
 
 
+def test_the_oracle_scores_edited_summaries():
+    given = {"sentences": ["<pad> a b", "c", "d e"], "references": ["pad pad a b c d e"]}
+    assert Scorer(["rouge1"], limit_words=3).select_sentences(**given) == [0]
+    given = {"sentences": ["<pad>", "c"], "references": ["pad c"]}
+    assert Scorer(["rouge1"], clean=["special-tokens"]).select_sentences(**given) == [1]
+
+
 def test_searches_clean_their_texts_and_refuse_limits():
     texts = ["<think>one two three</think>It shut.", "It shut.", "one two three"]
     [match] = Index(texts[::2], clean=["reasoning"]).search("<think>x y z</think> it shut")

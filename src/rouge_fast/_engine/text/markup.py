@@ -8,7 +8,7 @@ runs much faster if each of its alternatives starts with a plain character.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -306,18 +306,21 @@ MARKUP = (
 CLEANERS = tuple(dict.fromkeys(kind.option for kind in MARKUP if kind.option))
 
 
+def _quick_hints(kind: Markup) -> tuple[str, ...]:
+    """Shorten the hints for Python's `in`, which finds one character far faster than several."""
+    return tuple({hint if hint.isascii() and hint.isalpha() else hint[0] for hint in kind.hints})
+
+
+_QUICK_HINTS = [(kind, _quick_hints(kind)) for kind in MARKUP]
+
+
 @cache
 def cleaner(options: tuple[str, ...]) -> Callable[[str], str]:
     """Return a function that removes the markup which these values of `clean` name."""
-    # Python finds one character far faster than a longer string.
-    steps = [
-        (tuple({h if h.isascii() and h.isalpha() else h[0] for h in kind.hints}), kind.remove)
-        for kind in MARKUP
-        if kind.option in options
-    ]
+    steps = [(kind.remove, hints) for kind, hints in _QUICK_HINTS if kind.option in options]
 
     def clean(text: str) -> str:
-        for hints, remove in steps:
+        for remove, hints in steps:
             for hint in hints:
                 if hint in text:
                     text = remove(text)
@@ -327,29 +330,15 @@ def cleaner(options: tuple[str, ...]) -> Callable[[str], str]:
     return clean
 
 
-class MarkupSearch:
-    """Finds the few rows of a batch that are worth a closer look, in one quick pass."""
+def markup_in(text: str) -> Iterator[tuple[Markup, str]]:
+    """Yield each kind of markup that the text clearly has, with an example of it."""
+    for kind, hints in _QUICK_HINTS:
+        if any(map(text.__contains__, hints)) and (example := kind.find(text)):
+            yield kind, example
+            if kind.option:  # A later kind must not be found inside this one.
+                text = kind.remove(text)
 
-    def __init__(self) -> None:
-        self._hints = tuple(dict.fromkeys(hint for kind in MARKUP for hint in kind.hints))
-        self._finder = _core.HintFinder(self._hints)
 
-    def find(
-        self, column: _core.Column, limit: int
-    ) -> tuple[list[tuple[int, list[Markup]]], list[int], list[int]]:
-        """Return three lists of rows, each in order.
-
-        The first has at most `limit` rows for each hint, with the kinds of markup that they may
-        hold. The second has those with an empty text, and the third those with a text that may
-        lack letters and numbers.
-        """
-        by_hint, empty, wordless = self._finder.find(column, limit)
-        hints: dict[int, set[str]] = {}
-        for hint, rows in zip(self._hints, by_hint, strict=True):
-            for row in rows:
-                hints.setdefault(row, set()).add(hint)
-        by_row = [
-            (row, [kind for kind in MARKUP if not hints[row].isdisjoint(kind.hints)])
-            for row in sorted(hints)
-        ]
-        return by_row, empty, wordless
+def hint_finder(kinds: Iterable[Markup]) -> _core.HintFinder:
+    """Return the core's search for the rows of a batch that may hold these kinds of markup."""
+    return _core.HintFinder(tuple({hint for kind in kinds for hint in kind.hints}))

@@ -6,8 +6,8 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 from rouge_fast._native.machine cimport (
-    bytes_all, bytes_equal, bytes_from_ucs2, bytes_from_ucs4, bytes_top_bits, lowest_bit,
-    vector_load, vector_or, vector_t,
+    bytes_equal, bytes_from_ucs2, bytes_from_ucs4, bytes_top_bits, lowest_bit, vector_load,
+    vector_or, vector_t,
 )
 from rouge_fast._native.tokens.text cimport (
     UCS2, UCS4, UTF8, Source, character_t, source_character,
@@ -19,7 +19,8 @@ from rouge_fast._native.tokens.unicode cimport JOINING, SOLITARY, character
 cdef enum:
     MAX_HINTS = 64
     MAX_HINT_LENGTH = 15
-    N_ANCHORS = 12
+    N_ASCII_ANCHORS = 8
+    N_OTHER_ANCHORS = 4
 
 
 cdef struct Hints:
@@ -27,7 +28,8 @@ cdef struct Hints:
     uint32_t units[MAX_HINTS][MAX_HINT_LENGTH]
     int lengths[MAX_HINTS]
     uint64_t starting_with[256]  # a bit for each hint, by the low byte of its first unit
-    uint8_t anchors[N_ANCHORS]  # the first units to search for; 255 stands for all larger ones
+    # These are the first units to search for, ASCII first. 255 stands for all larger units too.
+    uint8_t anchors[N_ASCII_ANCHORS + N_OTHER_ANCHORS]
 
 
 cdef inline uint64_t hints_at(
@@ -47,12 +49,20 @@ cdef inline uint64_t hints_at(
     return found
 
 
+cdef inline vector_t equals_one_of_four(vector_t v, const uint8_t* values) noexcept nogil:
+    """This is not a loop, so that compilers prepare the four vectors once for each text."""
+    return vector_or(
+        vector_or(bytes_equal(v, values[0]), bytes_equal(v, values[1])),
+        vector_or(bytes_equal(v, values[2]), bytes_equal(v, values[3])),
+    )
+
+
 cdef inline uint64_t hints_among(
     const Hints* hints, const character_t* text, Py_ssize_t n
 ) noexcept nogil:
     cdef uint64_t found = hints_at(hints, text, n) if n else 0
     cdef uint32_t places
-    cdef Py_ssize_t i, k, start = 0
+    cdef Py_ssize_t i, start = 0
     cdef vector_t narrow, equal
     if n < 16:
         for i in range(1, n):
@@ -67,9 +77,11 @@ cdef inline uint64_t hints_among(
             narrow = bytes_from_ucs2(text + start)
         else:
             narrow = bytes_from_ucs4(text + start)
-        equal = bytes_all(0)
-        for k in range(N_ANCHORS):
-            equal = vector_or(equal, bytes_equal(narrow, hints.anchors[k]))
+        equal = vector_or(
+            equals_one_of_four(narrow, hints.anchors), equals_one_of_four(narrow, hints.anchors + 4)
+        )
+        if bytes_top_bits(narrow):
+            equal = vector_or(equal, equals_one_of_four(narrow, hints.anchors + N_ASCII_ANCHORS))
         places = bytes_top_bits(equal)
         while places:
             i = start + lowest_bit(places)
