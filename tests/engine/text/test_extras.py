@@ -121,7 +121,7 @@ def test_each_distinct_text_of_a_batch_is_segmented_once(name, sentences):
     rules.segmenter = segmenter._replace(cut=lambda text: seen.append(text) or segmenter.cut(text))
     texts = ["猫喝水。狗跑了。\n天黑了。", "鸟飞了", ""]
     scorer.score_batch(predictions=texts * 5, references=[texts[::-1]] * 15, workers=2)
-    assert sorted(seen) == sorted(texts)
+    assert sorted(seen) == ([] if scorer._engine.is_native else sorted(texts))
 
 
 def test_words_are_dealt_out_unless_one_lies_across_two_sentences():

@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise
 from os.path import dirname, join
 from typing import Any, NamedTuple
 
+from rouge_fast._engine.jieba import load_jieba
 from rouge_fast._utils.errors import InputError, import_extra, unknown_name
 
 # The names are listed here so that a misspelt one is reported even without PyStemmer.
@@ -67,13 +68,16 @@ def jieba_segmenter() -> Segmenter:
     with _FILTERING_WARNINGS, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         jieba = import_extra("jieba", "jieba", 'the "jieba" tokenizer')
+    label = f"jieba-{_version('jieba')}"
+    if native := load_jieba(jieba):
+        return Segmenter(native.cut, label, native)
     # An instance of our own does not see words that the program adds to jieba. Loading its
     # dictionary here keeps it from logging, and from trusting a cache file that all users share.
     segmenter = jieba.Tokenizer()
     with open(join(dirname(jieba.__file__ or ""), jieba.DEFAULT_DICT_NAME), "rb") as dictionary:
         segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(dictionary)
     segmenter.initialized = True
-    return Segmenter(segmenter.lcut, f"jieba-{_version('jieba')}")
+    return Segmenter(segmenter.lcut, label)
 
 
 @cache

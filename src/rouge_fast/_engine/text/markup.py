@@ -311,13 +311,10 @@ def _quick_hints(kind: Markup) -> tuple[str, ...]:
     return tuple({hint if hint.isascii() and hint.isalpha() else hint[0] for hint in kind.hints})
 
 
-_QUICK_HINTS = [(kind, _quick_hints(kind)) for kind in MARKUP]
-
-
 @cache
 def cleaner(options: tuple[str, ...]) -> Callable[[str], str]:
     """Return a function that removes the markup which these values of `clean` name."""
-    steps = [(kind.remove, hints) for kind, hints in _QUICK_HINTS if kind.option in options]
+    steps = [(kind.remove, _quick_hints(kind)) for kind in MARKUP if kind.option in options]
 
     def clean(text: str) -> str:
         for remove, hints in steps:
@@ -332,8 +329,8 @@ def cleaner(options: tuple[str, ...]) -> Callable[[str], str]:
 
 def markup_in(text: str) -> Iterator[tuple[Markup, str]]:
     """Yield each kind of markup that the text clearly has, with an example of it."""
-    for kind, hints in _QUICK_HINTS:
-        if any(map(text.__contains__, hints)) and (example := kind.find(text)):
+    for kind in MARKUP:
+        if any(map(text.__contains__, kind.hints)) and (example := kind.find(text)):
             yield kind, example
             if kind.option:  # A later kind must not be found inside this one.
                 text = kind.remove(text)
