@@ -142,6 +142,31 @@ def test_a_stemmer_is_called_once_for_each_word_and_scores_as_in_python(tokenize
             assert np.array_equal(scores[metric], expected[metric])
 
 
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_batch_of_several_blocks_scores_as_its_pairs(workers):
+    [rng] = rounds(1)
+    lists = [rng.choices(["a", "b", "x" * 20, 1], k=rng.randint(0, 9)) for _ in range(4200)]
+    lists[4100].append(Folded("A"))
+    texts = ["\n".join(map(str, tokens)) for tokens in lists]
+    stems = {"A": Folded("B"), "1": "b"}
+    for rows, options in (
+        (lists, {"tokenizer": None}),
+        (texts, {"tokenizer": "whitespace", "stemmer": lambda word: stems.get(word, word)}),
+    ):
+        scorer = Scorer(METRICS, **options)
+        scores = scorer.score_batch(predictions=rows[1:], references=rows[:-1], workers=workers)
+        for row in (*range(0, 4000, 51), *range(4090, 4110)):
+            pair = scorer.score(prediction=rows[row + 1], reference=rows[row])
+            assert {name: tuple(x[row] for x in scores[name]) for name in METRICS} == pair
+
+
+@pytest.mark.parametrize("bad", [None, [0.5], [1, 2, 3], [[1], [1, 2, 3]], [0, 1, 2, 3]])
+def test_an_error_in_a_later_block_names_its_row(bad):
+    scorer = Scorer(tokenizer=None, max_tokens=2, ignore_id=0 if bad == [0, 1, 2, 3] else None)
+    with pytest.raises((TypeError, InputError), match=r"references\[700\]"):
+        scorer.score_batch(predictions=[[1]] * 701, references=[[1]] * 700 + [bad])
+
+
 def test_stems_stay_right_when_the_caches_are_cleared():
     words = [f"w{i}" for i in range(210_000)]
     scores = Scorer(["rouge1"], stemmer=lambda word: word[:2]).score_batch(

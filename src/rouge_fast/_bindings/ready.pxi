@@ -7,14 +7,14 @@ from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_GET_SIZE, PySequence_Fast_ITEMS
 
 from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.machine cimport rarely
+from rouge_fast._native.machine cimport prefetch, rarely
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.tokens.ready cimport (
     holds_int, holds_str, inline_token, inline_word, is_plain_str,
 )
-from rouge_fast._native.tokens.text cimport Text, text_end_sentence, text_reserve
+from rouge_fast._native.tokens.text cimport Text, text_clear, text_end_sentence, text_reserve
 from rouge_fast._native.tokens.vocabulary cimport (
-    Vocabulary, vocabulary_add, vocabulary_find, vocabulary_free,
+    Vocabulary, vocabulary_add, vocabulary_find, vocabulary_first_slot, vocabulary_free,
 )
 from rouge_fast._native.tokens.word cimport (
     LONG_WORD, OBJECT_WORD, Spellings, Word, spellings_add, spellings_free, spellings_get,
@@ -63,6 +63,7 @@ cdef class Encoder:
     # An object of another type may equal an inline token. After that, `firsts` takes all tokens.
     cdef dict firsts
     cdef list made  # every Tokens so far, to fill `firsts` from; None once that is done
+    cdef list spare  # Tokens that `forget_texts` took back
 
     cdef bint typed
     cdef frozenset skipped
@@ -74,10 +75,12 @@ cdef class Encoder:
     cdef Buffer results  # Word, by number in `cached`; its `high` is zero for a skipped token
     cdef Spellings long_words
     cdef InterruptCheck interrupts
+    cdef public bint dropped_letters  # set by those who tokenize texts for it
 
     def __cinit__(self, bint typed=False, frozenset skipped=None, stem=None):
         self.firsts = {}
         self.made = []
+        self.spare = []
         self.typed = typed
         self.skipped = skipped or None
         self.stem = stem
@@ -91,19 +94,28 @@ cdef class Encoder:
         buffer_free(&self.results)
         spellings_free(&self.long_words)
 
+    def forget_texts(self):
+        """Take back the Tokens so far, to reuse their memory. They must not be used again."""
+        if self.made is not None:
+            self.spare += self.made
+            self.made = []
+
     cpdef release_texts(self):
         """Keep only the distinct tokens from now on, and not every text. This is slower."""
+        if self.made is None:
+            return
         made, self.made = self.made, None
         cdef Tokens ready
-        for ready in made or ():
-            self.add_firsts(&ready.document.whole)
-            self.add_firsts(&ready.document.split)
+        for ready in made:
+            self.add_firsts(ready.document.whole.words, ready.document.whole.length)
+            self.add_firsts(ready.document.split.words, ready.document.split.length)
+        self.add_firsts(<Word*>self.results.data, self.cached.count)
 
-    cdef int add_firsts(self, const Text* text) except -1:
+    cdef int add_firsts(self, const Word* words, Py_ssize_t n) except -1:
         cdef Py_ssize_t i
-        for i in range(text.length):
-            if holds_str(text.words[i]) or (holds_int(text.words[i]) and not self.typed):
-                token = inline_token(text.words[i])
+        for i in range(n):
+            if holds_str(words[i]) or (holds_int(words[i]) and not self.typed):
+                token = inline_token(words[i])
                 self.firsts.setdefault(token, token)
             count_work(&self.interrupts, 100)
         return 0
@@ -119,9 +131,8 @@ cdef class Encoder:
         while len(self.firsts) > count:
             self.firsts.popitem()
 
-    cdef object stem_of(self, token):
-        stem = self.stems.get(token)
-        if stem is not None:
+    cdef object stem_of(self, token, bint remember):
+        if remember and (stem := self.stems.get(token)) is not None:
             return stem
         stem = self.stem(token)
         # `dict.get` returns None for every unknown word, and all those words would match.
@@ -133,7 +144,8 @@ cdef class Encoder:
                 )
         if len(self.stems) > MAX_CACHED_WORDS:
             self.stems.clear()
-        self.stems[token] = stem
+        if remember:
+            self.stems[token] = stem
         return stem
 
     def refine(self, tokens):
@@ -141,11 +153,11 @@ cdef class Encoder:
         cdef list kept = []
         for token in tuple(tokens):
             if self.skipped is None or token not in self.skipped:
-                kept.append(token if self.stem is None else self.stem_of(token))
+                kept.append(token if self.stem is None else self.stem_of(token, True))
             count_work(&self.interrupts, 100)
         return kept
 
-    cdef Word final_word(self, token) except *:
+    cdef Word final_word(self, token, bint remember_stem) except *:
         """Return the Word of a token's stem. Its `high` is zero if the token is skipped."""
         cdef Word word
         cdef bint is_id = self.typed and not isinstance(token, str)
@@ -156,7 +168,7 @@ cdef class Encoder:
         if self.skipped is not None and token in self.skipped:
             return Word(0, 0)
         if self.stem is not None:
-            token = self.stem_of(token)
+            token = self.stem_of(token, remember_stem)
         if (is_id or self.made is not None) and inline_word(<PyObject*>token, &word):
             return word
         if not (is_plain_str(<PyObject*>token) or type(token) is int):
@@ -167,16 +179,31 @@ cdef class Encoder:
         return tagged_word(OBJECT_WORD, <size_t><PyObject*>token)
 
     cdef Word cache_word(self, Word word) except *:
+        cdef Word result
         if holds_str(word) or holds_int(word):
-            token = inline_token(word)
-        else:
+            result = self.final_word(inline_token(word), True)
+        else:  # the cache holds all words of a built-in tokenizer, until `forget_words` clears it
             token = decode_spelling(word_spelling(&self.long_words, &word))
-        cdef Word result = self.final_word(token)
+            result = self.final_word(token, self.made is None)
         buffer_reserve(&self.results, (self.cached.count + 1) * sizeof(Word))
         cdef Py_ssize_t number = vocabulary_add(&self.cached, word)
         (<Word*>self.results.data)[number] = result
         count_work(&self.interrupts, 300)
         return result
+
+    cdef int expect_words(self, const Word* words, Py_ssize_t n) except -1:
+        """Prefetch what `add_words` will read, since rare words miss the processor's cache."""
+        cdef Py_ssize_t i, number
+        if self.cached.count > MAX_CACHED_WORDS:
+            self.clear_cache()
+        if self.cached.count:
+            for i in range(n):
+                prefetch(vocabulary_first_slot(&self.cached, words[i]))
+            for i in range(n):
+                number = max(<Py_ssize_t>vocabulary_first_slot(&self.cached, words[i])[0] - 1, 0)
+                prefetch(<Word*>self.cached.words.data + number)
+                prefetch(<Word*>self.results.data + number)
+        return count_work(&self.interrupts, 10 * n)
 
     cdef int add_words(
         self, Text* text, const Word* words, Py_ssize_t n, const Spellings* long_words
@@ -184,8 +211,6 @@ cdef class Encoder:
         """Append the final form of `words` to `text`. They may lie in its reserved memory."""
         cdef Py_ssize_t i, number
         cdef Word word
-        if self.cached.count > MAX_CACHED_WORDS:
-            self.clear_cache()
         for i in range(n):
             word = words[i]
             if rarely(word_is_long(word)):
@@ -196,7 +221,6 @@ cdef class Encoder:
             word = self.cache_word(word) if number < 0 else (<Word*>self.results.data)[number]
             text.words[text.length] = word
             text.length += word.high != 0
-            count_work(&self.interrupts, 5)
         return 0
 
     cdef int add_sentence(self, Text* text, object tokens) except -1:
@@ -206,13 +230,14 @@ cdef class Encoder:
             n = text.length - start
             if self.made is None or self.skipped is not None or self.stem is not None:
                 text.length = start
+                self.expect_words(text.words + start, n)
                 self.add_words(text, text.words + start, n, NULL)
             count_work(&self.interrupts, 3 * n + 50)
         else:
             tokens = tuple(tokens)  # hashing and stemming run code that could change a list
             text_reserve(text, len(<tuple>tokens))
             for token in <tuple>tokens:
-                word = self.final_word(token)
+                word = self.final_word(token, True)
                 text.words[text.length] = word
                 text.length += word.high != 0
                 count_work(&self.interrupts, 100)
@@ -222,6 +247,7 @@ cdef class Encoder:
         """Fill `text` from what a built-in tokenizer has found."""
         cdef Py_ssize_t k, start = 0
         text_reserve(text, words.length)
+        self.expect_words(words.words, words.length)
         for k in range(words.n_sentences):
             self.add_words(text, words.words + start, words.sentence_ends[k] - start, long_words)
             text_end_sentence(text, text.length)
@@ -229,7 +255,10 @@ cdef class Encoder:
         return 0
 
     cdef Tokens new_tokens(self):
-        cdef Tokens ready = Tokens.__new__(Tokens)
+        cdef Tokens ready = self.spare.pop() if self.spare else Tokens.__new__(Tokens)
+        text_clear(&ready.document.whole)
+        text_clear(&ready.document.split)
+        ready.document.is_split = False
         if self.made is not None:
             self.made.append(ready)
         return ready

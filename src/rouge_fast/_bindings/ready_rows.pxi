@@ -26,7 +26,6 @@ cdef class RowEncoder:
     cdef object listed
     cdef bint by_line
     cdef Py_ssize_t max_tokens
-    cdef public bint dropped_letters
 
     def __cinit__(
         self, Encoder encoder not None, tokenizer, listed, bint by_line, Py_ssize_t max_tokens
@@ -74,7 +73,7 @@ cdef class RowEncoder:
             &state.reader, &plan.options.text, str_source(text), &state.prediction_room,
             &state.pair.interrupts,
         )
-        self.dropped_letters |= state.reader.tokenizer.dropped_letters
+        self.encoder.dropped_letters |= state.reader.tokenizer.dropped_letters
         cdef Tokens ready = self.encoder.new_tokens()
         self.encoder.add_text(&ready.document.whole, &words.whole, long_words)
         ready.document.is_split = words.is_split
@@ -83,20 +82,18 @@ cdef class RowEncoder:
         return_workspace(workspace)
         return ready
 
-    cpdef Tokens encode(self, text):
-        """Encode a text that `accepts` has passed."""
+    cpdef encode(self, text, dict seen):
+        """Encode a text that `accepts` has passed. `seen`, if given, holds Tokens by text."""
         if self.tokenizer is None:
             return self.encoder.encode(text)
+        if seen is not None and (ready := seen.get(text)) is not None:
+            return ready
         if type(self.tokenizer) is Plan:
-            return self.encode_by_plan(self.tokenizer, text)
-        return self.encode_by_function(text)
-
-    cdef object encode_once(self, text, dict seen):
-        if self.tokenizer is None:
-            return self.encode(text)
-        ready = seen.get(text)
-        if ready is None:
-            ready = seen[text] = self.encode(text)
+            ready = self.encode_by_plan(self.tokenizer, text)
+        else:
+            ready = self.encode_by_function(text)
+        if seen is not None:
+            seen[text] = ready
         return ready
 
     cdef tuple accepted_group(self, item):
@@ -110,17 +107,16 @@ cdef class RowEncoder:
         return texts or None
 
     def encode_rows(self, tuple rows not None, bint grouped, dict seen not None, prepare, fail):
-        """Return each row as Tokens or, if `grouped`, as a tuple of them.
+        """Return each row as Tokens or, if `grouped`, as a list of them.
 
-        `seen` holds the Tokens by text. `prepare(item, row)` gives any row that is not accepted.
+        `prepare(item, row)` gives any row that is not accepted.
         `fail(error, row, member)` may add the place to an error, or raise another.
         """
         cdef list results = [], group
         cdef tuple texts
         cdef Py_ssize_t row
         for row in range(len(rows)):
-            item, group = rows[row], None
-            texts = None
+            item, texts, group = rows[row], None, None
             if not self.accepts(item):
                 texts = self.accepted_group(item) if grouped else None
                 if texts is None:
@@ -128,11 +124,11 @@ cdef class RowEncoder:
                     continue
             try:
                 if texts is None:
-                    results.append(self.encode_once(item, seen))
+                    results.append(self.encode(item, seen))
                 else:
                     group = []
                     for text in texts:
-                        group.append(self.encode_once(text, seen))
+                        group.append(self.encode(text, seen))
                     results.append(group)
             except Exception as error:
                 fail(error, row, None if group is None else len(group))

@@ -8,6 +8,7 @@ class Tokens: ...
 
 @final
 class Encoder:
+    dropped_letters: bool
     def __init__(
         self,
         typed: bool = False,
@@ -15,6 +16,7 @@ class Encoder:
         stem: Callable[[Any], Hashable] | None = None,
     ) -> None: ...
     def refine(self, tokens: Iterable[Hashable]) -> list[Any]: ...
+    def forget_texts(self) -> None: ...
     def release_texts(self) -> None: ...
     def encode(
         self, tokens: Iterable[Hashable], sentences: Iterable[Iterable[Hashable]] | None = None
@@ -24,7 +26,6 @@ class Encoder:
 
 @final
 class RowEncoder:
-    dropped_letters: bool
     def __init__(
         self,
         encoder: Encoder,
@@ -34,7 +35,7 @@ class RowEncoder:
         max_tokens: int,
     ) -> None: ...
     def accepts(self, text: object) -> bool: ...
-    def encode(self, text: object) -> Tokens: ...
+    def encode(self, text: object, seen: dict[str, Tokens] | None) -> Tokens: ...
     def encode_rows(
         self,
         rows: tuple[object, ...],

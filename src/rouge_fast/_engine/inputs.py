@@ -104,7 +104,6 @@ class Preparer:
     def __init__(self, rules: TextRules, by_sentence: bool, plan: Plan | None = None) -> None:
         self.rules = rules
         self.is_native = rules.is_native(by_sentence)
-        self.dropped_letters = False  # set if "ascii" dropped most letters of a text prepared here
         tokenizer = rules.tokenizer
         self._by_sentence = by_sentence = by_sentence and tokenizer is not None
         self._encoder = Encoder(tokenizer is None, rules.skipped, rules.stem)
@@ -118,6 +117,15 @@ class Preparer:
             self._rows = RowEncoder(
                 self._encoder, tokenizer, rules.listed_tokens, by_sentence, rules.max_tokens
             )
+
+    @property
+    def dropped_letters(self) -> bool:
+        """Whether "ascii" has dropped most letters of a text that was tokenized here."""
+        return self._encoder.dropped_letters
+
+    @dropped_letters.setter
+    def dropped_letters(self, value: bool) -> None:
+        self._encoder.dropped_letters = value
 
     def check(
         self, text: Any, name: str, row: int | None = None, member: int | None = None
@@ -144,20 +152,12 @@ class Preparer:
         return self.refine(tokens)
 
     def _encode(self, text: Any) -> Tokens:
-        if self._rows is not None and self._rows.accepts(text):
-            ready = self._rows.encode(text)
-            self._take_dropped_letters(self._rows)
-            return ready
         rules = self.rules
         tokens, dropped_letters = rules.cut(text)
         self.dropped_letters |= dropped_letters
         if not self._by_sentence or (rules.sentences == "newline" and "\n" not in text and text):
             return self._encoder.encode(tokens)
         return self._encoder.encode(tokens, rules.cut_each(rules.cut_sentences(text), tokens))
-
-    def _take_dropped_letters(self, rows: RowEncoder) -> None:
-        if rows.dropped_letters:
-            self.dropped_letters, rows.dropped_letters = True, False
 
     def _fail(self, error: Exception, name: str, row: int | None, member: int | None) -> None:
         """Add the place to an error, unless it may come from a user's function."""
@@ -179,14 +179,17 @@ class Preparer:
 
         With `remember`, an equal text is not tokenized again.
         """
-        self.check(text, name, row, member)
-        if self._edits and (edit := self._edits.for_argument(name)):
+        if type(text) is not str or self.rules.tokenizer is None:
+            self.check(text, name, row, member)
+        if self._edits is not None and (edit := self._edits.for_argument(name)):
             text = edit(text)
         if self.is_native:
             return text  # type: ignore[no-any-return]
         if not remember:
             self._encoder.release_texts()
         try:
+            if self._rows is not None and self._rows.accepts(text):
+                return self._rows.encode(text, self._seen if remember else None)
             if self.rules.tokenizer is None:
                 return self._encode(text)
             ready = self._seen.get(text) or self._encode(text)
@@ -209,8 +212,25 @@ class Preparer:
             return _is_sequence(item)
         return _is_sequence(item) and len(item) > 0 and _is_sequence(next(iter(item)))
 
-    def column(self, batch: Any, name: str, *, grouped: bool = False) -> Column:
-        """Prepare a batch, whose rows may hold several texts if `grouped`."""
+    def gains_from_blocks(self, predictions: Any, references: Any) -> bool:
+        """Return whether to prepare and score a batch in blocks of rows.
+
+        Arrays of ids need no preparing. A slow tokenizer should get each distinct text only once.
+        """
+        if self.rules.tokenizer is None:
+            return type(predictions) in (list, tuple) and type(references) in (list, tuple)
+        return self._rows is not None and not callable(self.rules.tokenizer)
+
+    def start_block(self) -> None:
+        """Forget the texts so far. They cannot be compared with those that follow."""
+        self._seen.clear()
+        self._encoder.forget_texts()
+
+    def column(self, batch: Any, name: str, *, grouped: bool = False, first: int = 0) -> Column:
+        """Prepare a batch, whose rows may hold several texts if `grouped`.
+
+        If the batch is a block of a larger one, `first` is the number of its first row.
+        """
         is_direct = self.is_native and not (self._edits and self._edits.for_argument(name))
         if is_direct and isinstance(batch, Column):
             return batch
@@ -222,24 +242,24 @@ class Preparer:
         rows = as_rows(batch, name)
         column = Column.from_objects(rows, grouped) if is_direct else None
         if column is None:
-            column = Column.from_objects(self._prepare_rows(rows, name, grouped), grouped)
+            column = Column.from_objects(self._prepare_rows(rows, name, grouped, first), grouped)
         assert column is not None  # every row has been checked
         return column
 
-    def _prepare_rows(self, rows: tuple[Any, ...], name: str, grouped: bool) -> tuple[object, ...]:
+    def _prepare_rows(
+        self, rows: tuple[Any, ...], name: str, grouped: bool, first: int
+    ) -> tuple[object, ...]:
         def prepare(item: Any, row: int) -> object:
             if grouped and self._is_group(item):
-                return self.group(item, name, row)
-            return self.text(item, name, row)
+                return self.group(item, name, first + row)
+            return self.text(item, name, first + row)
 
         def fail(error: Exception, row: int, member: int | None) -> None:
-            self._fail(error, name, row, member)
+            self._fail(error, name, first + row, member)
 
         if self._rows is None or self._edits:
             return tuple([prepare(item, row) for row, item in enumerate(rows)])
-        ready = self._rows.encode_rows(rows, grouped, self._seen, prepare, fail)
-        self._take_dropped_letters(self._rows)
-        return ready
+        return self._rows.encode_rows(rows, grouped, self._seen, prepare, fail)
 
     @contextmanager
     def temporary_words(self) -> Iterator[None]:

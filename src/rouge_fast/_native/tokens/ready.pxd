@@ -8,7 +8,9 @@ from cpython.unicode cimport PyUnicode_FromKindAndData
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.machine cimport PREFIX_MASKS, vector_load, vector_store, vector_without
+from rouge_fast._native.machine cimport (
+    PREFIX_MASKS, rarely, vector_load, vector_store, vector_without,
+)
 from rouge_fast._native.tokens.ids cimport id_word
 from rouge_fast._native.tokens.word cimport INTEGER_WORD, MAX_INLINE_BYTES, Word
 
@@ -16,26 +18,33 @@ from rouge_fast._native.tokens.word cimport INTEGER_WORD, MAX_INLINE_BYTES, Word
 cdef extern from "objects.h":
     bint is_plain_str(PyObject* token)
     bint plain_int_value(PyObject* token, int64_t* value)
+    bint PyUnicode_IS_ASCII(PyObject* text)
     int PyUnicode_KIND(PyObject* text)
     void* PyUnicode_DATA(PyObject* text)
     Py_ssize_t PyUnicode_GET_LENGTH(PyObject* text)
 
 
-cdef inline bint inline_word(PyObject* token, Word* word) noexcept:
-    """Make the Word of a plain str of up to 15 bytes or a 64-bit int. Return False for others."""
-    cdef int64_t value
-    if not is_plain_str(token):
-        if not plain_int_value(token, &value):
-            return False
-        word[0] = id_word(value)
-        return True
-    cdef Py_ssize_t width = PyUnicode_KIND(token), size = width * PyUnicode_GET_LENGTH(token)
+cdef inline bint str_word(PyObject* token, Py_ssize_t width, Word* word) noexcept:
+    cdef Py_ssize_t size = width * PyUnicode_GET_LENGTH(token)
     if size > MAX_INLINE_BYTES:
         return False
     # These 16 bytes start in the object's header and end with its terminator, so all are readable.
     cdef const uint8_t* start = <uint8_t*>PyUnicode_DATA(token) + size - MAX_INLINE_BYTES
     vector_store(word, vector_without(vector_load(start), vector_load(&PREFIX_MASKS[1] + size)))
     (<uint8_t*>word)[MAX_INLINE_BYTES] = <uint8_t>(16 * width + size)
+    return True
+
+
+cdef inline bint inline_word(PyObject* token, Word* word) noexcept:
+    """Make the Word of a plain str of up to 15 bytes or a 64-bit int. Return False for others."""
+    cdef int64_t value
+    if is_plain_str(token):
+        if rarely(not PyUnicode_IS_ASCII(token)):
+            return str_word(token, PyUnicode_KIND(token), word)
+        return str_word(token, 1, word)
+    if not plain_int_value(token, &value):
+        return False
+    word[0] = id_word(value)
     return True
 
 

@@ -13,6 +13,11 @@ cdef struct Vocabulary:
     size_t count
 
 
+cdef inline uint32_t* vocabulary_first_slot(const Vocabulary* vocabulary, Word word) noexcept nogil:
+    """Return the slot where the search for a word starts. The vocabulary must not be empty."""
+    return <uint32_t*>vocabulary.slots.data + (word_hash(word) & (vocabulary.n_slots - 1))
+
+
 cdef inline uint32_t* vocabulary_slot(const Vocabulary* vocabulary, Word word) noexcept nogil:
     cdef uint32_t* slots = <uint32_t*>vocabulary.slots.data
     cdef const Word* words = <Word*>vocabulary.words.data
