@@ -35,7 +35,8 @@ for step in json.load(sys.stdin):
     results.append([[seen, words], "get_DAG" not in calls])
 print(json.dumps(results))
 """
-WORDS = "小明 50\n硕士 40\n毕业 60\n中国 900\n科学 300\n科学院 90\n中国科学院 80\n大厦 30\n于 500\n导 9\n"
+WORDS = "小明 50\n硕士 40\n毕业 60\n中国 900\n科学 300\n"
+WORDS += "科学院 90\n中国科学院 80\n大厦 30\n于 500\n导 9\n"
 
 UNCHANGED = [
     "pass",
@@ -71,9 +72,13 @@ def outcomes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("jieba")
     (folder / "jieba" / "finalseg").mkdir(parents=True)
     source = os.path.dirname(jieba.__file__)
-    for (
-        name
-    ) in "__init__ _compat finalseg/__init__ finalseg/prob_start finalseg/prob_trans".split():
+    for name in [
+        "__init__",
+        "_compat",
+        "finalseg/__init__",
+        "finalseg/prob_start",
+        "finalseg/prob_trans",
+    ]:
         with open(f"{source}/{name}.py", "rb") as file:
             (folder / "jieba" / f"{name}.py").write_bytes(file.read())
     emissions = {
