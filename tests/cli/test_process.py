@@ -1,11 +1,13 @@
 """What only a whole process shows: pipes, signals, terminals, imports and memory."""
 
+import contextlib
 import gzip
 import json
 import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -144,11 +146,20 @@ def test_progress_shows_on_a_terminal_only():
 
     assert slow_run(subprocess.PIPE) == b""
     ours, theirs = pty.openpty()
+    pieces = []
+
+    def drain():  # On macOS a terminal holds only 1,024 bytes, after which the writer waits.
+        with contextlib.suppress(OSError):
+            while piece := os.read(ours, 1 << 16):
+                pieces.append(piece)
+
+    reader = threading.Thread(target=drain, daemon=True)
+    reader.start()
     slow_run(theirs)
-    os.set_blocking(ours, False)
-    shown = os.read(ours, 1 << 16)
-    os.close(ours)
     os.close(theirs)
+    reader.join(10)
+    os.close(ours)
+    shown = b"".join(pieces)
     assert b"Scoring" in shown
     assert b" pairs" in shown
 

@@ -32,6 +32,10 @@ VERSION_1 = {
     "sys/fs/cgroup/memory/memory.usage_in_bytes": f"{200 * MB}\n",
     "sys/fs/cgroup/memory/memory.stat": f"inactive_file 1\ntotal_inactive_file {5 * MB}\n",
 }
+HIDDEN_PARENT = {
+    "sys/fs/cgroup/memory/memory.limit_in_bytes": f"{2**63 - 4096}\n",
+    "sys/fs/cgroup/memory/memory.stat": f"hierarchical_memory_limit {250 * MB}\n",
+}
 
 
 @pytest.mark.parametrize(
@@ -42,6 +46,7 @@ VERSION_1 = {
         ({**VERSION_2, **POD}, 450 * MB, "container"),
         ({**VERSION_2, **POD, "sys/fs/cgroup/pod/memory.max": "1\n"}, 0, "container"),
         (VERSION_1, 105 * MB, "container"),
+        ({**VERSION_1, **HIDDEN_PARENT}, 50 * MB, "container"),
         ({**VERSION_1, "proc/self/cgroup": "4:memory:/elsewhere\n"}, 105 * MB, "container"),
         ({**VERSION_1, "proc/self/mountinfo": "\0 nonsense"}, 4_096_000_000, "machine"),
     ],

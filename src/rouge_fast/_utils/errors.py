@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 NAMES_FLAGS = ContextVar("rouge_fast.names_flags", default=False)
 _COLLECTED: ContextVar[list[RougeWarning] | None] = ContextVar("rouge_fast.warnings", default=None)
 
+_ESCAPES = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
 _ANY_VALUE: Any = object()
 _Self = TypeVar("_Self", bound="_Located")
 
@@ -192,3 +193,8 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def one_line(text: str) -> str:
+    """Escape line breaks and terminal codes, which a file's name or a field may hold."""
+    return text.translate(_ESCAPES)

@@ -1,4 +1,4 @@
-"""How much more memory this process can take before it fails or is killed.
+"""Finds how much more memory this process can take before it fails or is killed.
 
 psutil knows nothing of containers, where a large allocation succeeds and then ends the process.
 """
@@ -9,8 +9,10 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
+
+from rouge_fast._utils.cgroups import cgroup_folders, read_text
 
 # For each version of control groups: the files of the limit and the usage, and the prefix of the
 # lines of memory.stat that count the groups below too.
@@ -22,13 +24,13 @@ _CGROUP_FILES = {
 
 class AvailableMemory(NamedTuple):
     size: int  # in bytes
-    limit: str  # what sets it
+    limit: str  # This names what sets the size.
 
 
 def available_memory(root: Path = Path("/")) -> AvailableMemory | None:
     """Return the tightest of the limits that can be found. `root` holds /proc and /sys."""
-    rooms = [*_machine_room(root), *_container_rooms(root), *_address_space_rooms(root)]
-    return min((AvailableMemory(max(size, 0), limit) for size, limit in rooms), default=None)
+    limits = [*_on_machine(root), *_in_containers(root), *_in_address_space(root)]
+    return min((AvailableMemory(max(size, 0), limit) for size, limit in limits), default=None)
 
 
 def describe_size(size: float) -> str:
@@ -38,20 +40,13 @@ def describe_size(size: float) -> str:
     return f"{size / 1e6:,.0f} MB"
 
 
-def _read(path: Path) -> str:
-    try:
-        return os.fsdecode(path.read_bytes())
-    except OSError:
-        return ""
-
-
 def _read_sizes(path: Path) -> dict[str, int]:
     """Read lines like "MemAvailable: 12 kB" or "active_file 12288" as bytes."""
-    lines = re.findall(r"^(\w+):?\s+(\d+)( kB)?$", _read(path), re.MULTILINE)
+    lines = re.findall(r"^(\w+):?\s+(\d+)( kB)?$", read_text(path), re.MULTILINE)
     return {name: int(number) * (1024 if unit else 1) for name, number, unit in lines}
 
 
-def _machine_room(root: Path) -> Iterator[AvailableMemory]:
+def _on_machine(root: Path) -> Iterator[AvailableMemory]:
     sizes = _read_sizes(root / "proc/meminfo")
     if "MemAvailable" in sizes:
         yield AvailableMemory(sizes["MemAvailable"], "this machine's free memory")
@@ -68,37 +63,19 @@ def _machine_room(root: Path) -> Iterator[AvailableMemory]:
             yield AvailableMemory(size, "this machine's memory")
 
 
-def _cgroup_folders(root: Path) -> Iterator[tuple[str, Path]]:
-    """Yield the version and folder of this process's memory group, and of each above it."""
-    groups = {
-        "cgroup" if controllers else "cgroup2": PurePosixPath(path)
-        for controllers, path in re.findall(
-            r"^\d+:([^:]*):(.*)$", _read(root / "proc/self/cgroup"), re.MULTILINE
-        )
-        if not controllers or "memory" in controllers.split(",")
-    }
-    mounts = r"^(?:\S+ ){3}(\S+) /(\S*) .* - (cgroup2?) \S+ (\S+)$"
-    for top, mount_point, version, options in re.findall(
-        mounts, _read(root / "proc/self/mountinfo"), re.MULTILINE
-    ):
-        if version in groups and (version == "cgroup2" or "memory" in options.split(",")):
-            group = groups[version]
-            below = group.relative_to(top) if group.is_relative_to(top) else PurePosixPath()
-            for path in (below, *below.parents):
-                yield version, root / mount_point / path
-
-
-def _container_rooms(root: Path) -> Iterator[AvailableMemory]:
-    for version, folder in _cgroup_folders(root):
+def _in_containers(root: Path) -> Iterator[AvailableMemory]:
+    for version, folder in cgroup_folders("memory", root):
         limit_file, usage_file, prefix = _CGROUP_FILES[version]
-        limit, usage = _read(folder / limit_file).strip(), _read(folder / usage_file).strip()
+        limit, usage = (read_text(folder / name).strip() for name in (limit_file, usage_file))
         if limit.isdecimal() and usage.isdecimal():
             sizes = _read_sizes(folder / "memory.stat")
+            # Version 1 gives the limit of parents whose folders a container cannot see.
+            size = min(int(limit), sizes.get("hierarchical_memory_limit", int(limit)))
             cache = sum(sizes.get(f"{prefix}{state}_file", 0) for state in ("active", "inactive"))
-            yield AvailableMemory(int(limit) - int(usage) + cache, "the container's memory limit")
+            yield AvailableMemory(size - int(usage) + cache, "the container's memory limit")
 
 
-def _address_space_rooms(root: Path) -> Iterator[AvailableMemory]:
+def _in_address_space(root: Path) -> Iterator[AvailableMemory]:
     if sys.platform != "win32":
         import resource
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from rouge_fast import RougeWarning, __version__
-from rouge_fast._utils.errors import NAMES_FLAGS, InputError
+from rouge_fast._utils.errors import NAMES_FLAGS, InputError, one_line
 
 __all__ = ["main"]
 
@@ -45,12 +45,19 @@ _PIPE_CLOSED = 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command with these arguments, or the process's own, and return its exit status."""
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    if sys.stderr is None:  # It is closed, and `print` would then write messages to the result.
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+    if sys.stdout is None:
+        if arguments[:1] != ["run"]:
+            return _fail(f"standard output is closed; to discard it, send it to {os.devnull}")
+        sys.stdout = open(os.devnull, "w")  # noqa: SIM115
     naming = NAMES_FLAGS.set(True)
     try:
         with warnings.catch_warnings():
             _show_warnings_plainly()
             try:
-                return _dispatch(list(sys.argv[1:] if argv is None else argv))
+                return _dispatch(arguments)
             finally:
                 sys.stdout.flush()  # A closed pipe or a full disk must raise here.
     except (InputError, ImportError) as error:  # The second names an extra to install.
@@ -61,8 +68,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         if error.filename is not None:
             return _fail(f"{error.filename or 'an empty file name'}: {error.strerror}")
-        _discard_output()
-        return _fail(error.strerror or str(error))
+        where = "standard output: " * _discard_output()
+        return _fail(f"{where}{error.strerror or error}")
     except MemoryError:
         return _fail("out of memory", status=1)
     except KeyboardInterrupt:
@@ -92,7 +99,7 @@ def _show_warnings_plainly() -> None:
     shown = set()
 
     def show(message: Warning | str, *details: object, **more: object) -> None:
-        line = " ".join(str(message).splitlines())
+        line = one_line(str(message))
         if line not in shown:
             shown.add(line)
             print(f"rouge-fast: warning: {line}", file=sys.stderr)
@@ -102,13 +109,15 @@ def _show_warnings_plainly() -> None:
 
 
 def _fail(message: str, status: int = 2) -> int:
-    print(f"rouge-fast: error: {message}", file=sys.stderr)
+    print(f"rouge-fast: error: {one_line(message)}", file=sys.stderr)
     return status
 
 
-def _discard_output() -> None:
-    """Keep Python from complaining at exit about output that cannot be written."""
+def _discard_output() -> bool:
+    """Drop output that cannot be written, or Python complains at exit. Return whether any was."""
     try:
         sys.stdout.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return True
+    return False

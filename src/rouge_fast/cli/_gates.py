@@ -4,10 +4,9 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from rouge_fast._utils.errors import InputError, warn
+from rouge_fast._utils.errors import InputError, one_line, warn
 from rouge_fast.cli._argument_types import points
 from rouge_fast.evaluation._scoring import Evaluation
-from rouge_fast.evaluation._tables import one_line
 
 _FAILED = 3
 _ROUNDING = 1e-9  # 100 * 0.29 is just below 29.

@@ -54,7 +54,7 @@ def add_scorer_options(parser: argparse.ArgumentParser, *, pairs: bool = True) -
         (
             "--language",
             "CODE",
-            "apply the rules of tr, az, ar, fa or he; other codes change nothing",
+            "apply the rules of tr, az, ar, fa or he; for xl-sum, its lang",
         ),
     ):
         group.add_argument(name, metavar=metavar, help=what)

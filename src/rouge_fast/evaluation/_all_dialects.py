@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Any
 
+from rouge_fast._scorer import Scorer
 from rouge_fast._utils.errors import collected_warnings
 from rouge_fast._utils.progress import Silent
 from rouge_fast.dialects._registry import OWN, dialect_class, get, is_chinese, names
@@ -22,7 +23,7 @@ _FIRST_ONLY = " It takes one reference, so it was given the first."
 def read_checked(reader: PairReader, fixed: Mapping[str, Any]) -> Chunk:
     """Read all the items, and warn about what may lower their scores by accident."""
     chunk = joined(reader)
-    checks = InputChecks(reader.systems)
+    checks = InputChecks(reader.systems, Scorer(**fixed))
     checks.add(chunk)
     checks.warn()
     return chunk

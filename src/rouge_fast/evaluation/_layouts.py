@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from rouge_fast._utils.errors import counted
+from rouge_fast._utils.errors import counted, one_line
 from rouge_fast.evaluation import _baselines
 from rouge_fast.evaluation._resampling import Resampling
 from rouge_fast.evaluation._scoring import Evaluation
@@ -14,7 +14,6 @@ from rouge_fast.evaluation._tables import (
     Cell,
     Table,
     interval,
-    one_line,
     p_text,
     percent,
 )

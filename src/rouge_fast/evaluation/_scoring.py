@@ -127,7 +127,7 @@ class Evaluation:
     ) -> None:
         """Score all the items. `on_chunk` is given each chunk with each system's scores."""
         self.signature += reader.signature
-        checks = InputChecks(reader.systems)
+        checks = InputChecks(reader.systems, similar_scorer(self.scorer))
         with progress("Scoring") as stage:
             streams = average_of(self.scorer) == "mean"
             chunks: Iterable[Chunk] = reader if streams else [joined(reader)]

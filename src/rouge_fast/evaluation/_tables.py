@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from rouge_fast._utils.errors import one_line
+
 MEAN_OF_GROUPS = "mean of groups"
 COMMAND = "$ "  # What follows this in a note is a command to paste.
 ALL_ITEMS = "all items"
@@ -77,6 +79,7 @@ def _markdown_text(text: str) -> str:
 
 
 def _markdown_note(note: str) -> str:
+    note = one_line(note)
     for opening in ("signature: ", COMMAND):
         label, found, code = note.partition(opening)
         if found and "`" not in code:
@@ -134,11 +137,6 @@ def _aligned(
         return cell + padding if i < table.n_labels else padding + cell
 
     return [[padded(i, cell) for i, cell in enumerate(row)] for row in rows]
-
-
-def one_line(cell: str) -> str:
-    """Escape line breaks and terminal codes, which a file's name may hold."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], cell)
 
 
 def _width(text: str) -> int:

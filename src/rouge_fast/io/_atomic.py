@@ -1,23 +1,40 @@
 """Output that appears whole or not at all, and never replaces an input."""
 
+import io
 import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from typing import IO, Any
 
 from rouge_fast._utils.errors import InputError
+
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+
+# On macOS these names do not stat like their descriptors.
+_DESCRIPTORS = {"/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}
+# The temporary and final names of the files that are being written.
+_PENDING: ContextVar[list[tuple[str, str]] | None] = ContextVar("rouge_fast.outputs", default=None)
 
 
 @contextmanager
 def output_file(path: str, *, inputs: Iterable[str], binary: bool = False) -> Iterator[IO[Any]]:
     """Open a file that gets its name only if the block ends without an exception.
 
-    Enter it before the work, so that a bad path is refused at once. Text is UTF-8 with LF, a name
-    that ends in .gz is compressed, and "-" is standard output.
+    Enter it before the work, so that a bad path is refused at once. Nested files get their names
+    together, at the end of the outermost block. Text is UTF-8 with LF, a name such as x.jsonl.zst
+    is compressed, and "-" is standard output.
     """
-    with _binary_output(path, inputs) as file, _compressed(file, path) as stream:
+    with ExitStack() as stack:
+        pending = stack.enter_context(_renaming_at_end())
+        stream = stack.enter_context(_binary_output(path, list(inputs), pending))
+        if (suffix := os.path.splitext(path.lower())[1]) in COMPRESSED_SUFFIXES:
+            from xopen import xopen
+
+            compression: Any = suffix[1:]
+            stream = stack.enter_context(xopen(stream, "wb", threads=0, format=compression))
         if binary:
             yield stream
             return
@@ -27,76 +44,103 @@ def output_file(path: str, *, inputs: Iterable[str], binary: bool = False) -> It
         yield codecs.getwriter("utf-8")(stream, "backslashreplace")  # type: ignore[misc]
 
 
+class _NamedFile(io.FileIO):
+    """Adds the user's name for a file to the error of a failed write, as on a full disk."""
+
+    shown_name: str
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            error.filename = self.shown_name
+            raise
+
+
+def _open(target: str | int, mode: str, shown_name: str) -> IO[bytes]:
+    raw = _NamedFile(target, mode, closefd=isinstance(target, str))
+    raw.shown_name = shown_name
+    return io.BufferedWriter(raw)
+
+
 @contextmanager
-def _compressed(file: IO[bytes], path: str) -> Iterator[Any]:
-    if not path.lower().endswith(".gz"):
-        yield file
-        return
-    import gzip
-
-    with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as stream:
-        yield stream
-
-
-@contextmanager
-def _binary_output(path: str, inputs: Iterable[str]) -> Iterator[IO[bytes]]:
+def _binary_output(
+    path: str, inputs: list[str], pending: list[tuple[str, str]]
+) -> Iterator[IO[bytes]]:
     if path == "-":
+        _refuse_inputs("standard output", _status(1), None, inputs)
         sys.stdout.flush()
         yield sys.stdout.buffer
+        sys.stdout.flush()
         return
     if not os.path.basename(path):
         raise InputError(f"cannot write {path!r}; give the name of a file")
-    existing = _status(path)
-    if existing and not stat.S_ISREG(existing.st_mode):  # A pipe or a device cannot be replaced.
-        with open(path, "wb") as file:
-            yield file
-        return
+    descriptor = _DESCRIPTORS.get(path)
+    existing = _status(descriptor or path)
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
-    _refuse_inputs(path, existing, _status(folder), inputs)
-    # After `> log`, /dev/stdout is the log. Replacing it would lose the other output.
-    for descriptor in (1, 2):
-        if existing and (status := _status(descriptor)) and os.path.samestat(status, existing):
-            with open(descriptor, "wb", closefd=False) as file:
-                yield file
-            return
+    is_special = existing and not stat.S_ISREG(existing.st_mode)
+    _refuse_inputs(path, existing, None if is_special or descriptor else _status(folder), inputs)
+    # After `> log`, the log is standard output too. Replacing it would lose the other output.
+    for number in (1, 2):
+        if existing and (status := _status(number)) and os.path.samestat(status, existing):
+            descriptor = descriptor or number
+    if descriptor or is_special:  # A pipe or a device cannot be replaced.
+        with _open(descriptor or path, "wb", path) as file:
+            yield file
+        return
     if existing and not os.access(target, os.W_OK):
         raise InputError(f"{path} is read-only; choose another name")
     temporary = os.path.join(folder, f".{name[:50]}.{os.urandom(4).hex()}.tmp")
+    pending.append((temporary, target))
     try:
-        file = open(temporary, "xb")  # noqa: SIM115
+        file = _open(temporary, "xb", path)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from None
-    try:
-        with _unwinding_on_termination(), file:
-            if existing:
-                os.chmod(temporary, stat.S_IMODE(existing.st_mode))
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, target)
-    finally:
-        with suppress(FileNotFoundError):
-            os.remove(temporary)
+    with file:
+        if existing:
+            os.chmod(temporary, stat.S_IMODE(existing.st_mode))
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
 
 
 @contextmanager
-def _unwinding_on_termination() -> Iterator[None]:
-    """Turn a job scheduler's SIGTERM into an exit that removes the temporary file."""
+def _renaming_at_end() -> Iterator[list[tuple[str, str]]]:
+    """Rename the listed files once all outputs are whole. If any output fails, remove them all."""
+    if (pending := _PENDING.get()) is not None:
+        yield pending
+        return
+    pending = []
+    token = _PENDING.set(pending)
+    with _exiting_on_signals():
+        try:
+            yield pending
+            for names in pending:
+                os.replace(*names)
+        finally:
+            _PENDING.reset(token)
+            for leftover, _ in pending:
+                with suppress(OSError):
+                    os.remove(leftover)
+
+
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """Turn a scheduler's SIGTERM and a closed terminal's SIGHUP into an exit that cleans up."""
     import signal
     import threading
 
-    ours = (
-        threading.current_thread() is threading.main_thread()
-        and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
-    )
-    if ours:
-        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    is_main = threading.current_thread() is threading.main_thread()
+    ours = [each for each in numbers if is_main and signal.getsignal(each) is signal.SIG_DFL]
+    for each in ours:
+        signal.signal(each, lambda number, frame: sys.exit(128 + number))
     try:
         yield
     finally:
-        if ours:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        for each in ours:
+            signal.signal(each, signal.SIG_DFL)
 
 
 def _refuse_inputs(
@@ -104,7 +148,12 @@ def _refuse_inputs(
 ) -> None:
     for name in inputs:
         status = _status(0 if name == "-" else name)
-        if status and existing and os.path.samestat(status, existing):
+        if (
+            status
+            and existing
+            and stat.S_ISREG(status.st_mode)
+            and os.path.samestat(status, existing)
+        ):
             raise InputError(f"{path} is also an input, and would be lost; choose another name")
         if status and folder and os.path.samestat(status, folder):
             raise InputError(f"{path} is inside the input folder {name}; choose another place")

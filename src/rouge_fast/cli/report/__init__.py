@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from rouge_fast import RougeWarning
-from rouge_fast._utils.errors import InputError, counted
+from rouge_fast._utils.errors import InputError, counted, one_line
 from rouge_fast.cli._argument_types import whole_number
 from rouge_fast.cli._evaluating import (
     add_evaluation_options,
@@ -62,7 +62,7 @@ def main(argv: list[str] | None = None) -> int:
         document = compared(evaluation, resampling, progress=Progress)._document
         file.write(render(data, document, notes, resampling, arguments.title))
     if arguments.output != "-":
-        show(f"wrote {arguments.output} ({counted(data.count, 'item')})")
+        show(f"wrote {one_line(arguments.output)} ({counted(data.count, 'item')})")
     return 0
 
 
