@@ -2,7 +2,8 @@
 
 There are over a thousand settings, so most are ruled out on samples. A setting's figures are
 estimated as those of its dialect's defaults on all items, plus the difference that the setting
-makes on the sample. Only the settings that could still be the closest are scored on all items.
+makes on the sample. Only the settings that could still match, and the closest others, are scored on
+all items.
 """
 
 import math
@@ -28,11 +29,11 @@ from rouge_fast.io._fields import as_list
 
 TOLERANCE = 0.02  # In points. Papers truncate, and the Perl script's mean is resampled.
 
-_SAMPLE_SIZES = (160, 1280)
+_SAMPLE_SIZES = (128, 512, 2048)
 _STANDARD_ERRORS = 4.5
 _N_CLOSEST = 10
-_ENOUGH_FULL_RUNS = 25  # The search stops after this many, if it has found a match.
-_MOST_FULL_RUNS = 80
+_ENOUGH_FULL_RUNS = 10  # The search stops after this many, if it has found a match.
+_MOST_FULL_RUNS = 30
 
 
 class Setting(NamedTuple):
@@ -47,9 +48,9 @@ class _Candidate:
     setting: Setting
     metrics: tuple[str, ...]  # The dialect's name for each published figure.
     measure: str
-    estimate: float = math.inf  # This is the distance, and the next two are its bounds.
-    low: float = 0.0
-    high: float = math.inf
+    estimate: float = math.inf  # This is the distance.
+    low: float = 0.0  # The true distance is not below this.
+    error: float = math.inf  # This is the standard error of an estimate from a sample.
     scores: dict[str, Score] = field(default_factory=dict)
 
 
@@ -126,22 +127,18 @@ class Search:
                     self._estimate(candidate, size)
                     stage.update(done, done / len(candidates))
             candidates.sort(key=lambda each: each.estimate)
-            reach = min(each.high for each in candidates) + TOLERANCE
-            candidates = [c for i, c in enumerate(candidates) if c.low <= reach or i < _N_CLOSEST]
+            candidates = [
+                c for i, c in enumerate(candidates) if c.low <= TOLERANCE or i < _N_CLOSEST
+            ]
             # Those within a standard error are as likely as each other, so the simplest go first.
-            candidates.sort(
-                key=lambda c: (
-                    c.estimate * _STANDARD_ERRORS > c.high - c.estimate and c.estimate,
-                    _complexity(c),
-                )
-            )
+            candidates.sort(key=lambda c: (c.estimate * (c.estimate > c.error), _complexity(c)))
 
         finished: list[_Candidate] = []
         settings: set[Setting] = set()
         with progress("Scoring the closest on all items", "settings") as stage:
             for candidate in candidates:
                 found = bool(finished) and min(each.estimate for each in finished) <= TOLERANCE
-                is_costly = candidate.high < math.inf and candidate.setting not in settings
+                is_costly = candidate.error < math.inf and candidate.setting not in settings
                 if is_costly and len(settings) >= (_ENOUGH_FULL_RUNS if found else _MOST_FULL_RUNS):
                     continue
                 settings.add(candidate.setting)
@@ -203,10 +200,10 @@ class Search:
             return False
         return True
 
-    def _scorer(self, setting: Setting) -> Any:
+    def _scorer(self, setting: Setting, **options: Any) -> Any:
         name = setting.dialect
         metrics = [each for metric in self.published for each in _readings(name, metric)]
-        scorer = get(name, metrics, **self._options(setting))
+        scorer = get(name, metrics, **self._options(setting), **options)
         if isinstance(scorer, Dialect) and scorer._splitter:
             scorer._splitter = self._splitter(scorer.settings["sentences"])
         return scorer
@@ -221,21 +218,22 @@ class Search:
         """Score a sample, or all items in their own order. Return None where the original fails."""
         rows = sorted(self._order[:size])
         texts = ([side[row] for row in rows] for side in (self._predictions, self._references))
+        # On a sample the plain mean stands in for a bootstrap mean, which takes longer to find.
+        is_quick = size < len(self._order) and "resamples" in options_of(setting.dialect)
+        scorer = self._scorer(setting, resamples=1) if is_quick else self._scorer(setting)
         try:
             with collected_warnings():
-                items, corpus, _ = score_items(
-                    self._scorer(setting), next(texts), next(texts), self._workers
-                )
+                items, corpus, _ = score_items(scorer, next(texts), next(texts), self._workers)
         except InputError:
             return None
-        return items, corpus or without_nan(items.mean())
+        return items, without_nan(items.mean()) if is_quick or not corpus else corpus
 
     def _estimate(self, candidate: _Candidate, size: int) -> None:
         """Set the candidate's distance and its bounds, from the first `size` items of the order."""
         count, default = len(self._order), Setting(candidate.setting.dialect, ())
         scored = self._score(candidate.setting, size)
         if scored is None:
-            candidate.estimate = candidate.low = candidate.high = math.inf
+            candidate.estimate = candidate.low = math.inf
             return
 
         def figure(corpus: Mapping[str, Score], metric: str) -> float:
@@ -262,7 +260,7 @@ class Search:
             margins.append(margin + 10.0**-self._decimals)
         candidate.estimate = max(gaps)
         candidate.low = max(gap - margin for gap, margin in zip(gaps, margins, strict=True))
-        candidate.high = max(gap + margin for gap, margin in zip(gaps, margins, strict=True))
+        candidate.error = max(margins) / _STANDARD_ERRORS
 
     def _gap(self, figure: float, published: float) -> float:
         """Return the difference after rounding or truncating the figure as the paper may have."""

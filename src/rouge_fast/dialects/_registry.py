@@ -29,6 +29,8 @@ _CLASSES = {
     "rouge-chinese": "_rouge.RougeChinese",
     "rouge-chinese+jieba": "_rouge.RougeChineseAfterJieba",
     "rouge-metric": "_rouge_metric.RougeMetric",
+    "py-rouge": "_py_rouge.PyRougePackage",
+    "xl-sum": "_xl_sum.XlSum",
     "pycocoevalcap": "_pycocoevalcap.Coco",
 }
 
