@@ -42,7 +42,7 @@ def test_the_signature_names_the_real_stemmer_and_its_package():
 
 
 def test_a_language_without_a_stemmer_warns():
-    with pytest.warns(RougeWarning, match="no stemmer for ko"):
+    with pytest.warns(RougeWarning, match="no stemmer for the language 'ko'"):
         assert "stemmer:none" in XlSum(stemmer="porter", language="ko").signature
 
 
@@ -65,4 +65,4 @@ def test_missing_stop_lists_name_the_fix():
             raise LookupError
 
     with pytest.raises(ImportError, match="downloader stopwords"):
-        _languages._snowball_stemmer(Nltk(), "german")
+        _languages._snowball(Nltk(), "german")

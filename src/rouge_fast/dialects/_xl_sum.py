@@ -1,14 +1,14 @@
 """XL-Sum's multilingual fork of rouge-score."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 from rouge_fast._engine.text.extras import jieba_segmenter
 from rouge_fast._engine.text.languages import primary_language
 from rouge_fast._scorer import Scorer
-from rouge_fast._utils.errors import InputError, collected_warnings, spell_option, warn
+from rouge_fast._utils.errors import InputError, collected_warnings, spell_option
 from rouge_fast.compat.multilingual_rouge import _languages
-from rouge_fast.compat.multilingual_rouge._text import Tokenizer, split, split_for_porter
+from rouge_fast.compat.multilingual_rouge._text import tokenizer
 from rouge_fast.dialects._base import COMMON_OPTIONS, SENTENCES, Dialect, Option, Scored
 
 # These languages have a segmenter or a stemmer in XL-Sum. Each is listed with its ISO 639 codes.
@@ -53,14 +53,12 @@ class XlSum(Dialect):
             language = options["language"] = _language_name(language)
         # This gives the words of jieba's own dictionary, whatever a program has added to it.
         segment = jieba_segmenter().cut if language == "chinese" else _languages.segmenter(language)
-        stem, stemmer = None, options.get("stemmer")
-        if stemmer and stemmer in _STEMMERS:
-            stemmer = language if language and stemmer == "porter" else stemmer
-            stem = _languages.stemmer(stemmer)
-            options["stemmer"] = stemmer if stem else None
-            if stem is None:
-                warn(f"XL-Sum has no stemmer for {language}, so nothing is stemmed")
-        self._steps = Tokenizer(segment, stem, min_length=3)
+        stemmer = options.get("stemmer") if options.get("stemmer") in _STEMMERS else None
+        if language and stemmer == "porter":
+            stemmer = language
+        self._steps = tokenizer(segment, stemmer)
+        if stemmer:
+            options["stemmer"] = stemmer if self._steps.stem else None
         super().__init__(metrics, **options)
 
     def _signature_parts(self) -> list[str]:
@@ -73,30 +71,19 @@ class XlSum(Dialect):
         return [*super()._signature_parts(), *(f"{p}:{version(p)}" for p in packages if p)]
 
     def _score(self, predictions: Sequence[str], references: Any, workers: int) -> Scored:
+        sides = [
+            [*zip(*map(self._steps.rewrite, map(str.lower, texts)), strict=True)]
+            for texts in (predictions, references)
+        ]
+        stemmer, limit = "porter" if self._steps.core_stems else None, self.settings["max_tokens"]
         columns: dict[str, list[memoryview]] = {}
-        for by_line in False, True:
+        for by_line, left, right in zip([True, False], *sides, strict=True):
             if metrics := [name for name in self.metrics if (name == "rougeLsum") == by_line]:
-                rewrite, stemmer = self._rewriter(by_line)
-                limit = self.settings["max_tokens"]
                 scorer = Scorer(metrics, tokenizer="whitespace", stemmer=stemmer, max_tokens=limit)
-                left, right = (
-                    [*map(rewrite, map(str.lower, x))] for x in (predictions, references)
-                )
                 with collected_warnings():  # These would be about the rewritten texts.
                     scores = scorer.score_batch(predictions=left, references=right, workers=workers)
                 columns |= {name: scores._columns(name) for name in metrics}
         return Scored(self._as_scores(c.cast("d") for name in self.metrics for c in columns[name]))
-
-    def _rewriter(self, by_line: bool) -> tuple[Callable[[str], str], str | None]:
-        """Return a function that puts whitespace between tokens, and the stemmer left to apply."""
-        steps, stemmer = self._steps, self.settings["stemmer"]
-        if stemmer in (None, "porter") and (by_line or not steps.segment):
-            read = split_for_porter if stemmer else split
-            return lambda text: read(text)[0 if by_line else 1], stemmer
-        if by_line:
-            return lambda text: "\n".join(map(" ".join, steps.sentences(text))), None
-        # A segmenter's token can be a space. A full stop replaces it, since no token holds one.
-        return lambda text: "\t".join(steps.tokens(text)).replace(" ", "."), None
 
 
 def _language_name(language: object) -> str:

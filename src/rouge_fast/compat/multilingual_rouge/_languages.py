@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -71,35 +71,28 @@ def _burmese_syllables(text: str) -> list[str]:
 
 
 @cache
-def stemmer(language: str | None) -> Stemmer | None:
-    """Return the language's stemmer, or None if XL-Sum has none. It remembers recent words."""
-    stem: Stemmer
-    if language in (None, "porter"):
-        stem = porter_stem
-    elif language == "hindi":
+def stemmer(language: str) -> Stemmer | None:
+    """Return the stemmer of a language or of "porter", or None if XL-Sum has none."""
+    if language == "hindi":
         suffixes = Path(__file__).with_name("hindi_suffixes.txt").read_text("utf-8").split()
         # The earliest match is the longest suffix that leaves two characters.
-        stem = partial(re.compile(f"(?s)(?<=..)(?:{'|'.join(suffixes)})\\Z").sub, "")
-    elif language in STEMMER_PACKAGES:
+        return partial(re.compile(f"(?s)(?<=..)(?:{'|'.join(suffixes)})\\Z").sub, "")
+    if language in STEMMER_PACKAGES:
         package = _load(STEMMER_PACKAGES[language], f"stemmer for {language}")
-        if language == "turkish":
-            stem = package.TurkishStemmer().stem
-        else:
-            stem = _snowball_stemmer(package, language)
-    elif language == "bengali":
+        own = package.TurkishStemmer() if language == "turkish" else _snowball(package, language)
+        return partial(own.stem)
+    if language == "bengali":
         raise InputError(
             "XL-Sum's stemmer for bengali is not offered, because its published package lacks the"
             " rules and so could not be checked; score without stemming, or use the original",
             option="stemmer",
         )
-    else:
-        return None
-    return lru_cache(maxsize=1 << 17)(stem)
+    return porter_stem if language == "porter" else None
 
 
-def _snowball_stemmer(nltk: Any, language: str) -> Any:
+def _snowball(nltk: Any, language: str) -> Any:
     try:
-        return nltk.SnowballStemmer(language, ignore_stopwords=True).stem
+        return nltk.SnowballStemmer(language, ignore_stopwords=True)
     except LookupError:
         raise MissingStopLists(
             f"XL-Sum's stemmer for {language} needs NLTK's stop lists:"

@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 from rouge_fast._engine.compat.python_scorers import XlSumTokenizer
 from rouge_fast._utils.errors import warn
-from rouge_fast.compat.multilingual_rouge._languages import porter_stem
+from rouge_fast.compat.multilingual_rouge import _languages
 
 # The core numbers the kinds of characters in this order.
 _DELETED, _BREAK, _LETTER, _NUMBER, _MARK, _SYMBOL, _IDEOGRAPH = range(1, 8)
@@ -19,6 +19,7 @@ _IDEOGRAPHS = (
 )  # fmt: skip
 
 _WORD_BEYOND_ASCII = re.compile(r"(?<!\S)(?=\S{4})[!-~]*[^\0-\x7f]\S*")
+_MAX_CACHED_STEMS = 1 << 18
 
 
 def _kind_of(character: str) -> int:
@@ -34,21 +35,27 @@ def _kind_of(character: str) -> int:
 split = XlSumTokenizer(_kind_of).split
 
 
-def split_for_porter(lowered: str) -> tuple[str, str]:
-    """Do as `split`, and stem the words beyond ASCII. The core's stemmer takes only the others."""
-    clean, segmented = split(lowered)
-    if clean.isascii():
-        return clean, segmented
-    stem_words = partial(_WORD_BEYOND_ASCII.sub, lambda word: porter_stem(word[0]))
-    return stem_words(clean), stem_words(segmented)
+class _Stems(dict[str, str]):
+    """Maps each word to its stem, and computes a stem only once."""
+
+    def __init__(self, stem: Callable[[str], str], min_length: int) -> None:
+        self._stem, self._min_length = stem, min_length
+
+    def __missing__(self, word: str) -> str:
+        if len(self) >= _MAX_CACHED_STEMS:
+            self.clear()
+        stem = self[word] = self._stem(word) if len(word) > self._min_length else word
+        return stem
 
 
 class Tokenizer(NamedTuple):
     """The steps after cleaning. rougeLsum uses the stemmer but never segments."""
 
-    segment: Callable[[str], Any] | None
-    stem: Callable[[str], Any] | None
-    min_length: int  # Only longer tokens are stemmed.
+    segment: Callable[[str], Any] | None = None
+    stem: Callable[[str], Any] | None = None
+    core_stems: bool = (
+        False  # If so, `rewrite` leaves the ASCII words to the core's Porter stemmer.
+    )
 
     def tokens(self, lowered: str) -> list[Any]:
         """Return the tokens for ROUGE-N and rougeL."""
@@ -64,8 +71,41 @@ class Tokenizer(NamedTuple):
         """Return the tokens of each line, for rougeLsum."""
         return [self._stemmed(line.split()) for line in split(lowered)[0].split("\n")]
 
-    def _stemmed(self, tokens: Iterable[Any]) -> list[Any]:
-        if stem := self.stem:
-            shortest = self.min_length
-            tokens = [stem(token) if len(token) > shortest else token for token in tokens]
-        return list(filter(None, tokens))
+    def _stemmed(self, tokens: Any) -> list[Any]:
+        return list(filter(None, map(self.stem, tokens) if self.stem else tokens))
+
+    def rewrite(self, lowered: str) -> tuple[str, str]:
+        """Return `sentences` and `tokens` as texts that whitespace splits, which is faster.
+
+        If the two are one object, they are equal. This needs XL-Sum's own steps, not a caller's.
+        """
+        clean, segmented = split(lowered)
+        lines = self._stemmed_text(clean) if self.stem else clean
+        if self.segment:  # A token can be a space. A full stop replaces it, as no token holds one.
+            return lines, "\t".join(self.tokens(lowered)).replace(" ", ".")
+        return lines, lines if segmented is clean else self._stemmed_text(segmented)
+
+    def _stemmed_text(self, text: str) -> str:
+        stem = self.stem
+        if stem is None or (self.core_stems and text.isascii()):
+            return text
+        if self.core_stems:
+            return _WORD_BEYOND_ASCII.sub(lambda word: stem(word[0]), text)
+        return "\n".join([" ".join(map(stem, line.split())) for line in text.split("\n")])
+
+
+@cache
+def _stems(stemmer: str, min_length: int) -> _Stems | None:
+    stem = _languages.stemmer(stemmer)
+    return _Stems(stem, min_length) if stem else None
+
+
+def tokenizer(segment: Any, stemmer: str | None, min_length: int = 3) -> Tokenizer:
+    """Combine a segmenter with the stemmer of a language or "porter". Warn if there is none."""
+    stems = _stems(stemmer, min_length) if stemmer else None
+    if stems is not None:
+        core_stems = stemmer == "porter" and min_length == 3 and not segment
+        return Tokenizer(segment, stems.__getitem__, core_stems)
+    if stemmer:
+        warn(f"XL-Sum has no stemmer for the language {stemmer!r}, so nothing is stemmed")
+    return Tokenizer(segment)

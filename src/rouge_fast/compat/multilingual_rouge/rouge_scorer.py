@@ -5,9 +5,8 @@ from functools import lru_cache
 from typing import Any
 
 from rouge_fast._engine.compat.python_scorers import Plan, rouge_score_plan
-from rouge_fast._utils.errors import warn
 from rouge_fast.compat.multilingual_rouge import _languages, scoring
-from rouge_fast.compat.multilingual_rouge._text import Tokenizer, split, split_for_porter
+from rouge_fast.compat.multilingual_rouge._text import Tokenizer, tokenizer
 from rouge_fast.compat.rouge_score.rouge_scorer import _TYPES, _score_tokenized
 from rouge_fast.compat.rouge_score.tokenize import _as_str
 
@@ -52,12 +51,14 @@ class RougeScorer(scoring.BaseScorer):
         language = _languages.ALIASES.get(lang, lang) if lang else None
         self.rouge_types = rouge_types
         segment = callable_tokenizer or _languages.segmenter(language)
-        stem = (callable_stemmer or _languages.stemmer(language)) if use_stemmer else None
-        if use_stemmer and stem is None:
-            warn(f"XL-Sum has no stemmer for the language {language!r}, so nothing is stemmed")
-        self._steps = Tokenizer(segment, stem, min_char_length)
-        self._porter = bool(use_stemmer and not (callable_stemmer or language))
-        self._is_native = not segment and (not stem or (self._porter and min_char_length == 3))
+        self._has_callables = bool(callable_tokenizer or (use_stemmer and callable_stemmer))
+        if use_stemmer and callable_stemmer:
+            self._steps = Tokenizer(
+                segment, lambda t: callable_stemmer(t) if len(t) > min_char_length else t
+            )
+        else:
+            stemmer = (language or "porter") if use_stemmer else None
+            self._steps = tokenizer(segment, stemmer, min_char_length)
 
     def score(self, target: str | bytes, prediction: str | bytes) -> dict[str, scoring.Score]:
         """Score one pair.
@@ -78,19 +79,18 @@ class RougeScorer(scoring.BaseScorer):
         1.0
         """
         names, first, second = self.rouge_types, target.lower(), prediction.lower()
+        steps = self._steps
         if (
-            self._is_native
+            not self._has_callables
             and type(first) is str is type(second)
             and type(names) in (list, tuple)
-            and (plans := _plans(self._porter, *names))
+            and (plans := _plans(steps.core_stems, *names))
         ):
-            read = split_for_porter if self._porter else split
-            (clean1, words1), (clean2, words2) = read(first), read(second)
+            (lines1, words1), (lines2, words2) = steps.rewrite(first), steps.rewrite(second)
             scores: dict[str, scoring.Score] = plans[0].score(words2, words1)
-            if "rougeLsum" in scores and (clean1 is not words1 or clean2 is not words2):
-                scores |= plans[1].score(clean2, clean1)
+            if "rougeLsum" in scores and (lines1 is not words1 or lines2 is not words2):
+                scores |= plans[1].score(lines2, lines1)
             return scores
-        steps = self._steps
         tokens = [
             steps.tokens(text.decode(errors="ignore") if isinstance(text, bytes) else text)
             for text in (first, second)

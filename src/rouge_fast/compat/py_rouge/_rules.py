@@ -40,9 +40,12 @@ def first_sentences(sentences: Iterable[str], limit: int, in_words: bool) -> lis
 
 
 def first_lines(text: str, limit: int, in_words: bool) -> str:
-    """Apply `first_sentences` to the lines of a text."""
-    if len(text) < limit or (in_words and len(text.split(None, limit)) <= limit):
+    """Cut a text as `first_sentences` cuts its lines. The limit is above 0."""
+    if len(text) < limit:
         return text
+    if in_words:
+        pieces = text.split(None, limit)
+        return text[: -len(pieces[-1])] if len(pieces) > limit else text
     return "\n".join(first_sentences(text.split("\n"), limit, in_words))
 
 
