@@ -77,6 +77,8 @@ def test_nothing_is_imported_until_a_name_is_asked_for(environment):
     before = environment.python(code)
     environment.switch("on")
     assert environment.python(code) == before
+    code = "import sys; print(sum(hasattr(x, 'is_rouge_fast_switch') for x in sys.meta_path))"
+    assert environment.python(code) == "1\n"
     code = "from importlib.metadata import version; print(version('Rouge-Chinese'))"
     assert environment.python(code) == "1.0.3\n"
 

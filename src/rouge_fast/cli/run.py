@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 import tempfile
+import textwrap
 from collections.abc import Sequence
 
 from rouge_fast import compat
@@ -31,8 +32,10 @@ _NOT_FOUND = 127
 def _parser() -> Parser:
     parser = Parser(
         "run",
-        description="Run a command in which rouge-fast does the work of these packages:\n"
-        f"{', '.join(PACKAGES)}.\nThe exit status is the command's.",
+        description=textwrap.fill(
+            f"Run a command in which rouge-fast does the work of {', '.join(PACKAGES)}. "
+            "The exit status is the command's."
+        ),
         examples=_EXAMPLES,
     )
     parser.usage = "%(prog)s [options] -- COMMAND ..."

@@ -48,5 +48,5 @@ def main(argv: list[str] | None = None) -> int:
         names, force = stored
         print_status([name for name in names if name in PACKAGES], force)
     if options.action != "status":
-        print("Programs and notebooks that are running must be restarted.")
+        print("Restart any program or notebook that is already running.")
     return 0

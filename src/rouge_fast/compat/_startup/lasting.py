@@ -31,15 +31,10 @@ class LazySwitch:
         name = (getattr(context, "name", None) or "").lower().replace("-", "_").replace(".", "_")
         return self.switch.find_distributions(context) if name in self.names and self.load() else ()
 
-    def invalidate_caches(self):
-        pass
-
 
 def start(names, force):
     # The options of `rouge-fast run` come first, and ROUGE_FAST_SWITCH=off turns the switch off.
     if "ROUGE_FAST_SWITCH" in os.environ:
         names, force = os.environ["ROUGE_FAST_SWITCH"], "ROUGE_FAST_SWITCH_FORCE" in os.environ
-    # In a virtual environment, `site` reads a .pth file twice.
-    started = any(hasattr(finder, "is_rouge_fast_switch") for finder in sys.meta_path)
-    if sys.version_info >= (3, 10) and names not in ("", "off") and not started:
+    if sys.version_info >= (3, 10) and names not in ("", "off"):
         sys.meta_path.insert(0, LazySwitch(names.split(","), force))

@@ -21,7 +21,9 @@ def content(names: Sequence[str], force: bool) -> str:
     """Return the file's text. Python runs only those lines of it that start with "import"."""
     code = re.sub(r"(?m)^ *(#.*)?\n", "", _SOURCE.read_text(encoding="ascii"))
     code += f"start({','.join(names)!r}, {force})\n"
-    return f"{_HEADER}import sys; exec({code!r}, {{'__name__': 'rouge_fast_switch'}})\n"
+    # In a virtual environment, Python reads the file twice. The code is compiled only once.
+    once = f"'' if 'rouge_fast_switch' in str(sys.meta_path) else {code!r}"
+    return f"{_HEADER}import sys; exec({once}, {{'__name__': 'rouge_fast_switch'}})\n"
 
 
 def read_options() -> tuple[list[str], bool] | None:
