@@ -205,3 +205,19 @@ def test_a_name_survives_pickling():
     for reward in given, assigned:
         assert pickle.loads(pickle.dumps(reward)).__name__ == "title"
         assert eval(repr(reward)).__name__ == "title"
+
+
+@pytest.mark.parametrize(
+    ("completion", "reference", "options", "earns"),
+    [
+        ("cat dog the the", "the dog the cat", {"metrics": "rouge1"}, 1),
+        ("the cat the dog the", "the dog the cat the", {"metrics": "rouge2"}, 1),
+        ("man\nbites\ndog", "dog bites man", {"metrics": "rougeLsum"}, 1),
+        ("London Paris Rome", "Paris", {"measure": "recall"}, 1),
+        ("the", "the dog chased the cat", {"measure": "precision"}, 1),
+        ("x < -5 🎉", "x > 5", {}, 1),
+        ("x < -5", "x > 5", {"tokenizer": "whitespace"}, 1 / 3),
+    ],
+)
+def test_the_exploits_that_the_recipes_list(completion, reference, options, earns):
+    assert RougeReward(**options)(completions=[completion], reference=[reference]) == [earns]
