@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torchmetrics.functional.text.rouge import _normalize_and_tokenize_text
 
+from rouge_fast._utils.errors import warn
 from rouge_fast.compat.rouge_score.rouge_scorer import RougeScorer
 from rouge_fast.compat.rouge_score.tokenize import _PorterStemmer
 
@@ -73,10 +74,19 @@ def _pairs(preds: Any, target: Any) -> tuple[list[Any], list[Any], list[int]]:
         target = [[target]]
     predictions: list[Any] = []
     references: list[Any] = []
-    counts = []
+    counts: list[int] = []
+    has_warned = False
     for prediction, texts in zip(
         [preds] if isinstance(preds, str) else preds, target, strict=False
     ):
+        if isinstance(texts, str) and not has_warned:  # DataLoader often makes such a tuple.
+            has_warned = True
+            warn(
+                "a str here counts as one reference for each of its characters, as in the"
+                " original; make target a list of texts, or a list of lists",
+                side="target",
+                row=len(counts),
+            )
         references.extend(texts)
         counts.append(len(references) - len(predictions))
         predictions += [prediction] * counts[-1]
