@@ -67,15 +67,12 @@ class _CodePoints:
 
 
 def llamafactory(predictions, references):
-    # These must find that there is no torch before it is mocked.
-    import nltk  # noqa: F401
     import numpy as np
-    import transformers.dynamic_module_utils
+    import transformers
     from transformers import InfNanRemoveLogitsProcessor, LogitsProcessorList  # noqa: F401
 
-    absent = ["torch", "torch.distributed", "peft", "peft.utils"]
-    module = import_alone("llamafactory.train.sft.metric", absent=absent)
-    module.torch.Tensor = type("Tensor", (), {})
+    # transformers has now seen that peft is missing, so a mock can take its place.
+    module = import_alone("llamafactory.train.sft.metric", absent=["peft", "peft.utils"])
     sys.modules["llamafactory.extras.misc"].check_version("rouge_chinese", mandatory=True)
     tokenizer = _CodePoints()
     batch = transformers.EvalPrediction(
@@ -109,6 +106,14 @@ def helm(predictions, references):
     return work
 
 
+def brio(predictions, references):
+    """BRIO validates with the scorer of compare-mt, which is imported whole here."""
+    from compare_mt.rouge.rouge_scorer import RougeScorer
+
+    scorer = RougeScorer(["rouge1", "rouge2", "rougeLsum"], use_stemmer=True)
+    return lambda: list(map(scorer.score, references, predictions))
+
+
 #: The function, the package it scores with, its corpus, and how many pairs it takes of that.
 CONSUMERS = {
     "evaluate": (evaluate, "rouge_score", "news", 2000),
@@ -118,6 +123,7 @@ CONSUMERS = {
     "llamafactory": (llamafactory, "rouge_chinese", "zh", 1000),
     "opencompass": (opencompass, "rouge_chinese", "zh", 1000),
     "helm": (helm, "rouge_score", "short", 1000),
+    "brio": (brio, "compare_mt", "news", 1000),
 }
 
 

@@ -29,7 +29,7 @@ def check_equal_shares():
 
 
 def check_unequal_shares():
-    """The original would wait forever here, so it scores the same pairs in one process."""
+    """The original needs equal shares, so it scores the same pairs in one process."""
     predictions, references = (texts(random.Random(seed), 41) for seed in (1, 2))
     expected = Original(rouge_keys=KEYS, sync_on_compute=False)(predictions, references)
     for share in slice(RANK, None, 2), slice(41 * RANK):

@@ -5,6 +5,7 @@ from integration.compare import run_consumer
 from integration.consumers import CONSUMERS, load_evaluate_metric
 from integration.texts import load_pairs
 from rouge_fast.compat.evaluate import compute
+from rouge_fast.compat.evaluate import load as load_dropin
 
 
 def numbers(result):
@@ -19,7 +20,8 @@ def test_a_harness_gives_the_same_result_under_the_switch(name):
     original = run_consumer(name)
     switched = run_consumer(name, switch=["--verify"])
     assert original["served_by"] == package
-    assert switched["served_by"] == f"rouge_fast.compat.{package}"
+    is_patched = package == "compare_mt"  # --verify fails if it found no call to check
+    assert switched["served_by"] == (package if is_patched else f"rouge_fast.compat.{package}")
     assert switched["result"] == original["result"]
     assert len(set(numbers(original["result"]))) >= 3  # some harnesses turn any failure into 0
     assert ": 0 differed" in switched["stderr"]
@@ -31,10 +33,7 @@ def test_llamafactory_passes_its_version_check_without_the_original():
 
 
 @pytest.fixture
-def load(tmp_path, monkeypatch):
-    monkeypatch.setenv("HF_HOME", str(tmp_path))
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setenv("HF_EVALUATE_OFFLINE", "1")
+def load():
     return lambda **options: load_evaluate_metric(keep_in_memory=True, **options)
 
 
@@ -64,3 +63,23 @@ def test_compute_takes_its_seed_from_numpy_as_evaluate_does(load, draws):
     np.random.rand(draws)
     ours = compute(predictions=predictions, references=references)
     assert ours == load().compute(predictions=predictions, references=references)
+
+
+def test_load_equals_evaluate_over_several_evaluations(load):
+    import evaluate
+
+    predictions, references = load_pairs(None, "news", 0)
+    np.random.seed(3)
+    np.random.rand(5)
+    metrics = load_dropin("rouge"), load()
+    for _ in range(2):
+        np.random.rand(5)
+        for metric in metrics:
+            metric.add(prediction=predictions[0], reference=references[0])
+            metric.add_batch(predictions=predictions[1:9], references=references[1:9])
+        ours, theirs = (
+            x.compute(predictions=predictions[9:], references=references[9:]) for x in metrics
+        )
+        assert repr(ours) == repr(theirs)
+    ours, theirs = (evaluate.combine([x]).compute(predictions, references) for x in metrics)
+    assert ours == theirs

@@ -12,6 +12,7 @@ from torchmetrics import Metric, MetricCollection
 from torchmetrics.functional.text import rouge_score as original_function
 from torchmetrics.text import ROUGEScore as Original
 
+from rouge_fast import RougeWarning
 from rouge_fast.compat.torchmetrics import ROUGEScore, _metric, rouge_score
 from tests.compat import programs
 
@@ -113,6 +114,11 @@ def test_odd_input(preds, target, accumulate):
 )
 def test_odd_options(options):
     assert_same(["the cats sat"], ["a cat sat"], **options)
+
+
+def test_a_tuple_of_targets_is_warned_of():
+    with pytest.warns(RougeWarning, match=r"target\[0\].*each of its characters"):
+        rouge_score(("ab", "cd"), ("ab", "cd"), rouge_keys="rouge1")
 
 
 def test_the_default_type_of_torch_is_followed():
