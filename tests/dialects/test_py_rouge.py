@@ -1,7 +1,6 @@
 import pytest
 
-from rouge_fast import InputError, RougeWarning
-from rouge_fast.dialects._py_rouge import PyRougePackage
+from rouge_fast import InputError, RougeWarning, dialects
 from tests.compat import oracles
 from tests.compat.strategies import corpus
 
@@ -22,7 +21,7 @@ BEST = {"apply_avg": False, "apply_best": True}
 def test_items_equal_the_original(ours, theirs):
     predictions, references = corpus(12)
     predictions[0] = "antidisestablishmentarians " * 25 + references[0][0]
-    dialect = PyRougePackage(NAMES, **ours)
+    dialect = dialects.get("py-rouge", NAMES, **ours)
     scores = dialect.score_batch(predictions=predictions, references=references, workers=2)
     original = oracles.load_py_rouge().Rouge(["rouge-n", "rouge-l", "rouge-w"], 2, **theirs)
     for row, result in enumerate(map(original.get_scores, predictions, references)):
@@ -31,8 +30,8 @@ def test_items_equal_the_original(ours, theirs):
 
 
 def test_the_signature_names_the_limit_and_the_weight():
-    assert PyRougePackage().signature.endswith("|limit_bytes:665|weight_factor:1.0")
-    assert "|limit_words:9|limit_bytes:0|" in PyRougePackage(limit_words=9).signature
+    assert dialects.get("py-rouge").signature.endswith("|limit_bytes:665|weight_factor:1.0")
+    assert "|limit_words:9|limit_bytes:0|" in dialects.get("py-rouge", limit_words=9).signature
 
 
 @pytest.mark.parametrize(
@@ -48,12 +47,14 @@ def test_the_signature_names_the_limit_and_the_weight():
 )
 def test_bad_options_are_named(options, option):
     with pytest.raises(InputError) as raised:
-        PyRougePackage(NAMES, **options).score_batch(predictions=["a b c"], references=["a b"])
+        dialects.get("py-rouge", NAMES, **options).score_batch(
+            predictions=["a b c"], references=["a b"]
+        )
     assert raised.value.option == option
 
 
 def test_an_empty_reference_is_named_where_the_original_fails():
-    dialect = PyRougePackage(["rougeW"], multi_reference="best")
+    dialect = dialects.get("py-rouge", ["rougeW"], multi_reference="best")
     with pytest.raises(InputError, match=r"references\[1\].*no tokens"):
         dialect.score_batch(predictions=["a", "b"], references=[["a", "b"], ["b", "?"]])
 
@@ -66,4 +67,4 @@ def test_dropped_letters_warn(side):
         side: ["a", "你好", "好"],
     }
     with pytest.warns(RougeWarning, match=rf"{side}\[1\]: py-rouge dropped most letters"):
-        PyRougePackage().score_batch(**texts)
+        dialects.get("py-rouge").score_batch(**texts)

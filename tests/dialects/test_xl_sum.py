@@ -1,11 +1,11 @@
+import pickle
 import random
 
 import nltk
 import pytest
 
-from rouge_fast import InputError, RougeWarning
+from rouge_fast import InputError, RougeWarning, dialects
 from rouge_fast.compat.multilingual_rouge import _languages
-from rouge_fast.dialects._xl_sum import XlSum
 from tests.compat import oracles
 from tests.compat.strategies import SPACES, words
 from tests.compat.test_multilingual_rouge import TYPES, WORDS
@@ -30,20 +30,22 @@ def test_items_equal_the_original(ours, lang):
     predictions, references = (
         [words(generator, n, WORDS, SPACES) for n in range(25)] for _ in "ab"
     )
-    scores = XlSum(TYPES, **ours).score_batch(predictions=predictions, references=references)
+    scores = dialects.get("xl-sum", TYPES, **ours).score_batch(
+        predictions=predictions, references=references
+    )
     for row, result in enumerate(map(original.score, references, predictions)):
         assert {name: tuple(c[row] for c in each) for name, each in scores.items()} == result
 
 
 def test_the_signature_names_the_real_stemmer_and_its_package():
     oracles.use_nltk_data()
-    signature = XlSum(stemmer="porter", language="ru").signature
+    signature = dialects.get("xl-sum", stemmer="porter", language="ru").signature
     assert signature.endswith(f"|stemmer:russian|language:russian|nltk:{nltk.__version__}")
 
 
 def test_a_language_without_a_stemmer_warns():
     with pytest.warns(RougeWarning, match="no stemmer for the language 'ko'"):
-        assert "stemmer:none" in XlSum(stemmer="porter", language="ko").signature
+        assert "stemmer:none" in dialects.get("xl-sum", stemmer="porter", language="ko").signature
 
 
 @pytest.mark.parametrize(
@@ -56,7 +58,7 @@ def test_a_language_without_a_stemmer_warns():
 )
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message):
-        XlSum(**options)
+        dialects.get("xl-sum", **options)
 
 
 def test_missing_stop_lists_name_the_fix():
@@ -66,3 +68,8 @@ def test_missing_stop_lists_name_the_fix():
 
     with pytest.raises(ImportError, match="downloader stopwords"):
         _languages._snowball(Nltk(), "german")
+
+
+def test_a_pickle_keeps_the_language_and_the_stemmer():
+    dialect = dialects.get("xl-sum", language="hi", stemmer="porter")
+    assert pickle.loads(pickle.dumps(dialect)).signature == dialect.signature
