@@ -11,9 +11,9 @@ from contextlib import closing
 
 import pytest
 
-from rouge_fast._engine.lines import count_empty_lines, json_value_ends, scan_lines
+from rouge_fast._engine.lines import scan_lines, split_json
 from rouge_fast._utils.errors import InputError
-from rouge_fast.io import _json_records as json_records
+from rouge_fast.io import _json_values as json_values
 from tests import generate
 from tests.cli.helpers import read_with_warnings, write
 
@@ -26,7 +26,7 @@ def fuzz(block_size, monkeypatch):
         with closing(generate.rounds(rounds)) as generators:
             for rng in generators:
                 block_size(rng.choice([1, 2, 3, 7, 64, 4096]))
-                monkeypatch.setattr(json_records, "_PARSED_UNSEEN", rng.choice([0, 1000]))
+                monkeypatch.setattr(json_values, "_MSGSPEC_BYTES", rng.choice([0, 0, 10**6]))
                 check(rng)
 
     return run
@@ -69,7 +69,6 @@ def test_line_scan(fuzz):
         sizes = [len(line) for line in data[start:].split(b"\n")[:-1][:limit]]
         end = start + sum(sizes) + len(sizes)
         assert scan_lines(data, start, limit) == (len(sizes), end, max(sizes, default=0))
-        assert count_empty_lines(data) == data.split(b"\n")[:-1].count(b"")
 
     fuzz(check, rounds=2000)
 
@@ -108,12 +107,14 @@ def items_of(records):
 
 
 def test_the_end_of_a_json_value(fuzz):
+    def ends(data):
+        return split_json(data, 0, len(data), 1, b",", len(data), 100)[1]
+
     def check(rng):
         value = rng.choice([random_records(rng), random_records(rng)[0], text(rng)])
         data = json.dumps(value, indent=rng.choice([None, 1]), ensure_ascii=False).encode()
-        assert json_value_ends(data + rng.choice([b"", b',["']))
-        assert not json_value_ends(data[:-1])
-        assert not json_value_ends(data[: rng.randrange(len(data))])
+        assert ends(data + rng.choice([b"", b',["'])) == [len(data)]
+        assert ends(data[:-1]) == ends(data[: rng.randrange(len(data))]) == []
 
     fuzz(check)
 

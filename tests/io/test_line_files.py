@@ -110,7 +110,7 @@ def test_damaged_gzip(damage):
 
 
 def test_a_spreadsheet_is_named_as_one():
-    assert "save it as CSV" in refusal(write("pairs.xlsx", b"PK\x03\x04\x14\x00"))
+    assert "or as CSV" in refusal(write("pairs.xlsx", b"PK\x03\x04\x14\x00"))
 
 
 @pytest.mark.parametrize("style", [tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
@@ -148,7 +148,7 @@ def test_folders_pair_by_name_in_counting_order(prediction, reference):
 def test_folders_never_pair_by_position():
     for name in ("p/1.txt", "p/2.txt", "r/1.txt", "r/3.txt"):
         write(name, "text")
-    assert "2.txt has no partner in r" in refusal("-p", "p", "-r", "r")
+    assert "2.txt: this file has no partner in r" in refusal("-p", "p", "-r", "r")
 
 
 def test_a_folder_beside_a_line_file():
@@ -161,5 +161,6 @@ def test_what_a_folder_cannot_hold_is_refused():
     write("p/inner/1.txt", "text")
     assert "folder inside a folder" in refusal("-p", "p", "-r", "p")
     write("q/part.jsonl", '{"text": "a"}')
+    write("q/1.txt", "text")
     assert "file of records" in refusal("-p", "q", "-r", "q")
-    assert "-p" in refusal("q")
+    assert "-p" in refusal(write("texts/1.txt", "a")[:5])

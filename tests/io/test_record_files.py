@@ -211,15 +211,15 @@ def test_records_for_one_side():
     assert read("-p", "p.jsonl", "r.csv") == [("p", ["a"]), ("q", ["c"])]
 
 
-def test_ids_out_of_order_are_refused():
+def test_an_id_without_a_partner_is_refused():
     write("p.jsonl", jsonl([{"id": 1, "pred": "p"}, {"id": 2, "pred": "q"}]))
     message = refusal("-p", "p.jsonl", "-r", write("r.csv", "id,ref\n1,a\n3,b\n"))
-    assert "p.jsonl, line 2 and r.csv, line 3 have different ids ('2' and '3')" in message
+    assert "p.jsonl, line 2: the id '2' has no partner in r.csv" in message
     assert read("-p", "p.jsonl", "-r", "r.csv", "--id-field", "") == [("p", ["a"]), ("q", ["b"])]
 
 
 @pytest.mark.parametrize("suffix", ["", ".txt"])
-def test_ids_that_name_the_files_of_a_folder_must_be_in_its_order(suffix, block_size):
+def test_ids_that_name_the_files_of_a_folder_are_joined_with_them(suffix, block_size):
     block_size(16)
     for name in "abcde":
         write(f"p/{name}.txt", name)
@@ -230,9 +230,10 @@ def test_ids_that_name_the_files_of_a_folder_must_be_in_its_order(suffix, block_
 
     assert read(*files("abcde")) == [(name, [name]) for name in "abcde"]
     assert len(read(*files("vwxyz"))) == len(read(*files("edcba"), "--id-field", "")) == 5
-    message = refusal(*files("abced"))
-    assert message.startswith("r.jsonl, line 4 and p")
-    assert "d.txt have different ids" in message
+    items, warning = read_with_warnings(*files("abced"))
+    assert items == [(name, [name]) for name in "abcde"]
+    assert "were joined on the file names" in warning
+    assert "d.txt: this file has no partner" in refusal(*files("abcef"))
 
 
 def test_swapped_files_are_refused():
@@ -258,7 +259,7 @@ GOOD = '{"prediction": "p", "reference": "r"}\n'
         ('{"prediction": null, "reference": "r"}', "'prediction' is null"),
         ('{"prediction": NaN, "reference": "r"}', "'prediction' is NaN"),
         ('{"prediction": 7, "reference": "r"}', "'prediction' is a number"),
-        ('{"prediction": ["p"], "reference": "r"}', "--prediction-field prediction.0"),
+        ('{"prediction": ["p", "q"], "reference": "r"}', "--prediction-field prediction.0"),
         ('{"prediction": "p", "reference": ["r", null]}', "'reference' holds null"),
         ('{"prediction": "p", "reference": []}', "an empty list"),
         ('{"output": "p", "reference": "r"}', "the fields are 'output', 'reference'"),
@@ -315,5 +316,5 @@ def test_bad_files(name, content, problem):
     ],
 )
 def test_whole_records_keep_their_spelling(name, content, raw):
-    with Records(write(name, content), [TEXT], ReadOptions()) as records:
-        assert [(record.raw, texts) for record, texts in records] == [(raw, ["a"])]
+    with Records(write(name, content), [TEXT], ReadOptions(), raw=True) as records:
+        assert [(batch.raws, batch.texts) for batch in records.batches()] == [([raw], [["a"]])]

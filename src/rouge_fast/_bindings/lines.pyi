@@ -1,3 +1,18 @@
 def scan_lines(data: bytes, start: int, limit: int) -> tuple[int, int, int]: ...
 def count_empty_lines(data: bytes) -> int: ...
-def json_value_ends(data: bytes) -> bool: ...
+def split_json(
+    data: bytes, start: int, stop: int, line: int, separators: bytes, max_size: int, max_depth: int
+) -> tuple[list[int], list[int], list[int], bool, int]: ...
+def split_rows(
+    data: bytes,
+    start: int,
+    line: int,
+    header: bytes,
+    delimiter: int,
+    quoting: bool,
+    one_line: bool,
+    max_size: int,
+    columns: list[list[str]],
+    lines: list[int],
+    spellings: list[str] | None,
+) -> tuple[int, int]: ...

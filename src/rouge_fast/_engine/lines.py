@@ -1,5 +1,5 @@
 """The functions of the core that `rouge_fast.io` uses."""
 
-from rouge_fast._core import count_empty_lines, json_value_ends, scan_lines
+from rouge_fast._core import count_empty_lines, scan_lines, split_json, split_rows
 
-__all__ = ["count_empty_lines", "json_value_ends", "scan_lines"]
+__all__ = ["count_empty_lines", "scan_lines", "split_json", "split_rows"]

@@ -3,6 +3,8 @@
 import argparse
 import os
 import re
+from collections.abc import Iterable
+from typing import Any
 
 from rouge_fast._utils.errors import InputError
 from rouge_fast.cli._argument_types import whole_number
@@ -16,6 +18,9 @@ _PAIR_KEYWORDS = (
     "reference_field",
     "id_field",
     "sentence_marker",
+    "sentence_lists",
+    "reference_groups",
+    "where",
 )
 
 
@@ -26,8 +31,8 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         "inputs",
         nargs="*",
         metavar="INPUT",
-        help="records with predictions and references: JSONL, JSON, CSV, TSV or Parquet, "
-        "compressed with gzip or not; - is standard input",
+        help="records with predictions and references: JSONL, JSON, CSV, TSV, Parquet, Arrow or "
+        "Excel, compressed or not; a folder or a quoted pattern of shards; - is standard input",
     )
     for short, name, what in (
         (
@@ -52,8 +57,22 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     ):
         group.add_argument(name, action="append", default=[], metavar="NAME", help=what)
     group.add_argument(
-        "--id-field", metavar="NAME", help="what names an item (default: id, if there is one)"
+        "--id-field",
+        metavar="NAME",
+        help="join the files on this field; '' pairs them by position (default: a shared id)",
     )
+    group.add_argument(
+        "--where",
+        action="append",
+        default=[],
+        metavar="FIELD=VALUE",
+        help="read only the records with this value; repeat it for several fields",
+    )
+    for name, what in (
+        ("--sentence-lists", "a list is one text's sentences or tokens, not several references"),
+        ("--reference-groups", "in a line file, blank lines divide the references of the items"),
+    ):
+        group.add_argument(name, action="store_true", help=what)
     group.add_argument(
         "--sentence-marker",
         action="append",
@@ -109,9 +128,14 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
     return ReadOptions(*(getattr(arguments, name) for name in ReadOptions._fields)).checked()
 
 
-def open_pairs(arguments: argparse.Namespace) -> PairReader:
+def open_pairs(
+    arguments: argparse.Namespace, columns: Iterable[str] = (), **more: Any
+) -> PairReader:
+    """`columns` are other fields to read, and `more` are other keywords of `PairReader`."""
     for word in arguments.inputs:
         if re.fullmatch(r"(rouge(\d+|L|Lsum|W|SU?\d*),?)+", word) and not os.path.exists(word):
             raise InputError(f"{word} is left over; write --metrics rouge1,rouge2 without spaces")
     keywords = {name: getattr(arguments, name) for name in (*_PAIR_KEYWORDS, *ReadOptions._fields)}
-    return PairReader(arguments.inputs, **keywords)
+    keywords |= {name: getattr(arguments, name, None) for name in ("source", "source_field")}
+    columns = dict.fromkeys([*columns, *(getattr(arguments, "keep_fields", None) or ())])
+    return PairReader(arguments.inputs, columns=columns, **keywords | more)

@@ -1,87 +1,125 @@
-"""`--per-item`: each item's scores beside its texts, as JSONL or CSV."""
+"""Writes `--per-item`: each item's scores beside its texts, as JSONL or CSV."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import IO
+from itertools import chain
+from typing import IO, Any
 
 from rouge_fast._utils.errors import InputError
 from rouge_fast.dialects._base import Columns
 from rouge_fast.io._atomic import output_file
 from rouge_fast.io._fields import as_list
 from rouge_fast.io._pairs import Chunk
-from rouge_fast.io._records import format_by_name
+from rouge_fast.io._paths import format_by_name
 
-# A spreadsheet runs a cell that starts with one of these signs. One that expects semicolons or
-# tabs ignores our quoting, so that for it a cell starts after those too, and after a line break.
+# A spreadsheet runs a cell that starts with one of these signs. If it expects semicolons or tabs,
+# it ignores our quoting, so a cell can also start after those and after a line break.
 _FORMULA = re.compile(r'[;\t\r\n](?=[ \xa0\u3000\ufeff"]*[=+\-@＝＋－＠])')
-# Any other name gets JSONL, but the programs that open these would choke on it.
-_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".html", ".pkl", ".zip", ".bz2", ".xz", ".zst")
-_JSON = json.JSONEncoder(ensure_ascii=False).encode
+# Any other name gets JSONL, but the programs that open these could not read it.
+_OTHER_FORMATS = (".html", ".pkl", ".zip")
+_JSON = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def spreadsheet_safe(text: str) -> str:
-    """The text with an apostrophe wherever a formula could begin."""
+    """Return the text with an apostrophe wherever a formula could begin."""
     safe = _FORMULA.sub(lambda match: match[0] + "'", "\n" + text)[1:]
     return "'" + safe if safe.startswith(("\t", "\r", "\n")) else safe
 
 
 class PerItem:
-    """Writes one row for each item and system, spelling a column at a time for speed."""
+    """Writes one row for each item and system. It works on whole columns, for speed."""
 
-    def __init__(self, file: IO[str], format_name: str, systems: Sequence[str]) -> None:
+    def __init__(
+        self, file: IO[bytes], format_name: str, systems: Sequence[str], keep_fields: Sequence[str]
+    ) -> None:
         self._file = file
         self._systems = systems
+        self._keep_fields = keep_fields
         self._delimiter = {"csv": ",", "tsv": "\t"}.get(format_name)
-        self._spell = _cell if self._delimiter else _json
+        self._row_type: Any = None
 
     def write(self, pairs: Chunk, results: Sequence[Columns]) -> None:
         tables = [self._columns(pairs, system, scores) for system, scores in enumerate(results)]
-        names = list(tables[0])
+        table = tables[0]
+        if len(tables) > 1:
+            table = {
+                name: list(chain.from_iterable(zip(*(each[name] for each in tables), strict=True)))
+                for name in table
+            }
         if self._delimiter is None:
-            template = "{" + ", ".join(f'"{name}": %s' for name in names) + "}\n"
-        else:
-            template = self._delimiter.join(["%s"] * len(names)) + "\n"
-            if not pairs.start:
-                # Without the mark, Excel would take UTF-8 for the local code page.
-                self._file.write("\ufeff" + template % tuple(names))
-        items = zip(*(zip(*table.values(), strict=True) for table in tables), strict=True)
-        self._file.write("".join([template % row for item in items for row in item]))
+            self._file.write(self._json_lines(table))
+            return
+        rows = zip(*map(_cells, table.values()), strict=True)
+        lines = [*map(self._delimiter.join, rows), ""]
+        if not pairs.start:
+            # Without the mark, Excel would take UTF-8 for the local code page.
+            names = (name if re.fullmatch(r"\w[\w.-]*", name) else _cell(name) for name in table)
+            lines.insert(0, "\ufeff" + self._delimiter.join(names))
+        self._file.write(_encode("\n".join(lines)))
 
-    def _columns(self, pairs: Chunk, system: int, scores: Columns) -> dict[str, Iterable[object]]:
-        spell = self._spell
-        columns: dict[str, Iterable[object]] = {
+    def _columns(self, pairs: Chunk, system: int, scores: Columns) -> dict[str, Sequence[Any]]:
+        columns: dict[str, Sequence[Any]] = {
             "item": range(pairs.start + 1, pairs.start + pairs.size + 1),
-            "id": map(spell, pairs.ids) if pairs.ids else [spell(None)] * pairs.size,
+            "id": pairs.ids or [None] * pairs.size,
         }
         if len(self._systems) > 1:
-            columns["system"] = [spell(self._systems[system])] * pairs.size
-        for (metric, part), column in scores.items():
-            values = column.tolist()
-            spellings = {value: repr(value) for value in set(values)}  # scores repeat a lot
-            columns[f"{metric}_{part}"] = map(spellings.__getitem__, values)
-        columns["prediction"] = map(spell, pairs.predictions[system])
-        columns["references"] = map(spell, map(as_list, pairs.references))
+            columns["system"] = [self._systems[system]] * pairs.size
+        columns |= {f"{metric}_{part}": each.tolist() for (metric, part), each in scores.items()}
+        columns["prediction"] = pairs.predictions[system]
+        columns["references"] = list(map(as_list, pairs.references))
+        for name in self._keep_fields:
+            kept = name
+            while kept in columns and name != "id":
+                kept = f"input_{kept}"
+            columns[kept] = pairs.columns[name]
         return columns
 
+    def _json_lines(self, table: dict[str, Sequence[Any]]) -> bytes:
+        import msgspec
 
-def _json(value: object) -> str:
-    return f"[{', '.join(map(_JSON, value))}]" if isinstance(value, list) else _JSON(value)
+        try:
+            if self._row_type is None:
+                names = {f"field{i}": name for i, name in enumerate(table)}
+                self._row_type = msgspec.defstruct("Row", list(names), rename=names, gc=False)
+            rows = list(map(self._row_type, *table.values()))
+            return msgspec.json.Encoder(enc_hook=str).encode_lines(rows)
+        except (ValueError, TypeError):  # msgspec refuses lone surrogates and quotes in names
+            encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
+            items = zip(*table.values(), strict=True)
+            return _encode(
+                "".join(encode(dict(zip(table, row, strict=True))) + "\n" for row in items)
+            )
+
+
+def _encode(text: str) -> bytes:
+    """Write a lone surrogate, which JSON input may hold, as JSON's own escape for it."""
+    return text.encode("utf-8", "backslashreplace")
+
+
+def _cells(column: Sequence[Any]) -> Iterator[str]:
+    if set(map(type, column)) == {float}:
+        spellings = {value: repr(value) for value in set(column)}  # scores repeat a lot
+        return map(spellings.__getitem__, column)
+    return map(_cell, column)
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, list):
-        value = value[0] if len(value) == 1 else _json(value)
-    if isinstance(value, str):
-        return '"' + spreadsheet_safe(value).replace('"', '""') + '"'
-    return "" if value is None else str(value)
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    if value is None or isinstance(value, int | float):
+        return "" if value is None else str(value)
+    text = _JSON(value) if isinstance(value, list | dict) else str(value)
+    return '"' + spreadsheet_safe(text).replace('"', '""') + '"'
 
 
 @contextmanager
-def per_item_file(path: str, systems: Sequence[str], inputs: Sequence[str]) -> Iterator[PerItem]:
+def per_item_file(
+    path: str, systems: Sequence[str], inputs: Sequence[str], keep_fields: Sequence[str] = ()
+) -> Iterator[PerItem]:
     format_name = format_by_name(path) or "jsonl"
     if format_name not in ("jsonl", "csv", "tsv") or path.lower().endswith(_OTHER_FORMATS):
         raise InputError(f"--per-item cannot write {path}; end the name in .jsonl, .csv or .tsv")
-    with output_file(path, inputs=inputs) as file:
-        yield PerItem(file, format_name, systems)
+    with output_file(path, inputs=inputs, binary=True) as file:
+        yield PerItem(file, format_name, systems, keep_fields)

@@ -56,6 +56,7 @@ def read_pairs(path: Paths = None, **options: Any) -> Pairs:
     **options
         A keyword for each reading flag of ``rouge-fast score``, such as `predictions`,
         `references`, `prediction_field` and `encoding`. Give a list where a flag can be repeated.
+        `columns` names other fields to read, and `where` may be a dict.
 
     Returns
     -------
@@ -100,7 +101,10 @@ def _of_one_system(reader: PairReader) -> Iterable[Chunk]:
 
 
 def _as_pairs(chunk: Chunk, reader: PairReader) -> Pairs:
-    ids = chunk.ids and list(chunk.ids)
     return Pairs(
-        list(chunk.predictions[0]), list(chunk.references), ids or None, {}, reader.signature
+        list(chunk.predictions[0]),
+        list(chunk.references),
+        list(chunk.ids) if chunk.ids else None,
+        {name: list(column) for name, column in chunk.columns.items()},
+        reader.signature,
     )

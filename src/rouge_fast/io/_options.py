@@ -4,7 +4,18 @@ from typing import NamedTuple
 
 from rouge_fast._utils.errors import InputError, spell_option, unknown_name
 
-FORMATS = ("lines", "jsonl", "json", "csv", "tsv", "parquet")
+FORMATS = (
+    "lines",
+    "jsonl",
+    "json",
+    "csv",
+    "tsv",
+    "parquet",
+    "arrow",
+    "excel",
+    "fairseq",
+    "id-text",
+)
 
 
 class ReadOptions(NamedTuple):

@@ -2,17 +2,28 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
-from rouge_fast._utils.errors import InputError, RougeWarning, counted, spell_option, warn
-from rouge_fast.io._fields import PREDICTION, REFERENCE, FieldSpec, as_list, side_options
-from rouge_fast.io._folders import match_names
+from rouge_fast._utils.errors import InputError, RougeWarning, spell_option, warn
+from rouge_fast.io._alignment import aligned_batches
+from rouge_fast.io._blocks import Batch, concatenate
+from rouge_fast.io._fields import (
+    PREDICTION,
+    REFERENCE,
+    SOURCE,
+    FieldSpec,
+    as_list,
+    listed,
+    side_options,
+)
+from rouge_fast.io._join import SAMPLED_IDS
 from rouge_fast.io._options import ReadOptions
+from rouge_fast.io._paths import are_shards
 from rouge_fast.io._records import Records
-from rouge_fast.io._sources import MOST_ROWS, LineSource, RecordSource, Rows
+from rouge_fast.io._sources import LineSource, RecordSource, Source
+from rouge_fast.io._values import as_texts, spell_value
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 Names = str | Iterable[str] | None
@@ -28,13 +39,16 @@ class Chunk(NamedTuple):
     ids: Sequence[str | int | None] | None
     # Where each system's predictions are from, and then the references: inputs and record numbers.
     origins: list[list[tuple[Records, Sequence[int]]]]
+    columns: Mapping[str, Sequence[Any]] = {}  # the other fields that were asked for, by name
+    prompts: Sequence[Any] | None = None  # from a field with a usual name; some may not be texts
+    sources: Sequence[str | list[str]] | None = None  # a document, or its sentences
 
     @property
     def size(self) -> int:
         return len(self.references)
 
     def place(self, row: int, system: int = -1) -> str:
-        """The file and line of a system's prediction, or with -1 of the references."""
+        """Return the file and line of a prediction or, with `system=-1`, of the references."""
         return " or ".join(records.place(numbers[row]) for records, numbers in self.origins[system])
 
     def locate(self, problem: _Located, system: int) -> _Located:
@@ -45,20 +59,15 @@ class Chunk(NamedTuple):
             return problem._at(row=self.start + row, place=f"item {self.start + row + 1}")
         system = -1 if problem.side == "references" else system
         records, numbers = self.origins[system][0]
-        place = self.place(row, system)
-        return problem._at(row=self.start + row, path=records.name, line=numbers[row], place=place)
-
-
-class _Input(NamedTuple):
-    records: Records
-    source: LineSource | RecordSource
-    n_systems: int  # its first columns are predictions; a column after them is the references
+        where = records.locate(numbers[row]) | {"place": self.place(row, system)}
+        return problem._at(row=self.start + row, **where)
 
 
 class PairReader:
     """A context manager that gives `Chunk` when iterated, once.
 
-    `systems` names the systems, and `paths` lists what is read, for `output_file`.
+    `systems` names the systems, and `paths` lists what is read, for `output_file`. With
+    `repeats_expected`, an id that comes again draws no warning.
     """
 
     def __init__(
@@ -71,42 +80,80 @@ class PairReader:
         reference_field: Names = None,
         id_field: str | None = None,
         sentence_marker: Names = None,
+        sentence_lists: bool = False,
+        reference_groups: bool = False,
+        where: Names | Mapping[str, object] = None,
+        columns: Names = None,
+        source: Paths = None,
+        source_field: str | None = None,
+        repeats_expected: bool = False,
         **read_options: Any,
     ) -> None:
         options = ReadOptions(**read_options).checked()
-        inputs, predictions, references = map(_listed, (path, predictions, references))
-        self.paths: list[str] = [*inputs, *predictions, *references]
-        _check_paths(inputs, predictions, references)
-        self._markers: list[str] = sorted(_listed(sentence_marker), key=len, reverse=True)
+        inputs, predictions, references, source = map(
+            _listed, (path, predictions, references, source)
+        )
+        shards = inputs if are_shards(inputs) else []
+        inputs = inputs[:1] if shards else inputs
+        _check_paths(inputs, predictions, references, source)
+        self._markers = sorted(_listed(sentence_marker), key=len, reverse=True)
         if "" in self._markers:
-            raise InputError(
-                f"{spell_option('sentence_marker')} is empty; put it in quotes, as in '<n>'",
-                option="sentence_marker",
-            )
+            problem = f"{spell_option('sentence_marker')} is empty; put it in quotes, as in '<n>'"
+            raise InputError(problem, option="sentence_marker")
+        self._id_field = id_field
+        self._where = _conditions(where)
+        self._columns = _listed(columns)
+        self._source_column = None if source else source_field
+        self._flags = {"sentence_lists": sentence_lists, "reference_groups": reference_groups}
         self._separate_references = bool(references)
-        self._file_ids: dict[int, list[str]] = {}  # by input, for folders whose names are ids
+        self._seen_ids: set[object] | None = None if repeats_expected else set()
+
+        def spec(usual: FieldSpec, *given: str) -> FieldSpec:
+            return usual._replace(given=given, sentence_lists=sentence_lists)
 
         fields = _listed(prediction_field)
-        predicting = [PREDICTION._replace(given=(name,)) for name in fields] or [PREDICTION]
-        referring = [REFERENCE._replace(given=tuple(_listed(reference_field)))]
-        # An INPUT supplies whatever -p and -r do not.
+        predicting = [spec(PREDICTION, name) for name in fields] or [spec(PREDICTION)]
+        referring = [spec(REFERENCE, *_listed(reference_field))]
+        # A file in `path` supplies the sides that `predictions` and `references` do not.
         both = ([] if predictions else predicting) + ([] if references else referring)
-        wanted = [(path, predicting) for path in predictions]
-        wanted += [(path, both) for path in inputs] + [(path, referring) for path in references]
+        wanted: list[tuple[str | list[str], list[FieldSpec]]] = [
+            *((path, predicting) for path in predictions),
+            *((shards or path, both) for path in inputs),
+            *((path, referring) for path in references),
+            *([(source, [spec(SOURCE, *_listed(source_field))])] if source else []),
+        ]
         with ExitStack() as stack:
-            self._inputs = [_open(path, specs, options, id_field, stack) for path, specs in wanted]
-            _check_fields_are_used(self._inputs, wanted, id_field)
-            folders = [i.records for i in self._inputs if i.records.format == "folder"]
-            for folder, names in zip(folders, match_names([f.name for f in folders]), strict=True):
-                folder.file_names = names
+            self._inputs = [
+                stack.enter_context(
+                    Records(
+                        path,
+                        specs,
+                        options,
+                        id_field=id_field,
+                        columns=[*self._columns, *_listed(self._source_column)],
+                        where=self._where,
+                        groups=reference_groups and specs == referring,
+                    )
+                )
+                for path, specs in wanted
+            ]
+            _check_formats(self._inputs, id_field, reference_groups)
             self._stack = stack.pop_all()
-        self.systems = _system_names([i.records.name for i in self._inputs if i.n_systems], fields)
+        files = (path for each in self._inputs for path in each.paths)
+        self.paths = list(dict.fromkeys([*inputs, *predictions, *references, *source, *files]))
+        names = [r.name for r in self._inputs if r.selector.specs[0].noun == PREDICTION.noun]
+        self.systems = _system_names(names, fields)
 
     @property
     def signature(self) -> str:
         """The options that can change a score, as parts to append to a scorer's signature."""
-        markers = ",".join(json.dumps(marker, ensure_ascii=False) for marker in self._markers)
-        return f"|sentence_marker:{markers}" if markers else ""
+        conditions = [f"{name}={value}" for name, value in self._where.items()]
+        parts = {
+            "sentence_marker": _quoted(self._markers),
+            **{name: "yes" * bool(is_on) for name, is_on in self._flags.items()},
+            "where": _quoted(conditions),
+        }
+        return "".join(f"|{name}:{value}" for name, value in parts.items() if value)
 
     def __enter__(self) -> "PairReader":
         return self
@@ -115,64 +162,104 @@ class PairReader:
         self._stack.close()
 
     def fraction_read(self) -> float | None:
-        fractions = [each.records.fraction_read() for each in self._inputs]
+        fractions = [each.fraction_read() for each in self._inputs]
         return min((fraction for fraction in fractions if fraction is not None), default=None)
 
     def __iter__(self) -> Iterator[Chunk]:
+        sources = list(map(_source_of, self._inputs))
+        self._check_fields_exist(sources)
         start = 0
-        while any(ready := [each.source.ready() for each in self._inputs]):
-            sizes = [n or each.source.spare for n, each in zip(ready, self._inputs, strict=True)]
-            size = min(*sizes, MOST_ROWS)
-            if not size:
-                raise self._unequal(self._inputs[sizes.index(0)], ready)
-            for each, n in zip(self._inputs, ready, strict=True):
-                if not n:
-                    warn(f"{each.records.name} ends in blank lines that were scored as empty texts")
-            yield self._pairs(start, [each.source.take(size) for each in self._inputs])
-            start += size
+        for batches in aligned_batches(sources, self._id_field, self._stack):
+            chunk = self._chunk(start, batches)
+            start += chunk.size
+            yield chunk
         if not start:
-            names = ", ".join(dict.fromkeys(each.records.name for each in self._inputs))
+            names = ", ".join(dict.fromkeys(each.name for each in self._inputs))
             raise InputError(f"{names}: there are no texts to score; check the file")
 
-    def _pairs(self, start: int, chunks: list[Rows]) -> Chunk:
-        predictions, references, origins, reference_origins = [], [], [], []
-        for each, rows in zip(self._inputs, chunks, strict=True):
-            columns = [self._marked(column) for column in rows.columns]
-            origin = (each.records, rows.numbers)
-            predictions += columns[: each.n_systems]
-            origins += [[origin]] * each.n_systems
-            if len(columns) > each.n_systems:
-                references.append(columns[-1])
-                reference_origins.append(origin)
+    def _check_fields_exist(self, sources: Sequence[Source]) -> None:
+        """Each field that an option names must be in some input."""
+        selectors = [records.selector for records in self._inputs]
+        names = list(dict.fromkeys(name for each in selectors for name in each.names))
+        asked = dict.fromkeys(self._columns, "columns") | dict.fromkeys(self._where, "where")
+        asked |= dict.fromkeys(_listed(self._source_column), "source_field")
+        missing = [n for n in asked if not any(n in each.paths for each in selectors)]
+        if self._id_field and names and not any(s.first and s.first.keys for s in sources):
+            missing.append(self._id_field)
+        if missing:
+            raise InputError(
+                f"no input has a field {missing[0]!r}; the fields are {listed(names)}",
+                option=asked.get(missing[0], "id_field"),
+            )
+        for source, selector in zip(sources, selectors, strict=True):
+            if source.first is None and (fields := [n for n in self._where if n in selector.paths]):
+                conditions = " and ".join(f"{name}={self._where[name]}" for name in fields)
+                problem = f"no record has {conditions}; check {spell_option('where')}"
+                raise InputError(problem, path=source.records.name, option="where")
+
+    def _chunk(self, start: int, batches: list[Batch]) -> Chunk:
+        texts: dict[str, list[Any]] = {spec.noun: [] for spec in (PREDICTION, REFERENCE, SOURCE)}
+        origins: dict[str, list[Any]] = {noun: [] for noun in texts}
+        columns: dict[str, Sequence[Any]] = {}
+        for records, batch in zip(self._inputs, batches, strict=True):
+            columns = {**batch.fields, **columns}
+            for spec, column in zip(records.selector.specs, batch.texts, strict=True):
+                texts[spec.noun].append(self._marked(column))
+                origins[spec.noun].append((records, batch.numbers))
+        references = texts["reference"]
         if len(references) > 1 and self._separate_references:
             items = zip(*references, strict=True)
             references = [[[text for part in item for text in as_list(part)] for item in items]]
         elif len(references) > 1:
-            lists = [list(map(as_list, column)) for column in references]
-            _check_same("references", lists, reference_origins)
-            del reference_origins[1:]
-        ids = self._ids(start, chunks)
-        return Chunk(start, predictions, references[0], ids, [*origins, reference_origins])
+            _check_same_references(references, origins["reference"])
+            del origins["reference"][1:]
+        chunk = Chunk(
+            start,
+            texts["prediction"],
+            references[0],
+            self._ids(start, batches),
+            [*([origin] for origin in origins["prediction"]), origins["reference"]],
+            {name: columns[name] for name in self._columns},
+            next((batch.prompts for batch in batches if batch.prompts), None),
+            next(iter(texts["source"]), None),
+        )
+        if name := self._source_column:
+            return chunk._replace(sources=self._marked(self._documents(chunk, name, columns[name])))
+        return chunk
 
-    def _ids(self, start: int, chunks: list[Rows]) -> Sequence[str | int | None] | None:
-        """Items pair up by position, so ids that disagree mean that a file is out of order."""
-        sides = [(each.records, rows) for each, rows in zip(self._inputs, chunks, strict=True)]
-        origins, columns = [], []
-        for records, rows in sides:
-            if rows.ids and records.format != "folder":
-                columns.append(rows.ids)
-                origins.append((records, rows.numbers))
-        for i, (records, rows) in enumerate(sides):
-            if columns and records.file_names is not None:
-                if not start:
-                    self._file_ids[i] = _names_as_ids(records.file_names, str(columns[0][0]))
-                if ids := self._file_ids.get(i):
-                    columns.append(ids[start : start + len(rows.numbers)])
-                    origins.append((records, rows.numbers))
-        if len(columns) > 1:
-            spelled = [[None if id_ is None else str(id_) for id_ in ids] for ids in columns]
-            _check_same("ids", spelled, origins)
-        return next((rows.ids for rows in chunks if rows.ids), None)
+    def _documents(self, chunk: Chunk, name: str, values: Sequence[Any]) -> list[Any]:
+        spec, documents = SOURCE._replace(sentence_lists=self._flags["sentence_lists"]), []
+        for row, value in enumerate(values):
+            try:
+                documents.append(as_texts(value, (name,), spec))
+            except InputError as error:
+                raise chunk.locate(error._at(side="references", row=row), 0) from None
+        return documents
+
+    def _ids(self, start: int, batches: list[Batch]) -> Sequence[str | int | None] | None:
+        """Return the ids of the first input that has some, and warn of the first repeat."""
+        for records, batch in zip(self._inputs, batches, strict=True):
+            if batch.ids and any(id_ is not None for id_ in batch.ids):
+                if start < SAMPLED_IDS and records.format != "folder":
+                    self._look_for_repeats(records, batch.ids[: SAMPLED_IDS - start], batch.numbers)
+                return batch.ids
+        return None
+
+    def _look_for_repeats(
+        self, records: Records, ids: Sequence[Any], numbers: Sequence[int]
+    ) -> None:
+        if (seen := self._seen_ids) is None:
+            return
+        for id_, number in zip(ids, numbers, strict=False):
+            if id_ in seen and id_ not in (None, ""):
+                self._seen_ids = None
+                problem = (
+                    f"the id {id_!r} is repeated, and each of its rows counts as an item; unless "
+                    "they are several samples, remove the repeats"
+                )
+                warn(problem, option="id_field", **records.locate(number))
+                return
+            seen.add(id_)
 
     def _marked(self, column: Sequence[Any]) -> Sequence[Any]:
         for marker in self._markers:
@@ -184,42 +271,31 @@ class PairReader:
             ]
         return column
 
-    def _unequal(self, short: _Input, ready: list[int]) -> InputError:
-        long = next(each for each, n in zip(self._inputs, ready, strict=True) if n)
-        first_extra = long.records.place(long.source.take(1).numbers[0])
-        while n := long.source.ready():
-            long.source.take(n)
-        hint = "give every item one text in each"
-        if "lines" in (short.records.format, long.records.format):
-            hint += (
-                " (in a line file an empty text is an empty line, and a line break inside a text "
-                f"must be written as a {spell_option('sentence_marker')})"
-            )
-        return InputError(
-            f"{_count(long)} but {_count(short)}, so {first_extra} has no partner; {hint}"
-        )
-
 
 def joined(chunks: Iterable[Chunk]) -> Chunk:
-    """All the items as one chunk, for work that cannot be done a part at a time."""
+    """Return all the items as one chunk, for work that cannot be done a part at a time."""
     parts = list(chunks)
 
-    def join(columns: Iterable[Sequence[Any]]) -> list[Any]:
-        return list(chain.from_iterable(columns))
+    def optional(name: str) -> list[Any] | None:
+        columns = [getattr(part, name) for part in parts]
+        filled = (c or [None] * part.size for c, part in zip(columns, parts, strict=True))
+        return concatenate(*filled) if any(columns) else None
 
-    ids = join(part.ids or [None] * part.size for part in parts)
     return Chunk(
         0,
-        [join(columns) for columns in zip(*(part.predictions for part in parts), strict=True)],
-        join(part.references for part in parts),
-        ids if any(part.ids for part in parts) else None,
+        list(map(concatenate, *(part.predictions for part in parts))),
+        concatenate(*(part.references for part in parts)),
+        optional("ids"),
         [
             [
-                (records, join(part.origins[i][j][1] for part in parts))
+                (records, concatenate(*(part.origins[i][j][1] for part in parts)))
                 for j, (records, _) in enumerate(origin)
             ]
             for i, origin in enumerate(parts[0].origins)
         ],
+        {name: concatenate(*(part.columns[name] for part in parts)) for name in parts[0].columns},
+        optional("prompts"),
+        optional("sources"),
     )
 
 
@@ -227,85 +303,88 @@ def _listed(values: Paths) -> list[str]:
     return list(map(os.fspath, [values] if isinstance(values, str | os.PathLike) else values or ()))
 
 
-def _open(
-    path: str, specs: list[FieldSpec], options: ReadOptions, id_field: str | None, stack: ExitStack
-) -> _Input:
-    records = Records(path, specs, options, id_field=id_field, whole=False)
-    stack.enter_context(records)
-    if records.format in ("lines", "folder") and len(specs) > 1:
-        raise InputError(
-            f"{records.name} can hold only one text for each item; give {side_options('{} and {}')}"
-        )
-    n_systems = sum(spec.noun == PREDICTION.noun for spec in specs)
-    if records.file is not None and records.format == "lines":
-        return _Input(records, LineSource(records.file), n_systems)
-    return _Input(records, RecordSource(records), n_systems)
+def _quoted(texts: Iterable[str]) -> str:
+    return ",".join(json.dumps(text, ensure_ascii=False) for text in texts)
 
 
-def _check_paths(inputs: list[str], predictions: list[str], references: list[str]) -> None:
+def _conditions(where: Names | Mapping[str, object]) -> dict[str, str]:
+    if isinstance(where, Mapping):
+        return {name: spell_value(value) or "" for name, value in where.items()}
+    conditions = [condition.partition("=") for condition in _listed(where)]
+    if not all(name and sign for name, sign, _ in conditions):
+        problem = f"give a field and its value, as in {spell_option('where', 'split=test')}"
+        raise InputError(problem, option="where")
+    if len({name for name, _, _ in conditions}) < len(conditions):
+        raise InputError(f"give {spell_option('where')} one value for each field", option="where")
+    return {name: value for name, _, value in conditions}
+
+
+def _source_of(records: Records) -> Source:
+    if records.file and records.format == "lines" and len(records.paths) == 1:
+        return LineSource(records, records.file)
+    return RecordSource(records, records.batches())
+
+
+def _check_paths(
+    inputs: list[str], predictions: list[str], references: list[str], source: list[str]
+) -> None:
     if not inputs and not (predictions and references):
         raise InputError(
             side_options("give predictions and references: {} predictions.txt {} references.txt")
             + ", or one file of records such as pairs.jsonl"
         )
-    if inputs and predictions and references:
+    if predictions and (extra := inputs[0 if references else 1 :]):
         raise InputError(
-            f"{inputs[0]} is left over; put {side_options('{} or {}')} before each file"
+            f"{extra[0]} is left over; put {side_options('{} or {}')} before each file, or put a "
+            "pattern for shards in quotes"
         )
-    if predictions and len(inputs) > 1:
-        raise InputError(
-            f"{inputs[1]} is left over; put {side_options('{} or {}')} before each file"
-        )
-    if [*inputs, *predictions, *references].count("-") > 1:
+    if [*inputs, *predictions, *references, *source].count("-") > 1:
         raise InputError("standard input (-) can be read only once; name a file for the others")
 
 
-def _check_fields_are_used(
-    inputs: list[_Input], wanted: list[tuple[str, list[FieldSpec]]], id_field: str | None
-) -> None:
-    given = {spec.option for _, specs in wanted for spec in specs if spec.given}
+def _check_formats(inputs: list[Records], id_field: str | None, reference_groups: bool) -> None:
+    """Refuse an option that the formats of the inputs would leave without effect."""
+    given = {spec.option for each in inputs for spec in each.selector.specs if spec.given}
     given |= {"id_field"} if id_field else set()
-    for each, (_, specs) in zip(inputs, wanted, strict=True):
-        if each.records.format not in ("lines", "folder"):
-            given -= {"id_field", *(spec.option for spec in specs)}
+    for each in inputs:
+        if each.has_fields:
+            given -= {"id_field", *(spec.option for spec in each.selector.specs)}
+        elif len(each.selector.specs) > 1:
+            problem = f"can hold only one text for each item; give {side_options('{} and {}')}"
+            raise InputError(f"{each.name} {problem}")
+        elif each.format == "folder":
+            given -= {"id_field"}
+        elif len(each.paths) > 1:
+            warn(
+                f"{each.name} was read as one text a line, file after file; if each file is one "
+                "text, give their folder"
+            )
     if given:
         raise InputError(
             f"{spell_option(min(given))} was given, but that input is read as plain texts, which "
             f"have no fields; leave it out, or give {spell_option('input_format')}",
             option=min(given),
         )
+    if reference_groups and not any(each.format == "groups" for each in inputs):
+        problem = f"{spell_option('reference_groups', True)} is for references in a line file"
+        raise InputError(f"{problem}; leave it out", option="reference_groups")
 
 
-def _names_as_ids(names: list[str], first_id: str) -> list[str]:
-    """A folder's file names, spelled as the records' ids are. Empty if those name no files."""
-    stems = [os.path.splitext(name.removesuffix(".gz"))[0] for name in names]
-    return next((ids for ids in (names, stems) if first_id in ids), [])
-
-
-def _check_same(
-    what: str, columns: Sequence[Sequence[object]], origins: list[tuple[Records, Sequence[int]]]
+def _check_same_references(
+    columns: list[Sequence[Any]], origins: list[tuple[Records, Sequence[int]]]
 ) -> None:
-    for column, (records, numbers) in zip(columns[1:], origins[1:], strict=True):
+    for column, origin in zip(columns[1:], origins[1:], strict=True):
         for row, (first, other) in enumerate(zip(columns[0], column, strict=True)):
-            if first != other and first is not None and other is not None:
-                values, way_out = "", ""
-                if what == "ids":
-                    values = f" ({first!r} and {other!r})"
-                    way_out = f", or ignore the ids with {spell_option('id_field', '')}"
+            if as_list(first) != as_list(other):
+                places = (records.place(numbers[row]) for records, numbers in (origins[0], origin))
                 raise InputError(
-                    f"{origins[0][0].place(origins[0][1][row])} and {records.place(numbers[row])} "
-                    f"have different {what}{values}; put the same items in the same order in both"
-                    + way_out
+                    f"{' and '.join(places)} have different references; put the same items in "
+                    "both, or, if they are shards, give their folder or a pattern in quotes"
                 )
 
 
-def _count(each: _Input) -> str:
-    unit = {"lines": "line", "folder": "file"}.get(each.records.format, "record")
-    return f"{each.records.name} has {counted(each.source.taken, unit)}"
-
-
 def _system_names(paths: list[str], fields: list[str]) -> list[str]:
-    """As short as tells the systems apart: file names, else whole paths, else numbered."""
+    """Return the shortest names that differ: file names, else whole paths, else numbered ones."""
     names = [os.path.basename(os.path.normpath(path)) for path in paths]
     if len(set(names)) < len(set(paths)):
         names = paths

@@ -1,260 +1,278 @@
-"""Whole records from a file of any format, or from a folder."""
+"""Reads one input of any format as batches: a file, a pipe, shards, or a folder of texts."""
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from typing import Any, Literal
 
 from rouge_fast._utils.errors import InputError, spell_option, warn
-from rouge_fast.io._fields import (
-    PREDICTION,
-    REFERENCE,
-    FieldSelector,
-    FieldSpec,
-    Record,
-    fields_of,
-    plain,
-)
-from rouge_fast.io._folders import file_names, read_text
+from rouge_fast.io import _line_records, _text_file
+from rouge_fast.io._blocks import Batch, Block
+from rouge_fast.io._fields import PREDICTION, REFERENCE, TEXT, FieldSpec, is_id
 from rouge_fast.io._options import ReadOptions
+from rouge_fast.io._paths import FILE_IDS, find_files, format_by_name
+from rouge_fast.io._selector import FieldSelector
 from rouge_fast.io._text_file import TextFile
 
-_SUFFIXES = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".jsonlines": "jsonl",
-    ".json": "json",
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".parquet": "parquet",
-    ".pq": "parquet",
-}
-_PARQUET_ROWS = 1024
-# In characters: what a record counts for beside its spelling, and in place of one that it lacks.
-_RECORD_OVERHEAD = 100
-_RECORD_GUESS = 1000
-# The start of an object, or of an array of objects.
+_MAGIC_NUMBERS = {b"PAR1\x15": "parquet", b"ARROW1\0\0": "arrow", b"\xff\xff\xff\xff": "arrow"}
+# This matches the start of an object, or of an array of objects.
 _JSON_RECORDS = re.compile(r'\s*(\[\s*)?\{\s*"((?:[^"\\\n]|\\.)*)"\s*:')
-
-
-def format_by_name(path: str) -> str | None:
-    return _SUFFIXES.get(os.path.splitext(path.lower().removesuffix(".gz"))[1])
+# A record's number holds the position of its file above this many bits, and its line below.
+_LINE_BITS = 40
 
 
 class Records:
-    """One pass over an input. Iterating gives each `Record` with one value for each spec.
+    """One pass over an input, by `batches`. It is a context manager.
 
-    `format` is one of `FORMATS`, or "folder". Once iteration has begun, `header` is the header row
-    of CSV or TSV as it is spelled. With `whole=False`, a Parquet record has only the fields that a
-    spec may want.
+    `format` is one of `FORMATS`, or "folder". `paths` are the files, `file` is the one being read,
+    and `header` is its header row if it is CSV. With `raw=True`, `Batch.raws` has each record as
+    the file spells it, or else as a dict. With `raw="fields"` it always has dicts.
     """
 
     def __init__(
         self,
-        path: str,
+        path: str | Sequence[str],
         specs: Sequence[FieldSpec],
         options: ReadOptions,
         *,
         id_field: str | None = None,
-        whole: bool = True,
+        columns: Sequence[str] = (),
+        where: Mapping[str, str] | None = None,
+        groups: bool = False,
+        raw: bool | Literal["fields"] = False,
     ) -> None:
-        self._specs = specs
-        self._options = options
-        self._id_field = id_field
-        self._whole = whole
-        self._stack = ExitStack()
-        self._fraction: float | None = None
-        self._count = 0
+        given = [path] if isinstance(path, str) else path
+        found = [find_files(each, options.input_format) for each in given]
+        self.paths = [path for paths, _ in found for path in paths]
+        self.name = "standard input" if given[0] == "-" else given[0]
+        self.name += f" and {len(given) - 1} more" if len(given) > 1 else ""
+        self.selector = FieldSelector(self.name, specs, id_field, columns, where)
         self.header: str | None = None
         self.file: TextFile | None = None
-        self.file_names: list[str] | None = None  # of a folder; may be set to choose their order
-        if path != "-" and os.path.isdir(path):
-            self.name, self.format = path, "folder"
-        else:
-            self.file = TextFile(path, options)
-            self._stack.callback(self.file.close)
-            self.name, self.format = self.file.name, self._format(self.file)
-        self._selector = FieldSelector(self.name, specs, id_field)
+        self._reopen = lambda: Records(
+            path, specs, options, id_field=id_field, columns=columns, where=where, groups=groups
+        )
+        self._options = options
+        self._raw = raw
+        self._units: dict[int, str] = {}
+        self._n_read = 0  # the number of files that have been read to their end
+        self._has_pipe = False
+        if all(is_folder for _, is_folder in found):
+            self.format = "folder"
+            return
+        self.file = TextFile(self.paths[0], options)
+        self._has_pipe = self.file.is_pipe or not all(map(os.path.isfile, self.paths))
+        try:
+            self.format = self._format_of(self.file)
+        except BaseException:
+            self.file.close()
+            raise
+        if groups and self.format == "lines":
+            self.format = "groups"
 
     def __enter__(self) -> "Records":
         return self
 
     def __exit__(self, *details: object) -> None:
-        self._stack.close()
+        if self.file:
+            self.file.close()
 
-    def __iter__(self) -> Iterator[tuple[Record, list[str | list[str]]]]:
-        return ((record, self._texts(record)) for record in self._records())
+    @property
+    def has_fields(self) -> bool:
+        return self.format not in ("lines", "groups", "folder")
 
-    def batches(self, size: int) -> Iterator[list[list[Any]]]:
-        """Instead of iterating: each spec's texts, the ids and the numbers, as columns.
+    def reopened(self) -> "Records | None":
+        """Return a second reader of this input, if reading it again is possible and quick."""
+        is_quick = self.format in ("jsonl", "csv", "tsv", "parquet", "arrow", "id-text")
+        return self._reopen() if is_quick and not self._has_pipe else None
 
-        A batch is cut after about `size` characters.
-        """
-        records = self._records()
-        for first in records:
-            # The first record is looked at alone, so that a wrong field is refused at once.
-            rows = [(*self._texts(first), self.id(first), first.number)]
-            batch, room = [], size
-            for record in records:
-                batch.append(record)
-                room -= _RECORD_OVERHEAD + (len(record.raw) if record.raw else _RECORD_GUESS)
-                if room < 0:
-                    break
-            columns = self._selector.columns([record.fields for record in batch])
-            if columns is None:
-                rows += [(*self._texts(record), self.id(record), record.number) for record in batch]
-                yield list(map(list, zip(*rows, strict=True)))
-            else:
-                self._count += len(batch)
-                columns.append([record.number for record in batch])
-                yield [[value, *column] for value, column in zip(rows[0], columns, strict=True)]
-
-    def id(self, record: Record) -> str | int | None:
-        """The id of the record that iteration has just given, if it has one."""
+    def batches(self) -> Iterator[Batch]:
+        """Yield about 500 kB of records at a time. No batch has records of two shards."""
         if self.format == "folder":
-            return str(record.fields["id"])
-        try:
-            return self._selector.id(record.fields)
-        except InputError as error:
-            raise self._error(record, error) from None
+            yield from self._folder_batches()
+            return
+        for position, file in enumerate(self._files()):
+            count = 0
+            for whole in self._blocks(file):
+                self._units[position] = whole.unit
+                block = self.selector.wanted_rows(whole) if self.has_fields else whole
+                if position:
+                    numbers = [position << _LINE_BITS | number for number in block.numbers]
+                    block = block._replace(numbers=numbers)
+                if block.numbers:
+                    yield self._batch(block, count)
+                count += len(block.numbers)
+
+    def arrow_batches(self) -> Iterator[Any]:
+        """Read Parquet or Arrow a second time, as pyarrow's RecordBatches with every column."""
+        from rouge_fast.io._arrow_records import record_batches
+
+        if self._has_pipe:
+            problem = "the input is read twice to copy its rows; save it as a file first"
+            raise InputError(problem, path=self.name)
+        for path in self.paths:
+            with closing(TextFile(path, self._options)) as file:
+                yield from record_batches(file, self.format)
+
+    def locate(self, number: int) -> dict[str, Any]:
+        """Return where the record with this number is, as the fields of an `InputError`."""
+        position, line = divmod(number, 1 << _LINE_BITS)
+        path = "standard input" if self.paths[position] == "-" else self.paths[position]
+        if self.format == "folder":
+            return {"path": path, "line": None, "place": path}
+        unit = self._units.get(position, "line")
+        return {"path": path, "line": line, "place": f"{path}, {unit} {line}"}
 
     def place(self, number: int) -> str:
-        """Where the record with this `number` is, for a message."""
-        if self.file_names is not None:
-            return os.path.join(self.name, self.file_names[number - 1])
-        return f"{self.name}, {'row' if self.format == 'parquet' else 'line'} {number}"
+        return str(self.locate(number)["place"])
 
     def fraction_read(self) -> float | None:
-        if self.file is None or self.format == "parquet":
-            return self._fraction
-        return self.file.fraction_read()
+        fraction = self.file.fraction_read() if self.file else None
+        if fraction is None and len(self.paths) <= 1:
+            return None
+        return (self._n_read + (fraction or 0)) / len(self.paths)
 
-    def _texts(self, record: Record) -> list[str | list[str]]:
-        if self.format in ("lines", "folder"):
-            return [str(record.fields["text"])]
-        self._count += 1
+    def _files(self) -> Iterator[TextFile]:
+        for position, path in enumerate(self.paths):
+            if position or self.file is None:
+                self.file = TextFile(path, self._options)
+            with closing(self.file):
+                own = self._options.input_format or format_by_name(path) or self.format
+                if own.removesuffix("l") != self.format.removesuffix("l") and position:
+                    raise InputError(
+                        f"{self.paths[0]} and {path} have different formats; "
+                        "give files of one format"
+                    )
+                yield self.file
+            self._n_read += 1
+
+    def _batch(self, block: Block, count: int) -> Batch:
         try:
-            return self._selector.texts(record.fields)
+            if self.has_fields:
+                batch = self.selector.batch(block)
+            else:
+                batch = Batch([block.column("text")], block.numbers)
         except InputError as error:
-            raise self._error(record, error) from None
+            row = error.row or 0
+            where = self.locate(block.numbers[row])
+            if self.format == "json" and block.unit == "line":  # records may share a line
+                where["place"] += f" (record {count + row + 1})"
+            raise error._at(row=None, **where) from None
+        if not self._raw or self.format in ("parquet", "arrow"):
+            return batch
+        if self._raw is True and block.spellings is not None:
+            return batch._replace(raws=block.spellings)
+        if block.rows:
+            return batch._replace(raws=block.rows)
+        rows = zip(*map(block.column, block.names), strict=True)
+        return batch._replace(raws=[dict(zip(block.names, row, strict=True)) for row in rows])
 
-    def _error(self, record: Record, error: InputError) -> InputError:
-        # Many records of JSON may share one line.
-        which = f" (record {self._count})" if self.format == "json" else ""
-        return error._at(
-            path=self.name, line=record.number, place=self.place(record.number) + which
-        )
+    def _blocks(self, file: TextFile) -> Iterator[Block]:
+        selector, spell = self.selector, self._raw is True
+        if self.format in ("json", "jsonl"):
+            from rouge_fast.io._json_records import json_blocks
 
-    def _format(self, file: TextFile) -> str:
-        if self._options.input_format:
-            return self._options.input_format
-        if by_name := format_by_name(file.name):
-            return by_name
-        if file.head.startswith(b"PAR1\x15"):
-            return "parquet"
+            return json_blocks(file, selector, one_a_line=self.format == "jsonl", spell=spell)
+        if self.format in ("csv", "tsv"):
+            from rouge_fast.io._csv_records import CsvTable
+
+            guessed = not (self._options.input_format or format_by_name(file.name))
+            table = CsvTable(file, selector, tabs=self.format == "tsv", guessed=guessed)
+            self.header = table.header
+            return table.blocks(spell=spell)
+        if self.format in ("parquet", "arrow"):
+            from rouge_fast.io._arrow_records import arrow_blocks
+
+            return arrow_blocks(file, self.format)
+        if self.format == "excel":
+            from rouge_fast.io._sheets import sheet_blocks
+
+            return sheet_blocks(file, selector)
+        return {
+            "lines": _line_records.line_blocks,
+            "groups": _line_records.group_blocks,
+            "id-text": _line_records.id_text_blocks,
+            "fairseq": _line_records.fairseq_blocks,
+        }[self.format](file)
+
+    def _folder_batches(self) -> Iterator[Batch]:
+        while self._n_read < len(self.paths):
+            start, texts, room = self._n_read, [], _text_file.BLOCK_BYTES
+            while room > 0 and self._n_read < len(self.paths):
+                texts.append(_read_text(self.paths[self._n_read], self._options))
+                room -= 100 + len(texts[-1])
+                self._n_read += 1
+            names = list(map(os.path.basename, self.paths[start : self._n_read]))
+            yield Batch(
+                [texts],
+                [position << _LINE_BITS for position in range(start, self._n_read)],
+                names,
+                {what: list(map(id_of, names)) for what, id_of in FILE_IDS.items()},
+                raws=[{"id": n, "text": t} for n, t in zip(names, texts, strict=True)]
+                if self._raw
+                else None,
+            )
+
+    def _format_of(self, file: TextFile) -> str:
+        """Return the format that the option, the file's name or else its content says."""
+        specs = self.selector.specs
+        if named := self._options.input_format or format_by_name(file.name):
+            return named
+        for magic, name in _MAGIC_NUMBERS.items():
+            if file.head.startswith(magic):
+                return name
+        if file.head.startswith(b"PK\x03\x04") and b"xl/" in file.head:
+            return "excel"
         opening = file.opening()
+        if specs[0].noun != TEXT.noun and _line_records.is_fairseq(opening):
+            return "fairseq"
         json_start = _JSON_RECORDS.match(opening)
-        if len(self._specs) > 1 or (json_start and any(spec.given for spec in self._specs)):
+        is_asked = any(spec.given for spec in specs)
+        if len(specs) > 1 or (json_start and is_asked):
             return "json" if json_start or re.match(r"\s*(\{|\[\s*[\[\]])", opening) else "csv"
-        # A model's output may be JSON, so a line file is never taken for anything else unasked.
-        specs = (PREDICTION, REFERENCE, *self._specs)
-        if json_start and (json_start[2] == "id" or any(r.knows(json_start[2]) for r in specs)):
+        # A model's output may look like records, so a file needs a name or an option to count as
+        # records. A pipe has no name, so its first row decides.
+        first_line = opening.lstrip().partition("\n")[0].partition("\r")[0]
+        if json_start:
+            found, names = (
+                "json",
+                re.findall(
+                    r'"([^"\\]{0,100})"\s*:',
+                    opening[:5000] if first_line.strip() in "[{" else first_line,
+                ),
+            )
+        else:
+            found = "tsv" if "\t" in first_line else "csv"
+            cells = re.split(f"[{re.escape(self._options.delimiter or ',;|')}\t]", first_line)
+            names = [cell.strip(' "') for cell in cells]
+            if not is_asked and any(
+                len(name.split()) > 3 or name[-1:] in (".", "?", "!") for name in names
+            ):
+                return "lines"
+        is_known = self.selector.recognizes(names)
+        is_usual = not is_asked and any(
+            (is_id(name) and len(names) > 1)
+            or any(s.knows(name) for s in (PREDICTION, REFERENCE, TEXT))
+            for name in names
+        )
+        if (is_known and is_asked) or ((is_known or is_usual) and file.is_pipe):
+            return found
+        if (is_known or is_usual) and (json_start or len(names) > 1):
             warn(
-                f"{file.name} looks like JSON, but was read as one text a line; "
-                f"if it holds records, name the text's field with {self._specs[0].spelled}"
+                f"{file.name} looks like {'JSON' if json_start else 'a table'}, but was read as "
+                f"one text a line; if it holds records, name the text's field with "
+                f"{specs[0].spelled}, and otherwise give {spell_option('input_format', 'lines')}"
             )
         return "lines"
 
-    def _records(self) -> Iterator[Record]:
-        if self.file is None:
-            return self._files()
-        if self.format == "lines":
-            return _line_records(self.file)
-        if self.format == "parquet":
-            return self._parquet_rows(self.file)
-        if self.format in ("json", "jsonl"):
-            from rouge_fast.io._json_records import json_records
 
-            return json_records(self.file, self._specs, one_a_line=self.format == "jsonl")
-        from rouge_fast.io._csv_records import Table
-
-        guessed = not (self._options.input_format or format_by_name(self.name))
-        table = Table(self.file, self._specs, tabs=self.format == "tsv", guessed=guessed)
-        self.header = table.header
-        return iter(table)
-
-    def _files(self) -> Iterator[Record]:
-        if self.file_names is None:
-            self.file_names = file_names(self.name)
-        for number, name in enumerate(self.file_names, 1):
-            path = os.path.join(self.name, name)
-            if format_by_name(name) and self._options.input_format != "lines":
-                raise InputError(
-                    f"{path} is named like a file of records, but each file of a folder is one "
-                    f"text; name the file itself, or give {spell_option('input_format', 'lines')}"
-                )
-            text = read_text(path, self._options)
-            self._fraction = number / len(self.file_names)
-            yield Record(number, {"id": name, "text": text}, text)
-
-    def _parquet_rows(self, file: TextFile) -> Iterator[Record]:
-        try:
-            import pyarrow
-            import pyarrow.parquet
-        except ImportError:
-            raise InputError(
-                f"{self.name}: reading Parquet needs pyarrow; pip install 'rouge-fast[parquet]'"
-            ) from None
-        number = 0
-        try:
-            parquet = pyarrow.parquet.ParquetFile(
-                self._seekable(file), buffer_size=1 << 20, pre_buffer=False
-            )
-            for batch in parquet.iter_batches(_PARQUET_ROWS, use_threads=False):
-                names = batch.schema.names
-                columns = [
-                    column.to_pylist() if self._wanted(name, names) else [None] * len(column)
-                    for name, column in zip(names, batch.columns, strict=True)
-                ]
-                for values in zip(*columns, strict=True):
-                    number += 1
-                    yield Record(number, fields_of(list(zip(names, values, strict=True))), None)
-                self._fraction = number / max(number, parquet.metadata.num_rows)
-        except InputError:
-            raise
-        except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
-            reason = " ".join(str(error).split())
-            raise InputError(
-                f"{self.place(number + 1)}: cannot be read as Parquet ({reason}); "
-                f"copy the file again, or give its {spell_option('input_format')}"
-            ) from None
-
-    def _wanted(self, name: str, names: Sequence[str]) -> bool:
-        ids = ("id", plain((self._id_field or "").partition(".")[0]), plain(self._id_field or ""))
-        known = any(spec.knows(name) for spec in self._specs)
-        return self._whole or len(names) <= 2 or known or plain(name) in ids
-
-    def _seekable(self, file: TextFile) -> Any:
-        """Parquet is read from its end, so a pipe or a compressed file goes to disk first."""
-        if file.seekable:
-            return self._stack.enter_context(open(file.name, "rb"))
-        import tempfile
-
-        copy = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        copy.writelines(file.raw_chunks())
-        copy.seek(0)
-        return copy
-
-
-def _line_records(file: TextFile) -> Iterator[Record]:
-    """Every line, but for the blank ones at the end."""
-    blank: list[str] = []
-    for number, line in enumerate(file.lines(), 1):
-        if not line.strip(" \t"):
-            blank.append(line)
-            continue
-        for earlier, text in enumerate([*blank, line], number - len(blank)):
-            yield Record(earlier, {"text": text}, text)
-        blank.clear()
+def _read_text(path: str, options: ReadOptions) -> str:
+    with closing(TextFile(path, options)) as file:
+        blocks, size = [], -1  # the last line feed is not part of the text
+        for block, _ in file.blocks():
+            blocks.append(block)
+            size += len(block)
+            if size > options.max_line_bytes:
+                raise file.too_long(1, "text")
+    return b"".join(blocks).decode().rstrip("\n")

@@ -1,10 +1,16 @@
-"""An input as columns of texts, handed out as many rows at a time as its partners can match."""
+"""Hands out the rows of an input in any number, so that several inputs can be read in step."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import chain
+from operator import itemgetter
+from typing import Any
 
+from rouge_fast._engine import Column
 from rouge_fast._engine.lines import scan_lines
+from rouge_fast._utils.errors import collected_warnings
+from rouge_fast.io._blocks import Batch
 from rouge_fast.io._records import Records
 from rouge_fast.io._text_file import BLOCK_BYTES, TextFile, split_lines
 
@@ -17,6 +23,10 @@ class Lines(Sequence[str]):
     def __init__(self, data: bytes, count: int) -> None:
         self.data = data
         self._count = count
+
+    @cached_property
+    def column(self) -> Column:
+        return Column.from_lines(self.data)
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -32,16 +42,12 @@ class Lines(Sequence[str]):
         return iter(self._texts)
 
 
-class Rows(NamedTuple):
-    columns: Sequence[Sequence[Any]]  # one for each spec
-    ids: Sequence[str | int | None] | None
-    numbers: Sequence[int]  # for `Records.place`
-
-
 class LineSource:
-    """A line file. Blank lines at its end are `spare`: texts only if a partner is that long."""
+    """A line file. Its last blank lines are `spare`: they count if another input has more texts."""
 
-    def __init__(self, file: TextFile) -> None:
+    def __init__(self, records: Records, file: TextFile) -> None:
+        self.records = records
+        self.first: Batch | None = None  # only a `RecordSource` has ids and fields to show
         self._blocks = file.blocks()
         self._data = b""
         self._at = 0
@@ -50,8 +56,14 @@ class LineSource:
         self.spare = 0
         self.taken = 0
 
+    def count(self, stack: ExitStack) -> int:
+        """Return the number of texts. This holds the file in memory, so call it only if needed."""
+        blocks = list(self._blocks)
+        self._blocks = iter(blocks)
+        return b"".join(block for block, _ in blocks).rstrip(b" \t\n").count(b"\n") + 1
+
     def ready(self) -> int:
-        """How many rows can be taken now; 0 when only the spare ones are left."""
+        """Return how many rows can be taken now. It is 0 when only the spare ones are left."""
         while not self._ready:
             block, count = next(self._blocks, (b"", 0))
             if not count:
@@ -67,7 +79,7 @@ class LineSource:
                 self.spare += blank
         return self._ready
 
-    def take(self, count: int) -> Rows:
+    def take(self, count: int) -> Batch:
         if self._blank and not self._ready:
             self._data, self._at, self._blank = b"".join(self._blank), 0, []
         whole = count == self._ready
@@ -78,11 +90,11 @@ class LineSource:
         else:
             self.spare -= count
         self.taken += count
-        return Rows([Lines(lines, count)], None, range(self.taken - count + 1, self.taken + 1))
+        return Batch([Lines(lines, count)], range(self.taken - count + 1, self.taken + 1))
 
 
 def _end_of_text(block: bytes) -> int:
-    """Where the last line that is not blank ends."""
+    """Return the end of the last line that is not blank."""
     if len(block) > 1 and block[-2] not in b" \t\n":
         return len(block)
     size = len(block.rstrip(b" \t\n"))
@@ -90,22 +102,61 @@ def _end_of_text(block: bytes) -> int:
 
 
 class RecordSource:
-    """Any other input."""
+    """Any other input. `first` is its first batch, from which its fields can be seen."""
 
     spare = 0
 
-    def __init__(self, records: Records) -> None:
-        self._batches = records.batches(BLOCK_BYTES)
-        self._columns: list[list[Any]] = [[]]
+    def __init__(self, records: Records, batches: Iterator[Batch]) -> None:
+        self.records = records
+        self._batches = batches
+        self.first = self._batch = next(batches, None)
         self.taken = 0
 
     def ready(self) -> int:
-        if not self._columns[0]:
-            self._columns = next(self._batches, [[]])
-        return len(self._columns[0])
+        if self._batch is None:
+            self._batch = next(self._batches, None)
+        return len(self._batch.numbers) if self._batch else 0
 
-    def take(self, count: int) -> Rows:
-        *columns, ids, numbers = (column[:count] for column in self._columns)
-        self._columns = [column[count:] for column in self._columns]
+    def take(self, count: int) -> Batch:
+        batch, self._batch = self._batch, None
+        assert batch is not None
         self.taken += count
-        return Rows(columns, None if ids.count(None) == count else ids, numbers)
+        if count == len(batch.numbers):
+            return batch
+        self._batch = Batch.combine(itemgetter(slice(count, None)), batch)
+        return Batch.combine(itemgetter(slice(count)), batch)
+
+    def count(self, stack: ExitStack) -> int:
+        return sum(len(batch.numbers) for batch in self.preview(stack)) if self.first else 0
+
+    def rest(self) -> Iterator[Batch]:
+        while count := self.ready():
+            yield self.take(count)
+
+    def preview(self, stack: ExitStack) -> Iterator[Batch]:
+        """Yield all the batches without using them up. Call it before the first `take`."""
+        assert self.first is not None
+        second = next(self._batches, None)
+        if second is None:
+            yield self.first
+            return
+        self._batches = chain([second], self._batches)
+        if records := self.records.reopened():
+            with records, collected_warnings():  # the real pass gives the warnings
+                yield from records.batches()
+            return
+        import pickle
+        import tempfile
+
+        copy = stack.enter_context(tempfile.SpooledTemporaryFile(32 * BLOCK_BYTES))  # noqa: SIM115
+        count = 0
+        yield self.first
+        for batch in self._batches:
+            pickle.dump(batch, copy, pickle.HIGHEST_PROTOCOL)
+            count += 1
+            yield batch
+        copy.seek(0)
+        self._batches = (pickle.load(copy) for _ in range(count))
+
+
+Source = LineSource | RecordSource

@@ -5,11 +5,10 @@ import io
 import os
 import stat
 import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import cached_property
-from typing import cast
+from typing import BinaryIO, cast
 
 from rouge_fast._engine.lines import scan_lines
 from rouge_fast._utils.errors import InputError, spell_option, warn
@@ -26,17 +25,23 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+# These are checked here, because importing xopen takes longer than scoring a small file.
+_COMPRESSIONS = {
+    b"\x1f\x8b": ("gz", "gzip"),
+    b"\x28\xb5\x2f\xfd": ("zst", "zstd"),
+    b"P*M\x18": ("zst", "zstd"),
+    b"\xfd7zXZ\x00": ("xz", "xz"),
+    **{b"BZh%d1AY&SY" % level: ("bz2", "bzip2") for level in range(1, 10)},
+    b"BZh9\x17rE8P": ("bz2", "bzip2"),
+}
 _NOT_TEXT = {
-    b"PK\x03\x04": "a zip archive or a spreadsheet; unpack it, or save it as CSV",
-    b"\xd0\xcf\x11\xe0": "a Microsoft Office file; save it as CSV or as plain text",
-    b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it, or pipe it in from zstdcat",
-    b"\xfd7zXZ\x00": "compressed with xz; unpack it, or pipe it in from xzcat",
-    b"BZh91AY&SY": "compressed with bzip2; unpack it, or pipe it in from bzcat",
+    b"PK\x03\x04": "a zip archive; extract its files, or end a spreadsheet's name in .xlsx",
+    b"\xd0\xcf\x11\xe0": "a Microsoft Office file; save it as .xlsx, as CSV or as plain text",
 }
 
 
 class TextFile:
-    """One pass over a file, by `blocks`, `lines`, `pieces` or `raw_chunks`."""
+    """One pass over a file, by `blocks`, `lines`, `utf8_chunks` or `seekable_file`."""
 
     def __init__(self, path: str, options: ReadOptions) -> None:
         self.name = "standard input" if path == "-" else path
@@ -49,28 +54,45 @@ class TextFile:
             else:
                 self._file = cast(io.BufferedReader, sys.stdin.buffer)
             self._stream: io.BufferedIOBase = self._file
-            self._compressed = self._file.peek(2).startswith(b"\x1f\x8b")
-            if self._compressed:
-                import gzip
+            self._compression = None
+            for magic, (suffix, name) in _COMPRESSIONS.items():
+                if self._file.peek(len(magic)).startswith(magic):
+                    from xopen import xopen
 
-                self._stream = stack.enter_context(gzip.GzipFile(fileobj=self._file))
+                    stream = stack.enter_context(xopen(self._file, "rb", threads=0, format=suffix))
+                    self._stream, self._compression = cast(io.BufferedIOBase, stream), name
+                    break
             status = os.fstat(self._file.fileno())
             self._size = status.st_size if stat.S_ISREG(status.st_mode) else 0
+            self.is_pipe = (
+                path == "-"
+                or path.startswith(("/dev/stdin", "/dev/fd/"))
+                or not stat.S_ISREG(status.st_mode)
+            )
             self.head = self._read(_HEAD_BYTES)
-            for magic, what in _NOT_TEXT.items():
-                if self.head.startswith(magic):
-                    raise InputError(f"{self.name} is {what}")
-            if self.head.startswith((b"ustar\0", b"ustar  \0"), 257):
-                raise InputError(f"{self.name} is a tar archive; unpack it")
-            self.close = stack.pop_all().close
+            self._stack = stack.pop_all()
+
+    def close(self) -> None:
+        self._stack.close()
 
     @property
     def seekable(self) -> bool:
         """Whether another reader could open the same bytes by `name`."""
-        return self._size > 0 and not self._compressed and self.name != "standard input"
+        return not self.is_pipe and not self._compression
+
+    def seekable_file(self) -> BinaryIO:
+        """Return the bytes for a format that is read from its end. A pipe is copied to disk."""
+        file: BinaryIO = self._file
+        if not self.seekable:
+            import tempfile
+
+            file = cast(BinaryIO, self._stack.enter_context(tempfile.TemporaryFile()))  # noqa: SIM115
+            file.writelines(self._raw_chunks())
+        file.seek(0)
+        return file
 
     def fraction_read(self) -> float | None:
-        return self._file.tell() / self._size if self._size else None
+        return self._file.tell() / self._size if self._size and not self._file.closed else None
 
     def error(self, line: int, problem: str, option: str | None = None) -> InputError:
         return InputError(problem, path=self.name, line=line, option=option)
@@ -82,29 +104,34 @@ class TextFile:
 
     def opening(self) -> str:
         """Return the start of the text, from which its format is recognized."""
+        for magic, what in _NOT_TEXT.items():
+            if self.head.startswith(magic):
+                raise InputError(f"{self.name} is {what}")
+        if self.head.startswith((b"ustar\0", b"ustar  \0"), 257):
+            raise InputError(f"{self.name} is a tar archive; unpack it")
         mark, encoding = self._encoding
         return self.head[mark:].decode(encoding, "replace")
 
-    def raw_chunks(self, skip: int = 0) -> Iterator[bytes]:
+    def _raw_chunks(self, skip: int = 0) -> Iterator[bytes]:
         chunk = self.head[skip:]
         while chunk:
             yield chunk
             chunk = self._read(BLOCK_BYTES)
 
-    def pieces(self) -> Iterator[str]:
+    def _pieces(self) -> Iterator[str]:
         """Yield the text in pieces of any size, with its line ends unchanged."""
         mark, encoding = self._encoding
         decoder = codecs.getincrementaldecoder(encoding)()
         line = 1
         try:
-            for chunk in self.raw_chunks(mark):
+            for chunk in self._raw_chunks(mark):
                 piece = decoder.decode(chunk)
                 line += piece.count("\n")
                 yield piece
             yield decoder.decode(b"", final=True)
         except UnicodeDecodeError as error:
             line += error.object[: error.start].decode(encoding, "replace").count("\n")
-            raise self._undecodable(line, error.object[error.start]) from None
+            raise self.undecodable(line, error.object[error.start]) from None
         except UnicodeError as error:
             problem = f"{error}; give another {spell_option('encoding')}"
             raise self.error(line, problem, "encoding") from None
@@ -115,7 +142,7 @@ class TextFile:
         line = 1
         open_line: list[bytes | memoryview] = []
         open_size = 0
-        for chunk in self._utf8_chunks():
+        for chunk in self.utf8_chunks():
             end = chunk.rfind(b"\n") + 1
             if end:
                 block = b"".join([*open_line, memoryview(chunk)[:end]])
@@ -140,18 +167,19 @@ class TextFile:
         count, _, longest = scan_lines(block, 0, len(block))
         valid = _valid_utf8_size(block)
         if valid < len(block):
-            raise self._undecodable(line + block.count(b"\n", 0, valid), block[valid])
+            raise self.undecodable(line + block.count(b"\n", 0, valid), block[valid])
         if longest > self.options.max_line_bytes:
             sizes = enumerate(map(len, block.split(b"\n")), line)
             raise self.too_long(next(n for n, size in sizes if size > self.options.max_line_bytes))
         return count
 
-    def _utf8_chunks(self) -> Iterator[bytes]:
+    def utf8_chunks(self) -> Iterator[bytes]:
+        """Yield the text in pieces of any size, with LF as line end. It may be invalid UTF-8."""
         mark, encoding = self._encoding
         if encoding == "utf-8":
-            chunks = self.raw_chunks(mark)
+            chunks = self._raw_chunks(mark)
         else:
-            chunks = (piece.encode("utf-8", "surrogatepass") for piece in self.pieces())
+            chunks = (piece.encode("utf-8", "surrogatepass") for piece in self._pieces())
         cr_ends_lines = self.cr_ends_lines
         held = b""
         for chunk in chunks:
@@ -203,14 +231,17 @@ class TextFile:
                 parts.append(part)
                 size -= len(part)
             return b"".join(parts)
-        except (OSError, EOFError, zlib.error) as error:
-            if self._compressed:
-                raise InputError(
-                    f"{self.name}: the gzip data is damaged or cut short ({error}); copy it again"
-                ) from None
-            raise InputError(f"{self.name}: {error}") from None
+        except MemoryError:
+            raise
+        except Exception as error:  # each decompressor has its own type of error
+            problem = str(error)
+            if self._compression:
+                problem = (
+                    f"the {self._compression} data is damaged or cut short ({error}); copy it again"
+                )
+            raise InputError(problem, path=self.name) from None
 
-    def _undecodable(self, line: int, byte: int) -> InputError:
+    def undecodable(self, line: int, byte: int) -> InputError:
         mark, encoding = self._encoding
         hint = (
             "the file says that it is, so it is damaged; save it again"

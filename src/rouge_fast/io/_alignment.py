@@ -1,0 +1,128 @@
+"""Reads several inputs in step, so that the same row of each belongs to the same item."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+
+from rouge_fast._utils.errors import InputError, counted, spell_option, warn
+from rouge_fast.io._blocks import Batch, concatenate
+from rouge_fast.io._fields import REFERENCE
+from rouge_fast.io._join import Join, gather, links_between, rows_by_id, summarize
+from rouge_fast.io._paths import FILE_IDS
+from rouge_fast.io._selector import GIVEN_ID, INDEX
+from rouge_fast.io._sources import MOST_ROWS, RecordSource, Source
+
+
+def aligned_batches(
+    inputs: Sequence[Source], id_field: str | None, stack: ExitStack
+) -> Iterator[list[Batch]]:
+    """Yield a batch of each input, all of one length."""
+    sources = list(inputs)
+    lead = _choose_leader(sources)
+    if not _keys(sources[0]) and _is_references(sources[lead]) and GIVEN_ID in _keys(sources[lead]):
+        sources[lead] = _grouped_if_longer(sources[lead], sources[0], stack)
+    joins = _plan_joins(sources, lead, id_field, stack)
+    by_id = {i: join for i, join in joins.items() if join.is_by_id}
+    in_order = {i: source for i, source in enumerate(sources) if i not in by_id}
+    while size := _next_size(list(in_order.values())):
+        batches = {i: source.take(size) for i, source in in_order.items()}
+        batches |= {i: join.take(batches[lead]) for i, join in by_id.items()}
+        for i, join in joins.items():
+            join.check(batches[lead], batches[i])
+        yield [batches[i] for i in range(len(sources))]
+    for join in by_id.values():
+        join.finish()
+
+
+def _keys(source: Source) -> list[str]:
+    return list(source.first.keys) if source.first else []
+
+
+def _is_references(source: Source) -> bool:
+    return [spec.noun for spec in source.records.selector.specs] == [REFERENCE.noun]
+
+
+def _choose_leader(sources: Sequence[Source]) -> int:
+    """The first input leads. But texts without ids are in the order of the references, if any."""
+    with_ids = [i for i, source in enumerate(sources) if _keys(source)]
+    links = (links_between(_keys(sources[0]), _keys(source)) for source in sources[1:])
+    if not with_ids or all(any(link.can_join for link in each) for each in links):
+        return 0
+    is_folder = sources[0].records.format == "folder"
+    references = (i for i in with_ids if _is_references(sources[i]) and not is_folder)
+    return next(references, with_ids[0])
+
+
+def _grouped_if_longer(references: Source, first: Source, stack: ExitStack) -> Source:
+    """Make one item of the rows with one id, unless the first input has a text for each row."""
+    assert isinstance(references, RecordSource)
+    summary = summarize(references.preview(stack))[GIVEN_ID]
+    if summary.distinct_share == 1 or summary.has_gaps or summary.count == first.count(stack):
+        return references
+    whole = Batch.combine(concatenate, *references.rest())
+    groups = list(rows_by_id(whole.keys[GIVEN_ID]).values())
+    return RecordSource(references.records, iter([gather(whole, groups, merge=True)]))
+
+
+def _plan_joins(
+    sources: Sequence[Source], lead: int, id_field: str | None, stack: ExitStack
+) -> dict[int, Join]:
+    leader, joins, ours = sources[lead], {}, None
+    for i, source in enumerate(sources):
+        links = links_between(_keys(leader), _keys(source))
+        if id_field == "":  # two folders are still joined by their file names
+            links = [link for link in links if all(name in FILE_IDS for name in link)]
+        if i == lead or not links:
+            continue
+        assert isinstance(leader, RecordSource)
+        assert isinstance(source, RecordSource)
+        joins[i] = Join(leader.records, source, id_field)
+        if all(INDEX in link for link in links):
+            joins[i].check_index_only()
+        else:
+            ours = ours or summarize(leader.preview(stack))
+            joins[i].decide(ours, summarize(source.preview(stack)))
+    return joins
+
+
+def _next_size(sources: Sequence[Source]) -> int:
+    """Return how many rows all the inputs can give now. It is 0 at their end."""
+    ready = [source.ready() for source in sources]
+    if not any(ready):
+        return 0
+    sizes = [count or source.spare for count, source in zip(ready, sources, strict=True)]
+    if not all(sizes):
+        longer = next(source for source, count in zip(sources, ready, strict=True) if count)
+        raise _unequal(longer, sources[sizes.index(0)])
+    for source, count in zip(sources, ready, strict=True):
+        if not count:
+            warn(f"{source.records.name} ends in blank lines that were scored as empty texts")
+    return min(*sizes, MOST_ROWS)
+
+
+def _unequal(longer: Source, shorter: Source) -> InputError:
+    first_extra = longer.records.locate(longer.take(1).numbers[0])
+    while count := longer.ready():
+        longer.take(count)
+    hint = "give every item one text in each"
+    if "lines" in (shorter.records.format, longer.records.format):
+        hint += (
+            " (in a line file an empty text is an empty line, and a line break inside a text "
+            f"must be written as a {spell_option('sentence_marker')})"
+        )
+    if _is_references(longer) and longer.taken > 1.5 * shorter.taken > 0:
+        if longer.records.format == "lines":
+            option = spell_option("reference_groups", True)
+            hint += f"; if blank lines divide groups of several references, give {option}"
+        elif longer.records.has_fields:
+            option = spell_option("id_field")
+            hint += f"; if several rows belong to one item, name their shared field with {option}"
+    return InputError(
+        f"{_count(longer)} but {_count(shorter)}, so {first_extra['place']} has no partner; {hint}",
+        **{**first_extra, "place": ""},
+    )
+
+
+def _count(source: Source) -> str:
+    units = {"lines": "line", "folder": "file", "groups": "group"}
+    unit = units.get(source.records.format, "record")
+    return f"{source.records.name} has {counted(source.taken, unit)}"

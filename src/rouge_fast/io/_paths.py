@@ -1,0 +1,157 @@
+"""Finds the files that a path stands for, and what their names say about them."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from rouge_fast._utils.errors import InputError, spell_option
+
+_SUFFIXES = {
+    **dict.fromkeys([".jsonl", ".ndjson", ".jsonlines"], "jsonl"),
+    ".json": "json",
+    ".csv": "csv",
+    **dict.fromkeys([".tsv", ".tab"], "tsv"),
+    **dict.fromkeys([".parquet", ".pq"], "parquet"),
+    **dict.fromkeys([".arrow", ".arrows", ".feather", ".ipc"], "arrow"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "excel"),
+}
+_IGNORED = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx", re.IGNORECASE)
+# Spark, Hugging Face and people put these beside shards.
+_BESIDE_SHARDS = re.compile(
+    r"_.*|(readme|licen[cs]e).*|(dataset_infos?|state)\.json|.*\.(crc|lock|md)", re.IGNORECASE
+)
+_SHARD = re.compile(r"\d-of-\d|^(part|shard|chunk)[-_.]?\d")
+_SPLIT = re.compile(r"(?<![a-z])(train|test|validation|valid|val|dev)(?![a-z])")
+
+
+def _uncompressed(name: str) -> str:
+    return re.sub(r"(?i)\.(gz|zst|zstd|bz2|xz)$", "", name)
+
+
+def _numbers(name: str) -> list[str]:
+    return [digits.lstrip("0") or "0" for digits in re.findall(r"[0-9]+", _stem(name))]
+
+
+def _stem(name: str) -> str:
+    return os.path.splitext(_uncompressed(name))[0]
+
+
+# These give the files of one item the same id. An earlier one beats a later one.
+FILE_IDS: dict[str, Callable[[str], str]] = {
+    "the file names": str,
+    # 7.dec and 7.ref; DUC's D31.M.100.T.26 and D31.M.100.T.A
+    "the file names without extensions": _stem,
+    # 007_decoded.txt and 7_reference.txt; pyrouge's text.001.txt and text.A.001.txt
+    "the numbers in the file names": lambda name: " ".join(_numbers(name + ".")) or name,
+    # D31.M.100.T.26.html and D31.M.100.T.A.html
+    "the file names up to the first dot": lambda name: name.partition(".")[0],
+    # 7.txt and 7_ref2.txt
+    "the first number in the file names": lambda name: "".join(_numbers(name)[:1]) or name,
+}
+
+
+def format_by_name(path: str) -> str | None:
+    return _SUFFIXES.get(os.path.splitext(_uncompressed(path.lower()))[1])
+
+
+def are_shards(paths: Sequence[str]) -> bool:
+    """Return whether the names are those of one file's parts, as a shell expands a pattern."""
+    is_one_pattern = len({(os.path.dirname(p), re.sub(r"\d+", "", p)) for p in paths}) == 1
+    return len(set(paths)) == len(paths) > 1 and is_one_pattern and _is_shard(paths[0])
+
+
+def _is_shard(path: str) -> bool:
+    return bool(_SHARD.search(os.path.basename(path)))
+
+
+def find_files(path: str, input_format: str | None) -> tuple[list[str], bool]:
+    """Return the files of a path, a folder or a pattern, and whether each file is one text."""
+    if path != "-" and os.path.isdir(path):
+        return _folder_files(path, input_format)
+    if not os.path.lexists(path) and re.search(r"[*?[]", path):
+        import glob
+
+        matches = glob.glob(path, recursive=True)
+        files = [p for p in matches if not (os.path.isdir(p) or _is_beside_shards(p))]
+        if not files:
+            raise InputError("no file has this name or matches this pattern", path=path)
+        return sorted(files, key=_natural_order), False
+    return [path], False
+
+
+def _folder_files(folder: str, input_format: str | None) -> tuple[list[str], bool]:
+    files = list(_walk(folder))
+    if (state := os.path.join(folder, "state.json")) in files and (saved := _saved_files(state)):
+        return [os.path.join(folder, name) for name in saved], False
+    shards = [path for path in files if not _is_beside_shards(path)]
+    named = [p for p in shards if format_by_name(p) or (input_format and _is_shard(p))]
+    if input_format == "lines" or not named:
+        if inner := next((p for p in files if os.path.dirname(os.path.relpath(p, folder))), None):
+            raise InputError(
+                f"{os.path.dirname(inner)} is a folder inside a folder of texts; name the folder "
+                "that holds the files themselves, or move this one out"
+            )
+        return files, True
+    if os.path.join(folder, "dataset_dict.json") in files:
+        splits = sorted({os.path.dirname(p) for p in shards if format_by_name(p) == "arrow"})
+        if len(splits) == 1:
+            return _folder_files(splits[0], input_format)
+        raise InputError(f"this holds several splits; name one: {', '.join(splits)}", path=folder)
+    first = named[0]
+    if other := next((p for p in shards if format_by_name(p) != format_by_name(first)), None):
+        raise InputError(
+            f"{first} is named like a file of records, but {other} is of another kind; give a "
+            f"pattern such as {_pattern(first)!r}, or "
+            f"{spell_option('input_format', 'lines')} if each file is one text"
+        )
+    splits = sorted({s for path in shards for s in _SPLIT.findall(os.path.relpath(path, folder))})
+    if len(splits) > 1:
+        example = next(p for p in shards if splits[0] in os.path.relpath(p, folder))
+        raise InputError(
+            f"this holds the splits {', '.join(splits)}; choose files with a pattern such as "
+            f"{_pattern(example, splits[0])!r}",
+            path=folder,
+        )
+    return shards, False
+
+
+def _pattern(path: str, word: str = "") -> str:
+    """Return a pattern for the files that lie beside `path`, with its suffix and this word."""
+    folder, name = os.path.split(path)
+    start = f"*{word}*" if word and word in name else "*"
+    return os.path.join(folder, start + name[len(_stem(name)) :])
+
+
+def _is_beside_shards(path: str) -> bool:
+    return bool(_BESIDE_SHARDS.fullmatch(os.path.basename(path)))
+
+
+def _walk(folder: str) -> Iterator[str]:
+    """Yield the files that are not hidden, in counting order: 2.txt comes before 10.txt."""
+    with os.scandir(folder) as scan:
+        entries = sorted(scan, key=lambda entry: _natural_order(entry.name))
+    for entry in entries:
+        if _IGNORED.fullmatch(entry.name):
+            continue
+        if not entry.is_dir():
+            yield entry.path
+        elif entry.name == "_delta_log":
+            problem = "this Delta table may hold deleted rows; export it as Parquet"
+            raise InputError(problem, path=folder)
+        elif not entry.name.startswith("_"):
+            yield from _walk(entry.path)
+
+
+def _saved_files(state: str) -> list[str]:
+    """Return the files that the datasets library lists. Its cache files may lie beside them."""
+    try:
+        with open(state, "rb") as file:
+            return [str(each["filename"]) for each in json.load(file)["_data_files"]]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return []
+
+
+def _natural_order(name: str) -> tuple[list[str | int], str]:
+    parts = re.split(r"([0-9]+)", name)
+    return [int(part) if i % 2 else part for i, part in enumerate(parts)], name

@@ -1,0 +1,201 @@
+"""Turns the value of a field into a text or several: nested objects, lists and chats."""
+
+import json
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rouge_fast._engine.text import chats
+from rouge_fast._utils.errors import InputError, spell_option
+from rouge_fast.io._blocks import Repeated
+from rouge_fast.io._fields import FieldSpec, listed
+
+Path = tuple[str, ...]  # the name of a field, and the steps that lead into its value
+
+_STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
+# These match a list of texts as JSON, Python and NumPy print it.
+_ITEM = rf"(?:{_STRING}|None|null|nan|NaN)"
+_LIST = rf"\[(?=[^'\"]*['\"])\s*{_ITEM}(?:(?:\s*,\s*|\s+){_ITEM})*\s*\]"
+_TEXT_KEYS = ("text", "content", "value")
+_LABEL_KEYS = ("role", "from", "type", "id", "name")
+
+
+def parse_printed(text: str) -> Any:
+    """Return the list or the object that was printed into a text, or else the text."""
+    try:
+        if re.fullmatch(_LIST, text):
+            return [
+                _literal(item) if item[0] in "'\"" else None for item in re.findall(_ITEM, text)
+            ]
+        return _literal(text) if re.match(r"\[\s*[\[{]|\{\s*['\"]", text) else text
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        return text
+
+
+def _literal(text: str) -> Any:
+    import ast
+
+    if text[0] in "'\"" and "\\" not in text:
+        return text[1:-1]
+    try:
+        return json.loads(text)
+    except ValueError:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Python warns of an unknown escape
+            return ast.literal_eval(text)
+
+
+def follow(value: Any, path: Path, start: int = 1) -> Any:
+    """Take the steps of `path` from the field's value. The step `*` takes every item of a list."""
+    for at, step in enumerate(path[start:], start):
+        if isinstance(value, str):
+            value = parse_printed(value)
+        if isinstance(value, dict) and step in value:
+            value = value[step]
+        elif step == "*" and isinstance(value, list):
+            return [follow(item, path, at + 1) for item in value]
+        elif isinstance(value, list) and _is_position(step, len(value)):
+            value = value[int(step)]
+        elif step != "*":
+            inside = listed(list(map(str, value))) if isinstance(value, dict) else kind_of(value)
+            raise InputError(
+                f"{'.'.join(path)!r} leads nowhere: instead of {step!r} there is {inside}; "
+                "mend the name or the record"
+            )
+    return value
+
+
+def _is_position(step: str, length: int) -> bool:
+    return step.removeprefix("-").isdecimal() and -length <= int(step) < length
+
+
+def as_texts(value: Any, path: Path, spec: FieldSpec) -> str | list[str]:
+    """Return the text of a value or, if `spec.many`, perhaps several. Raise if it has none."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list) and spec.sentence_lists:
+        if spec.many and value and all(map(_is_sentences, value)):
+            return [_join_sentences(item) or "" for item in value]
+        if (text := _join_sentences(value)) is not None:
+            return text
+    elif _is_texts(value) and (len(value) == 1 or (spec.many and value)):
+        return value if spec.many else value[0]  # type: ignore[no-any-return]
+    if isinstance(value, list | dict) and value:
+        try:
+            if (text := (spec.convert or _answer_of_chat)(value)) is not None:
+                return text
+        except TypeError as error:
+            raise InputError(str(error)) from None
+    raise InputError(_not_a_text(value, ".".join(path), spec), option=spec.option)
+
+
+def looks_like_tokens(column: Sequence[Any]) -> bool:
+    """Return whether the values are long lists of single words."""
+    lists = [value for value in column[:100] if _is_texts(value)]
+    words = [word for value in lists for word in value]
+    is_short = len("".join(words)) < 8 * len(words)
+    return is_short and len(words) >= 4 * len(lists) and not any(" " in w.strip() for w in words)
+
+
+def _answer_of_chat(value: Any) -> str | None:
+    if chats.is_chat(value):
+        return chats.last_answer(value)
+    # These are the parts of one message, as the APIs of chat models give them.
+    if isinstance(value, list) and all(isinstance(p, dict) and _is_part(p) for p in value):
+        return "".join(part["text"] for part in value if not part.get("thought"))
+    return None
+
+
+def _is_part(part: dict[str, Any]) -> bool:
+    others = part.keys() - {"text", "type", "thought", "thoughtSignature"}
+    return isinstance(part.get("text"), str) and not others
+
+
+def _is_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _is_sentences(value: Any) -> bool:
+    """Tell a list of sentences from a list of tokens, which have no spaces in them."""
+    if not isinstance(value, list) or not value:
+        return False
+    if _is_texts(value):
+        return 2 * sum(" " in item.strip() for item in value) >= len(value)
+    return all(map(_is_texts, value))
+
+
+def _join_sentences(value: list[Any]) -> str | None:
+    if all(isinstance(item, str) or _is_texts(item) for item in value):
+        return "\n".join(item if isinstance(item, str) else " ".join(item) for item in value)
+    return None
+
+
+def _not_a_text(value: Any, name: str, spec: FieldSpec) -> str:
+    if value is Repeated:
+        return f"there are two fields named {name!r}; rename or remove one"
+    option, what = spec.option, f"is {kind_of(value)}"
+    if spec.many and isinstance(value, list) and value:
+        item = next((item for item in value if not isinstance(item, str)), None)
+        what = f"holds {kind_of(item)}"
+        if not isinstance(item, list | dict):
+            value = item
+    hints = []
+    if spec.noun != "text" and isinstance(value, list) and value and _join_sentences(value):
+        flag = spell_option("sentence_lists", True)
+        hints.append(f"if it holds the sentences or tokens of one text, give {flag}")
+    if leaves := list(_texts_inside(value, "*" if spec.many and not hints else "0")):
+        steps, _ = max(leaves, key=_rank_as_text)
+        hints.append(f"to use a part of it, give {spell_option(option, '.'.join([name, *steps]))}")
+    elif value is None or value != value or value == []:
+        hints.append('write "" for an empty text, or remove the record')
+    else:
+        hints.append(f"store it as a string, or choose another field with {spec.spelled}")
+    return f"{name!r} {what}, not a text; {'; '.join(hints)}"
+
+
+def _texts_inside(value: Any, list_step: str, steps: Path = ()) -> Iterator[tuple[Path, str]]:
+    if isinstance(value, str):
+        yield steps, value
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from _texts_inside(item, list_step, (*steps, str(key)))
+    elif isinstance(value, list) and value:
+        yield from _texts_inside(value[0], "0", (*steps, list_step))
+
+
+def _rank_as_text(leaf: tuple[Path, str]) -> tuple[bool, bool, int]:
+    """A hint must lead to the text, and not to a label such as the speaker of a turn."""
+    steps, text = leaf
+    key = next((step for step in reversed(steps) if step not in ("0", "*")), "")
+    return key in _TEXT_KEYS, key not in _LABEL_KEYS, len(text)
+
+
+def kind_of(value: object) -> str:
+    if value is None:
+        return "null"
+    if isinstance(value, str):
+        return "a text"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return "a number" if value == value else "NaN"
+    if isinstance(value, list):
+        return "a list" if value else "an empty list"
+    return "an object" if isinstance(value, dict) else f"a value of type {type(value).__name__}"
+
+
+def spell_value(value: Any) -> str | None:
+    """Return an id or a label as text, so that 7, 7.0 and "7" are equal across formats."""
+    if value is None or value is Repeated or value != value or value == "":
+        return None
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def spell_values(column: Sequence[Any]) -> Sequence[Any]:
+    types = set(map(type, column))
+    if types == {str} and all(column):
+        return column
+    return list(map(str if types == {int} else spell_value, column))
