@@ -44,11 +44,8 @@ def score_by_each_dialect(
             )
             if several and not dialect.own_reference_rules:
                 why, options = why + _FIRST_ONLY, options | {"multi_reference": "first"}
-            option = dialect.options["stemmer"]
-            stemmers = {option.default, *(option.choices if option.usual is None else option.usual)}
-            runs += [
-                (dialect.name, why, options | {"stemmer": s}) for s in sorted(stemmers, key=bool)
-            ]
+            stemmers = [s for s in (None, "porter") if s in dialect.options["stemmer"].choices]
+            runs += [(dialect.name, why, options | {"stemmer": stemmer}) for stemmer in stemmers]
 
     results = []
     with progress("Scoring", "dialects") as stage:
