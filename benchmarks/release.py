@@ -37,7 +37,7 @@ def batch(
 def ties(_data: Path, n_words: int) -> Callable[[], object]:
     """Return ROUGE-W of random texts with so few different words that most cells tie."""
     rng = random.Random(0)
-    texts = [" ".join(rng.choices("abcdefgh"[:n_words], k=300)) for _ in range(60)]
+    texts = [" ".join(rng.choices("abcdefgh"[:n_words], k=300 + i % 7)) for i in range(60)]
     scorer = rouge_fast.Scorer(["rougeW"])
     return partial(scorer.score_batch, predictions=texts[::2], references=texts[1::2])
 
@@ -62,7 +62,7 @@ def scoring_rows() -> Iterator[Row]:
         yield Row(f"ROUGE-1, 2, L, Lsum, stemmed, on {name}", 1.25, stemmed)
     for name, floor in {"news": 1.7, "long": 3}.items():
         yield Row(f"ROUGE-W on {name}", floor, partial(batch, corpus=name, metrics=["rougeW"]))
-    for n_words in (1, 2, 8):
+    for n_words in (1, 2, 6):
         yield Row(f"ROUGE-W on ties, vocabulary of {n_words}", 1, partial(ties, n_words=n_words))
     for work, metrics in {"1, 2, L": PLAIN, "1, 2, L, Lsum, stemmed": SUMMARY}.items():
         calls = partial(drop_in, metrics=metrics, stemmed=metrics is SUMMARY)

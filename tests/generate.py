@@ -38,3 +38,21 @@ def tie_heavy_texts(rng, count, longest=40):
         text(rng, rng.randint(0, longest), vocabulary, rng.choice([None, 2, 6, 25, 70]))
         for _ in range(count)
     ]
+
+
+def texts_with_shared_phrases(rng, longest):
+    """Return two texts that mix common words, rare words and copies of the same phrases."""
+    phrases = [words(rng, rng.randint(2, 9), rng.choice([3, 30])) for _ in range(4)]
+    weights, rare = [rng.random() for _ in range(3)], rng.choice([longest, 5 * longest])
+    texts = []
+    for length in (rng.randint(1, longest), rng.randint(1, longest)):
+        tokens = []
+        while len(tokens) < length:
+            choices = [
+                words(rng, 1, 4),
+                words(rng, 3, rare),
+                rng.choice(phrases)[rng.randrange(3) :],
+            ]
+            tokens += rng.choices(choices, weights)[0]
+        texts.append(" ".join(tokens[:length]))
+    return texts

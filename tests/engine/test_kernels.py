@@ -14,6 +14,13 @@ OURS = ["rouge5", "rouge13", "rougeW", "rougeW-1", "rougeW-2", "rougeW-3.7", "ro
 OURS += ["rougeS1", "rougeS4", "rougeS20", "rougeSU", "rougeSU0", "rougeSU4"]
 
 
+@pytest.fixture(params=["best", "baseline"])
+def each_simd(request):
+    _core.choose_simd(baseline=request.param == "baseline")
+    yield
+    _core.choose_simd(baseline=_core.SIMD != "avx2")
+
+
 def test_ties_break_as_in_rouge_score():
     ours, theirs = Scorer(SHARED, tokenizer="ascii"), RougeScorer(SHARED)
     for rng in generate.rounds(600):
@@ -62,6 +69,59 @@ def test_weighted_and_skip_metrics_equal_the_textbook():
         prediction, reference = generate.tie_heavy_texts(rng, 2, rng.choice([5, 25, 70]))
         expected = {metric: textbook.score(metric, prediction, [reference]) for metric in OURS}
         assert scorer.score(prediction=prediction, reference=reference) == expected
+
+
+@pytest.mark.filterwarnings("ignore:.*at least 1")
+def test_weighted_rows_with_runs_and_dips_equal_the_textbook(each_simd):
+    """Copied phrases make runs, and a common word after a run makes a dip."""
+    for rng in generate.rounds(120):
+        metric = rng.choice(["rougeW", "rougeW-2", "rougeW-5.5", "rougeW-1", "rougeW-0.6"])
+        prediction, reference = generate.texts_with_shared_phrases(rng, rng.choice([20, 60, 130]))
+        expected = {metric: textbook.score(metric, prediction, [reference])}
+        assert Scorer([metric]).score(prediction=prediction, reference=reference) == expected
+
+
+def test_lsum_of_a_reference_within_one_machine_word(each_simd):
+    scorer = Scorer(["rougeLsum"])
+    for rng in generate.rounds(250):
+        vocabulary = rng.choice([1, 2, 4, 9, 30])
+        lengths = rng.choice([1, 5, 40, 256, 257]), rng.choice([1, 7, 20, 63, 64, 65])
+        prediction, reference = (
+            generate.text(rng, n, vocabulary, rng.choice([1, 3, 12, None])) for n in lengths
+        )
+        expected = {"rougeLsum": textbook.score("rougeLsum", prediction, [reference])}
+        assert scorer.score(prediction=prediction, reference=reference) == expected
+
+
+def test_words_that_collide_and_stripes_of_each_width(each_simd):
+    """Lengths cover each remainder of a block of eight, and thousands of words must collide."""
+    from rapidfuzz.distance import LCSseq
+
+    scorer = Scorer(["rouge1", "rouge2", "rouge3", "rougeL"])
+    for rng in generate.rounds(80):
+        longest = rng.choice([20, 140, 700, 700, 3000])
+        prediction, reference = generate.texts_with_shared_phrases(rng, longest)
+        scores = scorer.score(prediction=prediction, reference=reference)
+        sides = prediction.split(), reference.split()
+        counts = LCSseq.similarity(*sides), *map(len, sides)
+        assert scores.pop("rougeL") == textbook.from_counts("rougeL", *counts)
+        assert scores == {name: textbook.score(name, prediction, [reference]) for name in scores}
+
+
+def test_stems_stay_right_when_the_cache_overflows(each_simd):
+    from nltk.stem.porter import PorterStemmer
+
+    scorer, stem = Scorer(stemmer="porter"), PorterStemmer().stem
+    words = [
+        f"{a}{i}{b}" for i in range(30_000) for a in ("a", "sameeight") for b in ("ing", "ies")
+    ]
+    for _ in range(2):
+        stems = [
+            s
+            for i in range(0, len(words), 500)
+            for s in scorer.tokenize(" ".join(words[i : i + 500]))
+        ]
+        assert stems[::37] == [stem(word) for word in words[::37]]
 
 
 @pytest.mark.parametrize("rule", ["best", "pooled", "jackknife", "mean"])

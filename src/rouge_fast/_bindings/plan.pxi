@@ -10,6 +10,7 @@ from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.stdint cimport INT32_MAX, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
+from rouge_fast._native.machine cimport prefetch
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, out_of_memory
 from rouge_fast._native.pairs.metrics cimport (
     ROUGE_L, ROUGE_LSUM, ROUGE_N, ROUGE_SU, Family, Metric, ReferenceRule, Triple,
@@ -23,7 +24,7 @@ from rouge_fast._native.tokens.porter cimport porter_stem
 from rouge_fast._native.tokens.reading cimport AT_NEWLINES, AT_PUNCTUATION
 from rouge_fast._native.tokens.stemming cimport StopWords, stop_words_add, stop_words_free
 from rouge_fast._native.tokens.text cimport READY, Source
-from rouge_fast._native.tokens.transcode cimport TokenRule
+from rouge_fast._native.tokens.transcode cimport CHAR_RULE, TokenRule
 from rouge_fast._native.tokens.vocabulary cimport vocabulary_add, vocabulary_free
 from rouge_fast._native.tokens.word cimport Spelling
 
@@ -104,6 +105,13 @@ cdef class Plan:
             self.options.text.jieba = &jieba.model
         self.options.text.tokens = tokenizer
         self.options.text.max_tokens = max_tokens
+        self.options.scans_ascii = (
+            jieba is None and tokenizer != CHAR_RULE
+            and self.options.text.sentences != AT_PUNCTUATION
+        )
+        self.options.only_short_metrics = {metric[1:3] for metric in metrics} <= {
+            (ROUGE_N, 1), (ROUGE_N, 2), (ROUGE_L, 0)
+        }
         self.options.metrics = parsed
         self.options.n_metrics = len(metrics)
         self.options.rule = rule
@@ -200,6 +208,9 @@ cdef class Plan:
             out[3 * k * stride] = score.precision
             out[(3 * k + 1) * stride] = score.recall
             out[(3 * k + 2) * stride] = score.fmeasure
+        if row % 8 == 0:
+            for k in range(3 * self.options.n_metrics):
+                prefetch(<void*>(<size_t>(out + k * stride) + 128))
         return dropped_letters
 
     def score_rows(

@@ -67,6 +67,24 @@ static inline uint64_t add_with_carry(uint64_t a, uint64_t b, uint8_t *carry) {
     return sum;
 }
 
+/* A number of 256 bits. Compilers would keep an array in memory, but they keep these in registers. */
+typedef struct { uint64_t a, b, c, d; } FourWords;
+
+/* Returns x - y - borrow, and leaves the next borrow. */
+static inline FourWords subtract_four(FourWords x, FourWords y, uint8_t *borrow) {
+#if defined(__GNUC__) && defined(__x86_64__) /* GCC's own chain of borrows goes through memory */
+    __asm__("negb %4; sbb %5, %0; sbb %6, %1; sbb %7, %2; sbb %8, %3; setc %4"
+            : "+&r"(x.a), "+&r"(x.b), "+&r"(x.c), "+&r"(x.d), "+&q"(*borrow)
+            : "re"(y.a), "re"(y.b), "re"(y.c), "re"(y.d) : "cc");
+#else
+    x.a = ~add_with_carry(~x.a, y.a, borrow);
+    x.b = ~add_with_carry(~x.b, y.b, borrow);
+    x.c = ~add_with_carry(~x.c, y.c, borrow);
+    x.d = ~add_with_carry(~x.d, y.d, borrow);
+#endif
+    return x;
+}
+
 /* Random reads of a table are faster on one huge page. The system may ignore the request. */
 #define HUGE_PAGE ((size_t)1 << 21)
 #if defined(__linux__)

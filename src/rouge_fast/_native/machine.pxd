@@ -1,4 +1,4 @@
-# Declares the contents of bits.h, simd.h and dispatch.h.
+# Declares the contents of bits.h, simd.h, dispatch.h and avx2.h.
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
@@ -7,12 +7,16 @@ cdef extern from "bits.h" nogil:
     uint64_t hash_seeds[2]
     const size_t HUGE_PAGE
 
+    ctypedef struct FourWords:
+        uint64_t a, b, c, d
+
     Py_ssize_t lowest_bit(uint64_t x)
     int highest_bit(uint64_t x)
     int leading_zeros(uint64_t x)
     int popcount(uint64_t x)
     uint64_t folded_product(uint64_t a, uint64_t b)
     uint64_t add_with_carry(uint64_t a, uint64_t b, uint8_t* carry)
+    FourWords subtract_four(FourWords x, FourWords y, uint8_t* borrow)
     uint64_t opaque(uint64_t x)
     bint rarely(bint condition)
     void prefetch(const void* address)
@@ -41,13 +45,25 @@ cdef extern from "simd.h" nogil:
     vector_t lanes_add(vector_t a, vector_t b)
     vector_t lanes_subtract(vector_t a, vector_t b)
     vector_t lanes_reverse(vector_t v)
+    vector_t doubles_all(double x)
+    vector_t doubles_max(vector_t a, vector_t b)
 
 
 cdef extern from "dispatch.h" nogil:
     bint has_avx2()
 
-    # Only for the AVX2 copy of a loop.
+
+cdef extern from "avx2.h" nogil:  # only for the AVX2 copy of a loop
+    uint32_t differ_from_avx2(const uint32_t* eight, uint32_t value)
+    Py_ssize_t select_eight_avx2(const uint32_t* eight, uint32_t bits, void* out)
     vector_t lanes_reverse_avx2(vector_t v)
+    void raise_doubles_avx2(double* four, double least)
+    uint32_t hash_key_avx2(const void* key, int key_size, int bits)
+    void hash_keys_avx2(const void* keys, int key_size, Py_ssize_t n, int bits, uint32_t* hashes)
+    uint32_t look_up_eight_avx2(
+        const uint32_t* slots, uint32_t base, const void* reference, uint32_t absent,
+        const void* keys, int key_size, const uint32_t* hashes, bint all_taken, uint32_t* tokens,
+    )
     uint32_t mask_ascii_avx2(const uint8_t* data, uint8_t* masked, bint keep_high)
     uint32_t find_line_feeds_avx2(const uint8_t* data)
     bint cut_block_avx2(const uint8_t* masked, uint64_t starts, void* words)

@@ -1,13 +1,13 @@
 # Computes the length of the longest common subsequence, 64 cells at a time (Hyyrö, 2004).
 #
-# A row of the usual table is stored as one bit for each reference token. The bit is zero where the
-# row's value grows. The reference is cut into stripes of 256 tokens. Only one carry for each
+# A row of the usual table is stored as one bit for each reference token. The bit is set where the
+# row's value grows. The reference is cut into stripes of 256 tokens. Only one borrow for each
 # prediction token passes from a stripe to the next, so memory is linear for any vocabulary.
 
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memset
 
-from rouge_fast._native.machine cimport add_with_carry, popcount
+from rouge_fast._native.machine cimport FourWords, popcount, subtract_four
 from rouge_fast._native.memory cimport buffer_reserve
 from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.numbering cimport token_t
@@ -18,19 +18,16 @@ cdef enum:
     STRIPE_TOKENS = 64 * STRIPE_WORDS
 
 
-cdef struct Row:
-    # Compilers would keep an array in memory, but they keep these in registers.
-    uint64_t a, b, c, d
-
-
 cdef extern from "dispatch.h" nogil:
     """
-    DISPATCH(int, stripe_steps,
-             (const uint64_t *masks, const uint32_t *prediction, Py_ssize_t n, uint8_t *carries),
-             (masks, prediction, n, carries))
+    DISPATCH_UNROLLED(int, stripe_steps,
+                      (uint64_t *masks, const uint32_t *stripe, Py_ssize_t width,
+                       const uint32_t *prediction, Py_ssize_t n, uint8_t *borrows),
+                      (masks, stripe, width, prediction, n, borrows))
     """
     int stripe_steps(
-        const uint64_t* masks, const token_t* prediction, Py_ssize_t n, uint8_t* carries
+        uint64_t* masks, const token_t* stripe, Py_ssize_t width, const token_t* prediction,
+        Py_ssize_t n, uint8_t* borrows,
     )
 
 
@@ -50,39 +47,51 @@ cdef inline void clear_masks(uint64_t* masks, const token_t* stripe, Py_ssize_t 
         memset(masks + <size_t>stripe[i] * STRIPE_WORDS, 0, STRIPE_WORDS * sizeof(uint64_t))
 
 
-cdef inline Row first_row() noexcept nogil:
-    return Row(~<uint64_t>0, ~<uint64_t>0, ~<uint64_t>0, ~<uint64_t>0)
+cdef inline FourWords next_row(
+    FourWords row, const uint64_t* mask, uint8_t* borrow, int n_words
+) noexcept nogil:
+    """Return the row after one more prediction token. Its borrow passes from stripe to stripe.
 
-
-cdef inline Row row_without(Row row, const uint64_t* mask) noexcept nogil:
-    return Row(row.a & ~mask[0], row.b & ~mask[1], row.c & ~mask[2], row.d & ~mask[3])
-
-
-cdef inline Row next_row(Row row, const uint64_t* mask, uint8_t* carry_through) noexcept nogil:
-    """Return the row after one more prediction token. Its carry passes from stripe to stripe."""
-    cdef Row matches = Row(row.a & mask[0], row.b & mask[1], row.c & mask[2], row.d & mask[3])
-    cdef Row total
-    cdef uint8_t carry = carry_through[0]
-    total.a = add_with_carry(row.a, matches.a, &carry)
-    total.b = add_with_carry(row.b, matches.b, &carry)
-    total.c = add_with_carry(row.c, matches.c, &carry)
-    total.d = add_with_carry(row.d, matches.d, &carry)
-    carry_through[0] = carry
-    return Row(
-        total.a | (row.a - matches.a), total.b | (row.b - matches.b),
-        total.c | (row.c - matches.c), total.d | (row.d - matches.d),
+    `n_words` is a constant. Only the last stripe may have fewer than four.
+    """
+    cdef FourWords matches = FourWords(
+        mask[0] & ~row.a, mask[1] & ~row.b if n_words > 1 else 0,
+        mask[2] & ~row.c if n_words > 2 else 0, mask[3] & ~row.d if n_words > 3 else 0,
     )
+    cdef FourWords both = FourWords(
+        row.a + matches.a, row.b + matches.b, row.c + matches.c, row.d + matches.d
+    )
+    row = subtract_four(row, matches, borrow)
+    return FourWords(row.a & both.a, row.b & both.b, row.c & both.c, row.d & both.d)
+
+
+cdef inline int count_steps(
+    const uint64_t* masks, const token_t* prediction, Py_ssize_t n, uint8_t* borrows, int n_words
+) noexcept nogil:
+    cdef FourWords row = FourWords(0, 0, 0, 0)
+    cdef Py_ssize_t i
+    for i in range(n):
+        row = next_row(row, masks + <size_t>prediction[i] * STRIPE_WORDS, borrows + i, n_words)
+    return popcount(row.a) + popcount(row.b) + popcount(row.c) + popcount(row.d)
 
 
 cdef inline int stripe_steps_body "stripe_steps_body"(
-    bint _avx2, const uint64_t* masks, const token_t* prediction, Py_ssize_t n, uint8_t* carries
+    bint _avx2, uint64_t* masks, const token_t* stripe, Py_ssize_t width,
+    const token_t* prediction, Py_ssize_t n, uint8_t* borrows,
 ) noexcept nogil:
     """Run the prediction over one stripe, and return how often its last row steps up."""
-    cdef Row row = first_row()
-    cdef Py_ssize_t i
-    for i in range(n):
-        row = next_row(row, masks + <size_t>prediction[i] * STRIPE_WORDS, carries + i)
-    return popcount(~row.a) + popcount(~row.b) + popcount(~row.c) + popcount(~row.d)
+    cdef int steps
+    set_masks(masks, stripe, width)
+    if width > 192:
+        steps = count_steps(masks, prediction, n, borrows, 4)
+    elif width > 128:
+        steps = count_steps(masks, prediction, n, borrows, 3)
+    elif width > 64:
+        steps = count_steps(masks, prediction, n, borrows, 2)
+    else:
+        steps = count_steps(masks, prediction, n, borrows, 1)
+    clear_masks(masks, stripe, width)
+    return steps
 
 
 cdef inline Py_ssize_t lcs_length(
@@ -91,14 +100,12 @@ cdef inline Py_ssize_t lcs_length(
 ) except -1 nogil:
     """Return the length of the LCS. The tokens are the pair's, or any selection of them."""
     cdef uint64_t* masks = pair_stripe_masks(pair)
-    cdef uint8_t* carries = <uint8_t*>buffer_reserve(&pair.carries, n_prediction)
+    cdef uint8_t* borrows = <uint8_t*>buffer_reserve(&pair.carries, n_prediction)
     cdef Py_ssize_t width, start = 0, length = 0
-    memset(carries, 0, n_prediction)
+    memset(borrows, 0, n_prediction)
     while start < n_reference:
         width = min(n_reference - start, <Py_ssize_t>STRIPE_TOKENS)
-        set_masks(masks, reference + start, width)
-        length += stripe_steps(masks, prediction, n_prediction, carries)
-        clear_masks(masks, reference + start, width)
+        length += stripe_steps(masks, reference + start, width, prediction, n_prediction, borrows)
         count_work(&pair.interrupts, 3 * n_prediction + width)
         start += width
     return length

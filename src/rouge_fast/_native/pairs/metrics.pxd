@@ -1,13 +1,13 @@
 # Chooses the kernel for each metric, turns its counts into scores, and combines the references.
 
 from libc.math cimport isinf, pow
-from libc.stdint cimport int64_t
 
 from rouge_fast._native.pairs.lcs cimport lcs_length
 from rouge_fast._native.pairs.ngram cimport ngram_hits
 from rouge_fast._native.pairs.pair cimport Counts, Pair
 from rouge_fast._native.pairs.shared cimport keep_shared, kept_bigram_hits
 from rouge_fast._native.pairs.short cimport MAX_SHORT_TOKENS, ShortHits, short_hits
+from rouge_fast._native.pairs.short_union cimport fits_short_union, short_union_hits
 from rouge_fast._native.pairs.skip_bigram cimport count_skip_bigrams, skip_bigram_hits
 from rouge_fast._native.pairs.union_lcs cimport union_lcs_hits
 from rouge_fast._native.pairs.weighted_lcs cimport weighted_lcs_counts
@@ -54,54 +54,76 @@ cdef inline ShortHits unknown_hits() noexcept nogil:
     return ShortHits(-1, -1, -1)
 
 
-cdef inline Py_ssize_t plain_hits(Pair* pair, Py_ssize_t n, ShortHits* known) except -1 nogil:
-    """Return the number of shared n-grams. For n = 0, return the length of the LCS."""
-    if n > 2:
-        return ngram_hits(pair, n)
+cdef inline int known_hits(const ShortHits* known, Py_ssize_t n) noexcept nogil:
+    return known.lcs if n == 0 else known.unigrams if n == 1 else known.bigrams
+
+
+cdef inline Counts plain_counts(const Pair* pair, Py_ssize_t n, Py_ssize_t hits) noexcept nogil:
+    """Return the counts of ROUGE-N or, for n = 0, of ROUGE-L."""
+    cdef Py_ssize_t fewer = max(n - 1, 0)
+    return Counts(
+        <double>hits, <double>max(pair.prediction.length - fewer, 0),
+        <double>max(pair.reference.length - fewer, 0),
+    )
+
+
+cdef inline int count_long(Pair* pair, Py_ssize_t n, ShortHits* known) except -1 nogil:
     if known.unigrams < 0:
-        if pair.reference.length <= MAX_SHORT_TOKENS:
-            short_hits(pair, known)
-        else:
-            known.unigrams = <int>keep_shared(pair)
-    if n == 2 and known.bigrams < 0:
+        known.unigrams = <int>keep_shared(pair)
+    if n == 2:
         known.bigrams = <int>kept_bigram_hits(pair)
-    if n == 0 and known.lcs < 0:
+    if n == 0:
         known.lcs = <int>lcs_length(
             pair, pair.kept_prediction.tokens, pair.kept_prediction.n_tokens,
             pair.kept_reference.tokens, pair.kept_reference.n_tokens,
         )
-    return known.lcs if n == 0 else known.unigrams if n == 1 else known.bigrams
+    return 0
+
+
+cdef inline Py_ssize_t plain_hits(Pair* pair, Py_ssize_t n, ShortHits* known) except -1 nogil:
+    """Return the number of shared n-grams. For n = 0, return the length of the LCS."""
+    if n > 2:
+        return ngram_hits(pair, n)
+    if known_hits(known, n) < 0:
+        if pair.reference.length <= MAX_SHORT_TOKENS:
+            short_hits(pair, known)
+        else:
+            count_long(pair, n, known)
+    return known_hits(known, n)
+
+
+cdef inline int count_other_metric(
+    Pair* pair, const Metric* metric, ShortHits* known, Counts* counts
+) except -1 nogil:
+    cdef Py_ssize_t m = pair.prediction.length, n = pair.reference.length
+    if metric.family == ROUGE_W:
+        return weighted_lcs_counts(pair, metric.weight, counts)
+    if metric.family == ROUGE_LSUM:
+        if pair.prediction.n_sentences == 1 and pair.reference.n_sentences == 1:
+            counts[0] = plain_counts(pair, 0, plain_hits(pair, 0, known))
+        elif fits_short_union(pair):
+            counts[0] = plain_counts(pair, 0, short_union_hits(pair))
+        else:
+            counts[0] = plain_counts(pair, 0, union_lcs_hits(pair))
+        return 0
+    counts.hits = <double>skip_bigram_hits(pair, metric.size)
+    counts.prediction_size = count_skip_bigrams(m, metric.size)
+    counts.reference_size = count_skip_bigrams(n, metric.size)
+    if metric.family == ROUGE_SU:
+        counts.hits += plain_hits(pair, 1, known)
+        counts.prediction_size += m
+        counts.reference_size += n
+    return 0
 
 
 cdef inline int count_metric(
     Pair* pair, const Metric* metric, ShortHits* known, Counts* counts
 ) except -1 nogil:
     """Count one metric. The metrics of a pair share `known`, which starts as `unknown_hits()`."""
-    cdef Py_ssize_t m = pair.prediction.length, n = pair.reference.length
-    cdef int64_t hits
-    if metric.family == ROUGE_N:
-        hits = plain_hits(pair, metric.size, known)
-        m = max(m - metric.size + 1, 0)
-        n = max(n - metric.size + 1, 0)
-    elif metric.family == ROUGE_L:
-        hits = plain_hits(pair, 0, known)
-    elif metric.family == ROUGE_LSUM:
-        if pair.prediction.n_sentences == 1 and pair.reference.n_sentences == 1:
-            hits = plain_hits(pair, 0, known)
-        else:
-            hits = union_lcs_hits(pair)
-    elif metric.family == ROUGE_W:
-        return weighted_lcs_counts(pair, metric.weight, counts)
-    else:
-        counts.hits = <double>skip_bigram_hits(pair, metric.size)
-        counts.prediction_size = count_skip_bigrams(m, metric.size)
-        counts.reference_size = count_skip_bigrams(n, metric.size)
-        if metric.family == ROUGE_SU:
-            counts.hits += plain_hits(pair, 1, known)
-            counts.prediction_size += m
-            counts.reference_size += n
-        return 0
-    counts[0] = Counts(<double>hits, <double>m, <double>n)
+    if metric.family != ROUGE_N and metric.family != ROUGE_L:
+        return count_other_metric(pair, metric, known, counts)
+    cdef Py_ssize_t n = metric.size if metric.family == ROUGE_N else 0
+    counts[0] = plain_counts(pair, n, plain_hits(pair, n, known))
     return 0
 
 

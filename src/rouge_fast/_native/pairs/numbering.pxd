@@ -6,13 +6,14 @@
 # slots of earlier references read as empty.
 
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from rouge_fast._native.machine cimport (
-    folded_product, hash_seeds, highest_bit, opaque, rarely, vector_difference, vector_load,
+    folded_product, hash_key_avx2, hash_keys_avx2, hash_seeds, highest_bit, look_up_eight_avx2,
+    lowest_bit, opaque, rarely, vector_difference, vector_load,
 )
 from rouge_fast._native.memory cimport Buffer, buffer_reserve_zeros
-from rouge_fast._native.tokens.word cimport Word
+from rouge_fast._native.tokens.word cimport Word, word_hash
 
 ctypedef uint32_t token_t
 
@@ -23,6 +24,7 @@ ctypedef fused key_t:
 
 cdef struct Numbering "Numbering":
     Buffer slots
+    int bits  # of a slot's index
     uint64_t mask
     uint32_t base
     uint32_t length  # of the reference
@@ -46,11 +48,13 @@ cdef extern from "dispatch.h" nogil:
     )
 
 
-cdef inline uint64_t key_hash(key_t key, uint64_t seed0, uint64_t seed1) noexcept nogil:
+cdef inline uint64_t key_slot(bint avx2, const Numbering* table, const key_t* key) noexcept nogil:
+    if avx2:
+        return hash_key_avx2(key, sizeof(key_t), table.bits)
     if key_t is Word:
-        return folded_product(key.low ^ seed0, key.high ^ seed1)
+        return word_hash(key[0]) & table.mask
     else:
-        return folded_product(key ^ seed0, seed1)
+        return folded_product(key[0] ^ hash_seeds[0], hash_seeds[1]) & table.mask
 
 
 cdef inline uint64_t key_difference(const key_t* a, const key_t* b) noexcept nogil:
@@ -61,9 +65,8 @@ cdef inline uint64_t key_difference(const key_t* a, const key_t* b) noexcept nog
 
 
 cdef inline int numbering_start(Numbering* table, Py_ssize_t n) except -1 nogil:
-    cdef uint64_t n_slots = 4096
-    if n > 256:
-        n_slots = <uint64_t>1 << (highest_bit(n) + (5 if n < 2048 else 4 if n < 16384 else 2))
+    table.bits = 12 if n <= 256 else highest_bit(n) + (5 if n < 2048 else 4 if n < 16384 else 2)
+    cdef uint64_t n_slots = <uint64_t>1 << table.bits
     buffer_reserve_zeros(&table.slots, n_slots * sizeof(uint32_t))
     if rarely(<uint64_t>table.base + table.length + n + 2 >= UINT32_MAX):
         memset(table.slots.data, 0, table.slots.capacity)
@@ -74,58 +77,98 @@ cdef inline int numbering_start(Numbering* table, Py_ssize_t n) except -1 nogil:
     return 0
 
 
-cdef inline void insert_each(Numbering* table, const key_t* keys, token_t* tokens) noexcept nogil:
-    cdef uint32_t* slots = <uint32_t*>table.slots.data
-    cdef uint64_t seed0 = hash_seeds[0], seed1 = hash_seeds[1], mask = table.mask
-    cdef uint32_t base = table.base
-    cdef uint64_t i, slot, first
-    for i in range(<uint64_t>table.length):
-        slot = key_hash(keys[i], seed0, seed1) & mask
-        first = opaque(min(<uint64_t><uint32_t>(slots[slot] - base), i))
-        while rarely(key_difference(keys + first, keys + i) != 0):
-            slot = (slot + 1) & mask
-            first = min(<uint64_t><uint32_t>(slots[slot] - base), i)
-        slots[slot] = base + <uint32_t>first
-        tokens[i] = <token_t>first
-
-
-cdef inline void find_each(
-    const Numbering* table, const key_t* reference, const key_t* keys, Py_ssize_t n, token_t* tokens
+cdef inline token_t insert_key(
+    bint avx2, const Numbering* table, const key_t* keys, uint64_t i
 ) noexcept nogil:
-    cdef const uint32_t* slots = <uint32_t*>table.slots.data
-    cdef uint64_t seed0 = hash_seeds[0], seed1 = hash_seeds[1], mask = table.mask
-    cdef uint32_t base = table.base
-    cdef uint64_t slot, first, taken, absent = table.length
+    cdef uint32_t* slots = <uint32_t*>table.slots.data
+    cdef uint64_t first, slot = key_slot(avx2, table, keys + i)
+    while True:
+        first = <uint32_t>(slots[slot] - table.base)
+        first = opaque(first if first < table.length else i)
+        if not rarely(key_difference(keys + first, keys + i) != 0):
+            slots[slot] = table.base + <uint32_t>first
+            return <token_t>first
+        slot = (slot + 1) & table.mask
+
+
+cdef inline token_t find_key(
+    bint avx2, const Numbering* table, const key_t* reference, const key_t* key
+) noexcept nogil:
+    cdef uint64_t first, taken, slot = key_slot(avx2, table, key)
+    while True:
+        first = <uint32_t>((<uint32_t*>table.slots.data)[slot] - table.base)
+        taken = opaque(-<uint64_t>(first < table.length))
+        if not rarely(key_difference(reference + (first & taken), key) & taken != 0):
+            return <token_t>min(first, <uint64_t>table.length)
+        slot = (slot + 1) & table.mask
+
+
+cdef inline token_t number_key(
+    bint avx2, bint inserts, const Numbering* table, const key_t* reference, const key_t* keys,
+    Py_ssize_t i,
+) noexcept nogil:
+    if inserts:
+        return insert_key(avx2, table, keys, i)
+    return find_key(avx2, table, reference, keys + i)
+
+
+cdef inline void number_eight(
+    bint inserts, const Numbering* table, const key_t* reference, const key_t* keys,
+    Py_ssize_t start, const uint32_t* hashes, token_t* tokens,
+) noexcept nogil:
     cdef Py_ssize_t i
-    for i in range(n):
-        slot = key_hash(keys[i], seed0, seed1) & mask
-        while True:
-            first = <uint32_t>(slots[slot] - base)
-            taken = opaque(-<uint64_t>(first < absent))
-            if not rarely(key_difference(reference + (first & taken), keys + i) & taken != 0):
-                break
-            slot = (slot + 1) & mask
-        tokens[i] = <token_t>min(first, absent)
+    cdef uint32_t collisions = look_up_eight_avx2(
+        <uint32_t*>table.slots.data, table.base, reference, table.length, keys + start,
+        sizeof(key_t), hashes, inserts, tokens + start,
+    )
+    while rarely(collisions):
+        i = start + lowest_bit(collisions)
+        tokens[i] = number_key(True, inserts, table, reference, keys, i)
+        collisions &= collisions - 1
+
+
+cdef inline void number_keys(
+    bint avx2, bint inserts, Numbering table, const key_t* reference, const key_t* keys,
+    Py_ssize_t n, token_t* tokens,
+) noexcept nogil:
+    """With AVX2, take eight keys at a time, and probe only for those whose slot is taken."""
+    cdef Py_ssize_t i, start
+    if not avx2 or n < 8:
+        for i in range(n):
+            tokens[i] = number_key(avx2, inserts, &table, reference, keys, i)
+        return
+    cdef uint32_t* slots = <uint32_t*>table.slots.data
+    cdef uint32_t last_hashes[8]  # the last block overlaps the one before, which overwrites them
+    hash_keys_avx2(keys, sizeof(key_t), n, table.bits, tokens)
+    memcpy(last_hashes, tokens + n - 8, sizeof(last_hashes))
+    start = n
+    while inserts and start:  # backwards, so that each slot ends with its first key
+        start = max(start - 8, 0)
+        for i in range(7, -1, -1):
+            slots[tokens[start + i]] = table.base + <uint32_t>(start + i)
+    for start in range(0, n - 8, 8):
+        number_eight(inserts, &table, reference, keys, start, tokens + start, tokens)
+    number_eight(inserts, &table, reference, keys, n - 8, last_hashes, tokens)
 
 
 cdef inline int insert_keys_body "insert_keys_body"(
-    bint _avx2, Numbering* table, bint are_words, const void* keys, token_t* tokens
+    bint avx2, Numbering* table, bint are_words, const void* keys, token_t* tokens
 ) noexcept nogil:
     if are_words:
-        insert_each(table, <const Word*>keys, tokens)
+        number_keys(avx2, True, table[0], <Word*>keys, <Word*>keys, table.length, tokens)
     else:
-        insert_each(table, <const uint64_t*>keys, tokens)
+        number_keys(avx2, True, table[0], <uint64_t*>keys, <uint64_t*>keys, table.length, tokens)
     return 0
 
 
 cdef inline int find_keys_body "find_keys_body"(
-    bint _avx2, const Numbering* table, bint are_words, const void* reference, const void* keys,
+    bint avx2, const Numbering* table, bint are_words, const void* reference, const void* keys,
     Py_ssize_t n, token_t* tokens,
 ) noexcept nogil:
     if are_words:
-        find_each(table, <const Word*>reference, <const Word*>keys, n, tokens)
+        number_keys(avx2, False, table[0], <Word*>reference, <Word*>keys, n, tokens)
     else:
-        find_each(table, <const uint64_t*>reference, <const uint64_t*>keys, n, tokens)
+        number_keys(avx2, False, table[0], <uint64_t*>reference, <uint64_t*>keys, n, tokens)
     return 0
 
 

@@ -23,7 +23,7 @@ cdef struct Side:
     Py_ssize_t n_sentences
 
 
-cdef struct Kept "Kept":
+cdef struct Kept:
     # One text, without the words that the other text lacks (shared.pxd).
     token_t* tokens
     uint64_t* bigrams
@@ -38,7 +38,7 @@ cdef struct Counts:
     double reference_size
 
 
-cdef struct Pair:
+cdef struct Pair "Pair":
     # A word's token is the position where it first occurs in the reference. All words that the
     # reference lacks have the token `reference.length`.
     Side prediction
@@ -79,7 +79,7 @@ cdef inline Py_ssize_t sentence_start(const Side* side, Py_ssize_t sentence) noe
 
 
 cdef inline int pair_set_reference(Pair* pair, const Text* text) except -1 nogil:
-    """Set the reference for any number of predictions. The pair borrows `text`."""
+    """Set the reference for any number of predictions. The pair carries `text`."""
     cdef token_t* tokens = <token_t*>buffer_reserve(
         &pair.reference_memory, text.length * sizeof(token_t)
     )
@@ -108,16 +108,22 @@ cdef inline uint64_t* pair_stripe_masks(Pair* pair) except NULL nogil:
     )
 
 
+cdef inline int32_t* fill_tallies(
+    int32_t* tallies, const token_t* tokens, Py_ssize_t n, Py_ssize_t absent
+) noexcept nogil:
+    cdef Py_ssize_t i
+    memset(tallies, 0, (absent + 1) * sizeof(int32_t))
+    for i in range(n):
+        tallies[tokens[i]] += 1
+    return tallies
+
+
 cdef inline int32_t* tally_tokens(
     Pair* pair, const token_t* tokens, Py_ssize_t n, Py_ssize_t absent
 ) except NULL nogil:
     """Return how often each token up to `absent` occurs."""
-    cdef size_t size = (absent + 1) * sizeof(int32_t)
-    cdef int32_t* tallies = <int32_t*>memset(buffer_reserve(&pair.tallies, size), 0, size)
-    cdef Py_ssize_t i
-    for i in range(n):
-        tallies[tokens[i]] += 1
-    return tallies
+    cdef void* tallies = buffer_reserve(&pair.tallies, (absent + 1) * sizeof(int32_t))
+    return fill_tallies(<int32_t*>tallies, tokens, n, absent)
 
 
 cdef inline bint use_one(int32_t* tally) noexcept nogil:
@@ -131,10 +137,14 @@ cdef inline Py_ssize_t use_tallies(
     int32_t* tallies, const token_t* tokens, Py_ssize_t n
 ) noexcept nogil:
     """Subtract the tokens from their tallies, and return how many found a positive tally."""
-    cdef Py_ssize_t i, hits = 0
+    cdef Py_ssize_t i
+    cdef int32_t left
+    cdef uint32_t misses = 0
     for i in range(n):
-        hits += use_one(tallies + tokens[i])
-    return hits
+        left = tallies[tokens[i]] - 1
+        tallies[tokens[i]] = left
+        misses += <uint32_t>left >> 31
+    return n - misses
 
 
 cdef inline void pair_free(Pair* pair) noexcept nogil:

@@ -3,7 +3,7 @@
 
 from libc.string cimport memcmp
 
-from rouge_fast._native.pairs.metrics cimport count_metric, score_counts, tally_add, unknown_hits
+from rouge_fast._native.pairs.metrics cimport count_metric, unknown_hits
 from rouge_fast._native.pairs.pair cimport pair_set_prediction
 from rouge_fast._native.pairs.scoring cimport ScoringState, Options, count_documents
 from rouge_fast._native.pairs.short cimport ShortHits
@@ -44,9 +44,4 @@ cdef inline int state_next_sample(
         pair_set_prediction(&state.pair, &state.prediction.whole)
         for k in range(options.n_metrics):
             count_metric(&state.pair, options.metrics + k, &known, state.counts + k)
-    for k in range(options.n_metrics):
-        tally_add(
-            state.tallies + k, 0, state.counts[k],
-            score_counts(state.counts[k], options.metrics + k, options.beta),
-        )
     return 0

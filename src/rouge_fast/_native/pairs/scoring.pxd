@@ -1,16 +1,22 @@
 # Scores one prediction against its references, with all of a scorer's options.
 
+from rouge_fast._native.interrupts cimport InterruptCheck
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.pairs.metrics cimport (
-    ROUGE_LSUM, Metric, ReferenceRule, Tally, Triple, count_metric, score_counts, tally_add,
-    tally_score, unknown_hits,
+    ROUGE_LSUM, Metric, ReferenceRule, Tally, Triple, count_metric, known_hits, plain_counts,
+    score_counts, tally_add, tally_score, unknown_hits,
 )
 from rouge_fast._native.pairs.pair cimport (
     Counts, Pair, pair_free, pair_set_prediction, pair_set_reference,
 )
-from rouge_fast._native.pairs.short cimport ShortHits
-from rouge_fast._native.tokens.reading cimport Reader, TextRules, read_document, reader_free
-from rouge_fast._native.tokens.text cimport Document, Source, document_free, document_sentences
+from rouge_fast._native.pairs.short cimport MAX_SHORT_TOKENS, ShortHits, short_hits
+from rouge_fast._native.tokens.reading cimport (
+    AT_NEWLINES, HUGE_SOURCE, Reader, TextRules, read_document, reader_free, refine,
+)
+from rouge_fast._native.tokens.text cimport (
+    ASCII, Document, Source, document_free, document_sentences, text_clear,
+)
+from rouge_fast._native.tokens.tokenize cimport tokenize_bytes
 from rouge_fast._native.tokens.word cimport spellings_trim
 
 
@@ -20,6 +26,8 @@ cdef struct Options:
     Py_ssize_t n_metrics
     ReferenceRule rule
     double beta
+    bint only_short_metrics  # every metric is ROUGE-1, 2 or L
+    bint scans_ascii  # the text rules need only `tokenize_bytes` and `refine` for an ASCII text
 
 
 cdef struct ScoringState:
@@ -43,9 +51,15 @@ cdef inline int count_documents(
     """Fill in the counts of every metric."""
     cdef bint is_split = prediction.is_split or reference.is_split
     cdef ShortHits known = unknown_hits()
-    cdef Py_ssize_t k
+    cdef Py_ssize_t k, n
     pair_set_reference(pair, &reference.whole)
     pair_set_prediction(pair, &prediction.whole)
+    if options.only_short_metrics and pair.reference.length <= MAX_SHORT_TOKENS:
+        short_hits(pair, &known)
+        for k in range(options.n_metrics):
+            n = options.metrics[k].size
+            counts[k] = plain_counts(pair, n, known_hits(&known, n))
+        return 0
     for k in range(options.n_metrics):
         if not (is_split and options.metrics[k].family == ROUGE_LSUM):
             count_metric(pair, options.metrics + k, &known, counts + k)
@@ -67,30 +81,55 @@ cdef inline int state_prepare(ScoringState* state, const Options* options) excep
     return 0
 
 
+cdef inline const Document* state_read(
+    ScoringState* state, const Options* options, Source source, Document* room
+) except NULL nogil:
+    """Do the work of `read_document`, with a shorter path for the usual kind of text."""
+    cdef const TextRules* rules = &options.text
+    cdef InterruptCheck* interrupts = &state.pair.interrupts
+    if source.encoding != ASCII or source.length > HUGE_SOURCE or not options.scans_ascii:
+        return read_document(&state.reader, rules, source, room, interrupts)
+    text_clear(&room.whole)
+    room.is_split = False
+    tokenize_bytes(
+        &state.reader.tokenizer, rules.tokens, source, rules.sentences == AT_NEWLINES,
+        rules.max_tokens, &room.whole, interrupts,
+    )
+    if rules.stop_words != NULL or rules.stemmer.function != NULL:
+        refine(&state.reader, rules, &room.whole, interrupts)
+    return room
+
+
 cdef inline int state_start_row(
     ScoringState* state, const Options* options, Source source
 ) except -1 nogil:
     spellings_trim(&state.reader.tokenizer.long_words)
     state.prediction = NULL
-    state.prediction = read_document(
-        &state.reader, &options.text, source, &state.prediction_room, &state.pair.interrupts
-    )
+    state.prediction = state_read(state, options, source, &state.prediction_room)
     return 0
 
 
-cdef inline int state_add_reference(
-    ScoringState* state, const Options* options, Source source, Py_ssize_t index
-) except -1 nogil:
-    state.reference = read_document(
-        &state.reader, &options.text, source, &state.reference_room, &state.pair.interrupts
-    )
-    count_documents(&state.pair, options, state.prediction, state.reference, state.counts)
+cdef inline void tally_counts(
+    ScoringState* state, const Options* options, Py_ssize_t index
+) noexcept nogil:
     cdef Py_ssize_t k
     for k in range(options.n_metrics):
         tally_add(
             state.tallies + k, index, state.counts[k],
             score_counts(state.counts[k], options.metrics + k, options.beta),
         )
+
+
+cdef inline int state_add_reference(
+    ScoringState* state, const Options* options, Source source, Py_ssize_t index
+) except -1 nogil:
+    """Count the prediction against reference number `index`. A lone reference needs no tally."""
+    if index == 1:
+        tally_counts(state, options, 0)
+    state.reference = state_read(state, options, source, &state.reference_room)
+    count_documents(&state.pair, options, state.prediction, state.reference, state.counts)
+    if index:
+        tally_counts(state, options, index)
     return 0
 
 
@@ -98,6 +137,8 @@ cdef inline Triple state_score(
     const ScoringState* state, const Options* options, Py_ssize_t k, Py_ssize_t n_references
 ) noexcept nogil:
     """Return the row's score for metric `k`, after all its references have been added."""
+    if n_references == 1:
+        return score_counts(state.counts[k], options.metrics + k, options.beta)
     return tally_score(
         state.tallies + k, n_references, options.rule, options.metrics + k, options.beta
     )

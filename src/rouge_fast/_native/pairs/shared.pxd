@@ -3,57 +3,74 @@
 # One pass over each side drops the words that the other lacks, which is about half of natural
 # text. Those words cannot be in a shared bigram or subsequence, so the later steps skip them.
 
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
+from rouge_fast._native.machine cimport differ_from_avx2, opaque, select_eight_avx2
 from rouge_fast._native.memory cimport buffer_reserve
 from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.pairs.ngram cimport clipped_hits
 from rouge_fast._native.pairs.numbering cimport number_prediction, number_reference, token_t
-from rouge_fast._native.pairs.pair cimport Kept, Pair, tally_tokens, use_tallies
+from rouge_fast._native.pairs.pair cimport Kept, Pair, fill_tallies, use_tallies
 
 
 cdef extern from "dispatch.h" nogil:
     """
-    struct Kept;
-    DISPATCH(int, keep_tokens,
-             (const uint32_t *tokens, Py_ssize_t n, uint32_t absent, const int32_t *tallies,
-              struct Kept *kept),
-             (tokens, n, absent, tallies, kept))
+    struct Pair;
+    DISPATCH_UNROLLED(Py_ssize_t, keep_both_sides, (struct Pair *pair, int32_t *tallies),
+                      (pair, tallies))
     """
-    int keep_tokens(
-        const token_t* tokens, Py_ssize_t n, token_t absent, const int32_t* tallies, Kept* kept
-    )
+    Py_ssize_t keep_both_sides(Pair* pair, int32_t* tallies)
 
 
-cdef inline Kept keep_each(
-    const token_t* tokens, Py_ssize_t n, token_t absent, const int32_t* tallies, Kept kept
-) noexcept nogil:
-    """Write every token, but advance only past those that are kept. That needs no branch."""
-    cdef size_t keep, kept_last = 0
-    cdef uint64_t token, bigram = 0
-    cdef Py_ssize_t i
-    for i in range(n):
-        token = tokens[i]
-        bigram = bigram << 32 | token
-        keep = token != absent if tallies == NULL else tallies[token] != 0
-        kept.tokens[kept.n_tokens] = <token_t>token
-        kept.n_tokens += keep
-        kept.bigrams[kept.n_bigrams] = bigram
-        kept.n_bigrams += keep & kept_last
-        kept_last = keep
-    return kept
-
-
-cdef inline int keep_tokens_body "keep_tokens_body"(
-    bint _avx2, const token_t* tokens, Py_ssize_t n, token_t absent, const int32_t* tallies,
+cdef inline void keep_tokens(
+    bint avx2, const token_t* tokens, Py_ssize_t n, const uint32_t* flags, uint32_t dropped,
     Kept* kept,
 ) noexcept nogil:
-    """Keep the tokens that have a tally or, without tallies, those that are not `absent`."""
-    if tallies == NULL:
-        kept[0] = keep_each(tokens, n, absent, NULL, kept[0])
-    else:
-        kept[0] = keep_each(tokens, n, absent, tallies, kept[0])
-    return 0
+    """Keep the tokens whose flag is not `dropped`, and the bigrams of two such, in any order.
+
+    Every token is written, but the count advances only past those kept. That needs no branch.
+    """
+    cdef token_t* token = kept.tokens
+    cdef uint64_t* bigram = kept.bigrams
+    cdef uint32_t keep, both
+    cdef Py_ssize_t i = 0
+    while avx2 and i + 8 < n:
+        keep = differ_from_avx2(flags + i, dropped)
+        both = keep & differ_from_avx2(flags + i + 1, dropped)
+        token += select_eight_avx2(tokens + i, keep, token)
+        bigram += select_eight_avx2(tokens + i, 3 * (both & 0x55), bigram) >> 1
+        bigram += select_eight_avx2(tokens + i + 1, 3 * (both >> 1 & 0x55), bigram) >> 1
+        i += 8
+    for i in range(i, n - 1):
+        keep = flags[i] != dropped
+        token[0] = tokens[i]
+        token += keep
+        memcpy(bigram, tokens + i, sizeof(uint64_t))
+        bigram += keep & (flags[i + 1] != dropped)
+    if n:
+        token[0] = tokens[n - 1]
+        token += flags[n - 1] != dropped
+    kept.n_tokens = token - kept.tokens
+    kept.n_bigrams = bigram - kept.bigrams
+
+
+cdef inline Py_ssize_t keep_both_sides_body "keep_both_sides_body"(
+    bint avx2, Pair* pair, int32_t* tallies
+) noexcept nogil:
+    """`tallies` has room for two numbers for each reference token, and one more."""
+    cdef const token_t* prediction = pair.prediction.tokens
+    cdef const token_t* reference = pair.reference.tokens
+    cdef Py_ssize_t i, n = pair.reference.length
+    cdef uint32_t* flags = <uint32_t*>tallies + n + 1
+    keep_tokens(
+        avx2, prediction, pair.prediction.length, prediction, <token_t>n, &pair.kept_prediction
+    )
+    fill_tallies(tallies, pair.kept_prediction.tokens, pair.kept_prediction.n_tokens, n)
+    for i in range(n):  # without `opaque`, GCC makes a slower vector loop
+        flags[i] = <uint32_t>opaque(<uint32_t>tallies[reference[i]])
+    keep_tokens(avx2, reference, n, flags, 0, &pair.kept_reference)
+    return use_tallies(tallies, pair.kept_reference.tokens, pair.kept_reference.n_tokens)
 
 
 cdef inline Py_ssize_t keep_shared(Pair* pair) except -1 nogil:
@@ -63,10 +80,7 @@ cdef inline Py_ssize_t keep_shared(Pair* pair) except -1 nogil:
     cdef uint64_t* keys = <uint64_t*>buffer_reserve(&pair.kept_bigrams, (m + n) * sizeof(uint64_t))
     pair.kept_prediction = Kept(tokens, keys, 0, 0)
     pair.kept_reference = Kept(tokens + m, keys + m, 0, 0)
-    keep_tokens(pair.prediction.tokens, m, <token_t>n, NULL, &pair.kept_prediction)
-    cdef int32_t* left = tally_tokens(pair, tokens, pair.kept_prediction.n_tokens, n)
-    keep_tokens(pair.reference.tokens, n, <token_t>n, left, &pair.kept_reference)
-    return use_tallies(left, tokens + m, pair.kept_reference.n_tokens)
+    return keep_both_sides(pair, <int32_t*>buffer_reserve(&pair.tallies, 4 * (2 * n + 1)))
 
 
 cdef inline Py_ssize_t kept_bigram_hits(Pair* pair) except -1 nogil:

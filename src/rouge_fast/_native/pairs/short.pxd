@@ -5,6 +5,7 @@
 # LCS step is that of lcs.pxd. The three steps are independent, so the processor overlaps them.
 
 from libc.stdint cimport uint64_t
+from libc.string cimport memset
 
 from rouge_fast._native.machine cimport popcount
 from rouge_fast._native.memory cimport buffer_reserve
@@ -50,6 +51,14 @@ cdef inline void fill_narrow_masks(
         masks[reference[i]] |= bit
         bit += bit
     masks[n] = 0
+
+
+cdef inline void fill_prediction_masks(uint64_t* masks, const Pair* pair) noexcept nogil:
+    cdef const token_t* prediction = pair.prediction.tokens
+    cdef Py_ssize_t i, absent = pair.reference.length
+    memset(masks, 0, (absent + 1) * sizeof(uint64_t))
+    for i in range(pair.prediction.length):
+        masks[prediction[i]] |= <uint64_t>1 << i
 
 
 cdef inline void fill_wide_masks(
@@ -138,13 +147,24 @@ cdef inline int count_short_body "count_short_body"(
     return 0
 
 
-cdef inline int short_hits(Pair* pair, ShortHits* hits) except -1 nogil:
+cdef inline const void* reference_masks(Pair* pair) except NULL nogil:
+    """Return each token's mask, which is Wide if the reference has over 64 tokens."""
     cdef void* masks = buffer_reserve(&pair.short_masks, (MAX_SHORT_TOKENS + 1) * sizeof(Wide))
-    cdef bint wide = pair.reference.length > 64
     if not pair.has_short_masks:
-        if wide:
+        if pair.reference.length > 64:
             fill_wide_masks(<Wide*>masks, pair.reference.tokens, pair.reference.length)
         else:
             fill_narrow_masks(<uint64_t*>masks, pair.reference.tokens, pair.reference.length)
         pair.has_short_masks = True
-    return count_short(masks, wide, pair.prediction.tokens, pair.prediction.length, hits)
+    return masks
+
+
+cdef inline int short_hits(Pair* pair, ShortHits* hits) except -1 nogil:
+    cdef bint wide = pair.reference.length > 64
+    cdef uint64_t swapped[MAX_SHORT_TOKENS + 1]
+    if wide and pair.prediction.length <= 64:  # the hits are the same both ways, and this is faster
+        fill_prediction_masks(swapped, pair)
+        return count_short(swapped, False, pair.reference.tokens, pair.reference.length, hits)
+    return count_short(
+        reference_masks(pair), wide, pair.prediction.tokens, pair.prediction.length, hits
+    )

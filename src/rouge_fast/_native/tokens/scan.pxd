@@ -95,73 +95,103 @@ cdef inline uint64_t find_line_feeds(bint avx2, const uint8_t* data) noexcept no
     return bits
 
 
-cdef inline Py_ssize_t mask_blocks(bint avx2, TokenBytes kind, Scan scan) noexcept nogil:
+cdef inline Py_ssize_t mask_blocks(bint avx2, TokenBytes kind, const Scan* scan) noexcept nogil:
+    cdef const uint8_t* data = scan.data
+    cdef uint8_t* masked = scan.masked
+    cdef uint64_t* in_tokens = scan.in_tokens
+    cdef uint64_t* line_feeds = scan.line_feeds
+    cdef Py_ssize_t block, length = scan.length, n_tokens = 0
     cdef uint8_t padded[64]
-    if scan.length < 64:
+    if length < 64:
         memset(padded, c" ", 64)
-        scan.data = <uint8_t*>memcpy(padded, scan.data, scan.length)
-        scan.length = 64
-    cdef Py_ssize_t block, start, repeated, n_tokens = 0
+        data = <uint8_t*>memcpy(padded, data, length)
+        length = 64
+    cdef Py_ssize_t last = (length - 1) >> 6
     cdef uint64_t bits, previous = 0
-    for block in range((scan.length + 63) >> 6):
-        # The last block ends with the text, and so may repeat bytes of the one before.
-        start = min(64 * block, scan.length - 64)
-        repeated = 64 * block - start
-        bits = mask_block(avx2, kind, scan.data + start, scan.masked + start) >> repeated
-        scan.in_tokens[block] = bits
-        n_tokens += popcount(bits & ~(bits << 1 | previous >> 63))
-        previous = bits
-        if scan.line_feeds != NULL:
-            scan.line_feeds[block] = find_line_feeds(avx2, scan.data + start) >> repeated
-    memset(scan.masked + scan.length, 0, 80)
-    return n_tokens
+    for block in range(last):
+        in_tokens[block] = bits = mask_block(avx2, kind, data + 64 * block, masked + 64 * block)
+        n_tokens += popcount(bits & ~(bits + bits + previous))
+        previous = bits >> 63
+    # The last block ends with the text, and so may repeat bytes of the one before.
+    bits = mask_block(avx2, kind, data + length - 64, masked + length - 64) >> (-length & 63)
+    in_tokens[last] = bits
+    if line_feeds != NULL:
+        for block in range(last):
+            line_feeds[block] = find_line_feeds(avx2, data + 64 * block)
+        line_feeds[last] = find_line_feeds(avx2, data + length - 64) >> (-length & 63)
+    memset(masked + length, 0, 80)
+    return n_tokens + popcount(bits & ~(bits + bits + previous))
 
 
 cdef inline Py_ssize_t mask_text_body "mask_text_body"(bint avx2, Scan* scan) noexcept nogil:
     """Run the first pass. Return the number of tokens."""
     if scan.kind == ASCII_WORDS:
-        return mask_blocks(avx2, ASCII_WORDS, scan[0])
+        return mask_blocks(avx2, ASCII_WORDS, scan)
     if scan.kind == UTF8_WORDS:
-        return mask_blocks(avx2, UTF8_WORDS, scan[0])
-    return mask_blocks(avx2, NON_SPACES, scan[0])
+        return mask_blocks(avx2, UTF8_WORDS, scan)
+    return mask_blocks(avx2, NON_SPACES, scan)
+
+
+cdef inline void cut_block(
+    Scan* scan, const uint8_t* masked, uint64_t starts, Word* word
+) noexcept nogil:
+    """Write the words that start in a block of 64 bytes."""
+    cdef const uint8_t* start
+    cdef vector_t letters
+    cdef uint64_t zeros
+    while starts:
+        start = masked + lowest_bit(starts)
+        letters = vector_load(start)
+        zeros = bytes_top_bits(bytes_equal(letters, 0))
+        if rarely(zeros == 0):
+            word.low = start - scan.masked
+            scan.long_words[scan.n_long_words] = <uint32_t>(word - scan.words)
+            scan.n_long_words += 1
+        else:
+            vector_store(
+                word, vector_and(letters, vector_load(&PREFIX_MASKS[16] - lowest_bit(zeros)))
+            )
+        word += 1
+        starts &= starts - 1
+
+
+cdef inline Py_ssize_t list_breaks(const Scan* scan) noexcept nogil:
+    """Fill in `breaks`, and return how many they are."""
+    cdef uint32_t* breaks = scan.breaks
+    cdef uint64_t bits, starts, line_feeds, previous = 0
+    cdef Py_ssize_t block, end, last_end = 0, n_words = 0, n_breaks = 0
+    for block in range((scan.length + 63) >> 6):
+        bits = scan.in_tokens[block]
+        starts = bits & ~(bits + bits + previous)
+        previous = bits >> 63
+        line_feeds = scan.line_feeds[block]
+        while True:  # most blocks have one line feed or none, and those take the same path
+            end = n_words + popcount(starts & (line_feeds - 1) & ~line_feeds)
+            breaks[n_breaks] = <uint32_t>end
+            n_breaks += (line_feeds != 0) & (end != last_end)
+            last_end = max(last_end, end & -<Py_ssize_t>(line_feeds != 0))
+            line_feeds &= line_feeds - 1
+            if not rarely(line_feeds):
+                break
+        n_words += popcount(starts)
+    return n_breaks
 
 
 cdef inline Py_ssize_t cut_words_body "cut_words_body"(bint avx2, Scan* scan) noexcept nogil:
     """Run the second pass. Return the number of long words, which the caller must complete."""
     cdef const uint8_t* masked = scan.masked
-    cdef const uint8_t* start
+    cdef const uint64_t* in_tokens = scan.in_tokens
     cdef Word* word = scan.words
-    cdef uint64_t bits, starts, line_feeds, zeros, previous = 0
-    cdef vector_t letters
-    cdef Py_ssize_t block, end, last_end = 0
-    scan.n_breaks = scan.n_long_words = 0
+    cdef uint64_t bits, starts, previous = 0
+    cdef Py_ssize_t block
+    scan.n_long_words = 0
     for block in range((scan.length + 63) >> 6):
-        bits = scan.in_tokens[block]
-        starts = bits & ~(bits << 1 | previous >> 63)
-        previous = bits
-        line_feeds = 0 if scan.line_feeds == NULL else scan.line_feeds[block]
-        while line_feeds:
-            end = word - scan.words + popcount(starts & (line_feeds ^ (line_feeds - 1)))
-            scan.breaks[scan.n_breaks] = <uint32_t>end
-            scan.n_breaks += end != last_end
-            last_end = end
-            line_feeds &= line_feeds - 1
-        if avx2 and cut_block_avx2(masked, starts, word):
-            word += popcount(starts)
-            starts = 0
-        while starts:
-            start = masked + lowest_bit(starts)
-            letters = vector_load(start)
-            zeros = bytes_top_bits(bytes_equal(letters, 0))
-            if rarely(zeros == 0):
-                word.low = start - scan.masked
-                scan.long_words[scan.n_long_words] = <uint32_t>(word - scan.words)
-                scan.n_long_words += 1
-            else:
-                vector_store(
-                    word, vector_and(letters, vector_load(&PREFIX_MASKS[16] - lowest_bit(zeros)))
-                )
-            word += 1
-            starts &= starts - 1
+        bits = in_tokens[block]
+        starts = bits & ~(bits + bits + previous)
+        previous = bits >> 63
+        if not avx2 or rarely(not cut_block_avx2(masked, starts, word)):
+            cut_block(scan, masked, starts, word)
+        word += popcount(starts)
         masked += 64
+    scan.n_breaks = 0 if scan.line_feeds == NULL else list_breaks(scan)
     return scan.n_long_words

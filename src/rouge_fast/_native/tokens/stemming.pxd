@@ -1,9 +1,12 @@
 # Removes stop words from a tokenized text and stems its words, in place.
 
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.machine cimport HUGE_PAGE, ask_for_huge_page, prefetch, rarely
+from rouge_fast._native.machine cimport (
+    HUGE_PAGE, ask_for_huge_page, hash_keys_avx2, opaque, prefetch, rarely, vector_difference,
+    vector_load,
+)
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
 from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.text cimport Text
@@ -17,7 +20,7 @@ from rouge_fast._native.tokens.word cimport (
 
 
 cdef enum:
-    N_CACHE_LINES = 32768  # of 64 bytes: one huge page, whatever the vocabulary
+    LINE_BITS = 16  # the cache has 2 ** 16 lines of 64 bytes, which is two huge pages
     STEM_GROWTH = 64  # a stem function may lengthen a word by so many bytes
 
 
@@ -37,11 +40,11 @@ cdef struct CachedStem:
 
 cdef struct StemCache:
     # Each word belongs to one cache line of two entries, so the table never grows. A new word
-    # replaces the second entry, and moves up to the first when it is seen again.
+    # replaces the older entry.
     Stemmer stemmer
-    CachedStem* entries  # on one huge page, within `memory`
+    CachedStem* entries  # aligned to a huge page, within `memory`
     Buffer memory
-    Buffer lines  # the line of each word of a text
+    Buffer lines  # uint32: the line of each word of a text, and the positions of uncached words
     Buffer letters
 
 
@@ -50,33 +53,71 @@ cdef struct StopWords:
     Spellings long_words
 
 
+cdef extern from "dispatch.h" nogil:
+    """
+    DISPATCH(Py_ssize_t, use_cached_stems,
+             (const void *entries, void *words, Py_ssize_t n, uint32_t *lines, uint32_t *missing),
+             (entries, words, n, lines, missing))
+    """
+    Py_ssize_t use_cached_stems(
+        const void* entries, void* words, Py_ssize_t n, uint32_t* lines, uint32_t* missing
+    )
+
+
 cdef inline int stem_cache_start(StemCache* cache, Stemmer stemmer) except -1 nogil:
+    cdef size_t page, size = 2 * sizeof(CachedStem) << LINE_BITS
     cache.stemmer.function = NULL
     buffer_free(&cache.memory)
-    cdef char* memory = <char*>buffer_reserve_zeros(&cache.memory, 2 * HUGE_PAGE)
-    cache.entries = <CachedStem*>(memory + (-<size_t>memory & (HUGE_PAGE - 1)))
-    ask_for_huge_page(cache.entries)
+    cdef char* memory = <char*>buffer_reserve_zeros(&cache.memory, size + HUGE_PAGE)
+    memory += -<size_t>memory & (HUGE_PAGE - 1)
+    for page in range(size // HUGE_PAGE):
+        ask_for_huge_page(memory + page * HUGE_PAGE)
+    cache.entries = <CachedStem*>memory
     cache.stemmer = stemmer
     return 0
+
+
+cdef inline Py_ssize_t use_cached_stems_body "use_cached_stems_body"(
+    bint avx2, const void* entries, void* text, Py_ssize_t n, uint32_t* lines, uint32_t* missing
+) noexcept nogil:
+    """Stem the words that are in the cache. List the others' positions, and return how many."""
+    cdef Word* words = <Word*>text
+    cdef const CachedStem* entry
+    cdef Py_ssize_t i, n_missing = 0
+    if avx2:
+        hash_keys_avx2(words, sizeof(Word), n, LINE_BITS, lines)
+    for i in range(n):  # the lines of rare words are not in the processor's cache
+        if not avx2:
+            lines[i] = <uint32_t>(word_hash(words[i]) >> (64 - LINE_BITS))
+        prefetch(<CachedStem*>entries + 2 * <size_t>lines[i])
+    for i in range(n):
+        entry = <CachedStem*>entries + 2 * <size_t>lines[i]
+        entry += opaque(entry.word.low != words[i].low)  # no branch chooses between the two
+        if rarely(vector_difference(vector_load(&entry.word), vector_load(words + i)) != 0):
+            missing[n_missing] = <uint32_t>i
+            n_missing += 1
+        else:
+            words[i] = entry.stem
+    return n_missing
 
 
 cdef inline int stem_uncached(
     StemCache* cache, Spellings* long_words, Word* word, CachedStem* line
 ) except -1 nogil:
     cdef Word original = word[0]
-    if word_difference(line[1].word, original) == 0:
-        line[0], line[1] = line[1], line[0]
-        word[0] = line[0].stem
-        return 0
+    cdef int k
+    for k in range(2):  # the same text may have added it
+        if word_difference(line[k].word, original) == 0:
+            word[0] = line[k].stem
+            return 0
     cdef Spelling spelling = word_spelling(long_words, &original)
     cdef uint8_t* letters = <uint8_t*>buffer_reserve(&cache.letters, spelling.length + STEM_GROWTH)
     memcpy(letters, spelling.data, spelling.length)
     cdef Py_ssize_t length = cache.stemmer.function(letters, spelling.length, cache.stemmer.context)
     word_from_spelling(long_words, Spelling(letters, length), word)
     if not (word_is_long(original) or word_is_long(word[0])):  # their numbers do not last
-        line += line[0].word.low != 0
-        line.word = original
-        line.stem = word[0]
+        line[1] = line[0]
+        line[0] = CachedStem(original, word[0])
     return 0
 
 
@@ -87,21 +128,13 @@ cdef inline int stem_words(
         cache.stemmer.function != stemmer.function or cache.stemmer.context != stemmer.context
     ):
         stem_cache_start(cache, stemmer)
-    cdef CachedStem* entries = cache.entries
-    cdef CachedStem** lines = <CachedStem**>buffer_reserve(
-        &cache.lines, text.length * sizeof(void*)
-    )
-    cdef Word* words = text.words
-    cdef Py_ssize_t i, n = text.length
-    for i in range(n):  # the lines of rare words are not in the cache, so prefetch them all
-        lines[i] = entries + 2 * (word_hash(words[i]) & <uint64_t>(N_CACHE_LINES - 1))
-        prefetch(lines[i])
-    for i in range(n):
-        if rarely(word_difference(lines[i].word, words[i]) != 0):
-            stem_uncached(cache, long_words, words + i, lines[i])
-            count_work(interrupts, 150)
-        else:
-            words[i] = lines[i].stem
+    cdef uint32_t* lines = <uint32_t*>buffer_reserve(&cache.lines, 8 * text.length)
+    cdef uint32_t* missing = lines + text.length
+    cdef Py_ssize_t k, i
+    for k in range(use_cached_stems(cache.entries, text.words, text.length, lines, missing)):
+        i = missing[k]
+        stem_uncached(cache, long_words, text.words + i, cache.entries + 2 * <size_t>lines[i])
+        count_work(interrupts, 150)
     return 0
 
 
