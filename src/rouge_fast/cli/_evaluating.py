@@ -116,7 +116,7 @@ def open_input(arguments: argparse.Namespace, **keywords: Any) -> PairReader:
     if getattr(arguments, "keep_fields", None) and arguments.per_item is None:
         raise InputError("--keep-fields copies fields to the file of items; add --per-item FILE")
     fields = (getattr(arguments, name, None) for name in ("group_by", "system_field"))
-    return open_pairs(arguments)
+    return open_pairs(arguments, columns=[name for name in fields if name is not None], **keywords)
 
 
 def score_input(
@@ -133,7 +133,9 @@ def score_input(
 
             inputs = [*reader.paths, *option_paths(arguments)]
             names = evaluation.names[: len(reader.systems)]
-            per_item = stack.enter_context(per_item_file(arguments.per_item, names, inputs))
+            per_item = stack.enter_context(
+                per_item_file(arguments.per_item, names, inputs, keep_fields=arguments.keep_fields)
+            )
 
         def write(chunk: Chunk, results: list[Scores]) -> None:
             if per_item:

@@ -7,7 +7,6 @@ from functools import partial
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Protocol
 
-from rouge_fast._engine import Column
 from rouge_fast._engine.inputs import as_rows
 from rouge_fast._engine.text.editing import TextEdits
 from rouge_fast._engine.text.rules import splitter
@@ -269,7 +268,7 @@ def score_items(scorer: BatchScorer, predictions: Any, references: Any, workers:
 
 def as_batch(texts: Any) -> Any:
     """Return the texts in the form that `Scorer.score_batch` reads fastest."""
-    return Column.from_lines(texts.data) if isinstance(texts, Lines) else texts
+    return texts.column if isinstance(texts, Lines) else texts
 
 
 def columns_of(scores: Scores) -> Columns:

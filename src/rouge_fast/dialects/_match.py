@@ -10,7 +10,7 @@ import math
 import random
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -132,6 +132,12 @@ class Search:
             ]
             # Those within a standard error are as likely as each other, so the simplest go first.
             candidates.sort(key=lambda c: (c.estimate * (c.estimate > c.error), _complexity(c)))
+            # An exact match rules out every setting that is less simple, but for a few to list.
+            best = replace(candidates[0])
+            self._estimate(best, count)
+            if best.estimate == 0:
+                simpler = [c for c in candidates[_N_CLOSEST:] if _complexity(c) < _complexity(best)]
+                candidates = candidates[:_N_CLOSEST] + simpler
 
         finished: list[_Candidate] = []
         settings: set[Setting] = set()

@@ -134,7 +134,9 @@ class Evaluation:
             for chunk in chunks:
                 references = [chunk.references] * len(chunk.predictions)
                 groups = None if group_by is None else labels(chunk, group_by, "group_by")
-                scores = self.add(Items(chunk.predictions, references, chunk.locate, groups, ()))
+                scores = self.add(
+                    Items(chunk.predictions, references, chunk.locate, groups, chunk.sources or ())
+                )
                 checks.add(chunk)
                 if on_chunk:
                     on_chunk(chunk, scores[: len(reader.systems)])

@@ -25,7 +25,7 @@ _FLAGS = [
 
 
 def find_chromium():
-    names = ("chromium", "chromium-browser", "google-chrome") if os.name == "posix" else ()
+    names = ("google-chrome", "chromium", "chromium-browser") if os.name == "posix" else ()
     return next(filter(None, map(shutil.which, names)), None)
 
 
