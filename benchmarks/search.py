@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import re
 import subprocess
 import sys
 import time
@@ -12,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import rouge_fast
-from benchmarks.timing import best_times, data_parser, print_table, read_records, require_equal
+from benchmarks.timing import Row, best_times, data_parser, print_table, read_records, require_equal
 
 THRESHOLD = 0.7
 FLOOR = 5
@@ -40,6 +41,49 @@ def grow(texts: list[str], count: int, seed: int = 0) -> list[str]:
             words[place : place + (edit > 0)] = [rng.choice(pool)] * (edit < 2)
         grown.append(" ".join(words))
     return grown
+
+
+def short_texts(data: Path, count: int) -> list[str]:
+    """Only ASCII, because the release tokenizes a few symbols, such as the 2 in x², differently."""
+    return grow([text for text in read_texts(data) if text.isascii()], count)
+
+
+def chinese_texts(data: Path, count: int, length: int = 80) -> list[str]:
+    """Join random clauses of real summaries. A fifth of the texts edit an earlier one instead."""
+    records = read_records(data / "zh.jsonl.gz")
+    summaries = [text for r in records for text in (r["prediction"], *r["references"])]
+    clauses = [clause for text in summaries for clause in re.findall(r"[^。\uff0c]+.", text)]
+    rng = random.Random(0)
+    texts: list[str] = []
+    for _ in range(count):
+        text = ""
+        if texts and rng.random() < 0.2:
+            text = "".join(c for c in rng.choice(texts) if rng.random() > 0.2)
+        while len(text) < length:
+            text += rng.choice(clauses)
+        texts.append(text[:length])
+    return texts
+
+
+def _verdicts(result: rouge_fast.Deduplication) -> list[list[float]]:
+    return [array.tolist() for array in (result.duplicate_of, *result.scores)]
+
+
+# For benchmarks/release.py.
+ROWS = [
+    Row(
+        "deduplicate, 300,000 short texts",
+        1.5,
+        lambda data: partial(rouge_fast.deduplicate, short_texts(data, 300_000)),
+        comparable=_verdicts,
+    ),
+    Row(
+        "deduplicate, 20,000 Chinese texts of 80 characters",
+        5,
+        lambda data: partial(rouge_fast.deduplicate, chinese_texts(data, 20_000)),
+        comparable=_verdicts,
+    ),
+]
 
 
 def as_characters(texts: list[str]) -> list[str]:

@@ -279,7 +279,7 @@ class ContaminationSearch:
         import numpy as np
 
         self.text_chats.check_roles()
-        texts, items = (sorted({leak[side] for leak in matches}) for side in (0, 1))
+        texts, items = sorted({m.text for m in matches}), sorted({m.item for m in matches})
         shares = self.shares(items)
         contaminated, leaked = np.array(texts, np.int64), np.array(items, np.int64)
         contaminated.setflags(write=False)

@@ -87,7 +87,7 @@ def test_random_options_and_groups_of_references(options):
     for rng in generate.rounds(25):
         scorer = Scorer(
             rng.sample(METRICS, rng.randint(1, 5)),
-            multi_reference=rng.choice(["best", "pooled", "jackknife"]),
+            multi_reference=rng.choice(["best", "pooled", "jackknife", "mean"]),
             beta=rng.choice([1, 1, 0, 1.2, math.inf]),
             **options,
         )

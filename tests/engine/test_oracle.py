@@ -40,7 +40,10 @@ def assert_matches_loop(scorer, sentences, references, limit, scores_of=None):
 def test_matches_the_textbook():
     for rng in generate.rounds(150):
         metrics = rng.sample(rng.choice([BOUNDED, METRICS]), rng.randint(1, 3))
-        rule, beta = rng.choice(["best", "pooled", "jackknife"]), rng.choice([1, 1, 0.5, math.inf])
+        rule, beta = (
+            rng.choice(["best", "pooled", "jackknife", "mean"]),
+            rng.choice([1, 1, 0.5, math.inf]),
+        )
         sentences, references = random_document(rng, longest=6)
 
         def scores_of(summary, metrics=metrics, references=references, rule=rule, beta=beta):
@@ -76,7 +79,7 @@ def test_matches_rouge_score():
 def test_matches_a_loop_over_the_scorer(options):
     for rng in generate.rounds(150):
         metrics = rng.sample(rng.choice([BOUNDED, METRICS]), rng.randint(1, 4))
-        rule = rng.choice(["best", "pooled", "jackknife"])
+        rule = rng.choice(["best", "pooled", "jackknife", "mean"])
         sentences, references = random_document(rng, longest=rng.choice([3, 10, 60]))
         sentences = [sentence.replace("w1 ", "w1. ") for sentence in sentences]
         scorer = Scorer(metrics, multi_reference=rule, **options)
@@ -87,7 +90,7 @@ def test_fuzz_upper_bounds_where_ngrams_span_short_sentences():
     for rng in generate.rounds(1500):
         scorer = Scorer(
             rng.sample([*BOUNDED, "rouge4", "rouge6"], rng.randint(1, 3)),
-            multi_reference=rng.choice(["best", "pooled", "jackknife"]),
+            multi_reference=rng.choice(["best", "pooled", "jackknife", "mean"]),
             beta=rng.choice([1, 1, 0, 1e-170, 1e-9, 3, 1e150, math.inf]),
         )
         words = generate.words(rng, rng.randint(0, 16), rng.choice([2, 4, 30]))

@@ -10,7 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from rouge_fast import RougeWarning, deduplicate
+from rouge_fast import RougeWarning, _core, deduplicate
 from rouge_fast._engine import search as engine
 from tests import generate
 from tests.search import plain
@@ -35,6 +35,7 @@ PROSE = [
 
 
 @pytest.mark.parametrize("metric", ["rougeL", "rouge1", "rouge2", "rouge3"])
+@pytest.mark.usefixtures("_each_method")
 def test_equals_the_textbook_loop(metric):
     for rng in generate.rounds(30):
         texts = plain.relatives(rng, 24, range(12), rng.choice([1, 2, 3, 6, 30]))
@@ -47,8 +48,9 @@ def test_equals_the_textbook_loop(metric):
 
 
 @pytest.mark.parametrize("metric", ["rougeL", "rouge1", "rouge2", "rouge5"])
+@pytest.mark.usefixtures("_each_method")
 def test_lengths_on_the_kernels_boundaries(metric):
-    for rng in generate.rounds(25):
+    for rng in generate.rounds(15):
         lengths = [*generate.BOUNDARY_LENGTHS, 33, 34, 35, 36, 96, 97, 400]
         texts = plain.relatives(rng, 50, lengths, rng.choice([2, 12, 300, 100_000]))
         threshold, beta = rng.choice(THRESHOLDS), rng.choice(BETAS)
@@ -56,8 +58,9 @@ def test_lengths_on_the_kernels_boundaries(metric):
         assert plain.verdicts(deduplicate(texts, threshold, metric, beta=beta)) == expected
 
 
+@pytest.mark.usefixtures("_each_method")
 def test_corpora_in_which_no_word_is_rare(monkeypatch):
-    for rng in generate.rounds(6):
+    for rng in generate.rounds(4):
         monkeypatch.setattr(engine, "_SPLIT_COUNT", rng.choice([1, 30, 1000]))
         lengths = rng.choice([range(4, 12), range(8, 24), range(2, 70)])
         texts = [t for t in plain.relatives(rng, 1200, lengths, rng.choice([12, 25, 50])) if t]
@@ -67,6 +70,20 @@ def test_corpora_in_which_no_word_is_rare(monkeypatch):
             assert deduplicate(texts, threshold).duplicate_of.tolist() == expected
 
 
+@pytest.mark.usefixtures("_each_method")
+@pytest.mark.parametrize("baseline", [False, True])
+def test_a_matrix_with_many_scans_of_columns(baseline):
+    texts = [f"a{i} b{i} c{i} d{i % 5}" for i in range(20_000)]
+    copies = [text[:-1] for text in texts[::97]]
+    _core.choose_simd(baseline)
+    try:
+        found = deduplicate(texts + copies).duplicate_of.tolist()
+    finally:
+        _core.choose_simd()
+    assert found == [-1] * 20_000 + list(range(0, 20_000, 97))
+
+
+@pytest.mark.usefixtures("_each_method")
 def test_rounding_decides_where_f_is_exactly_the_threshold():
     words = [f"w{i}" for i in range(60)]
     outcomes = set()
@@ -84,6 +101,7 @@ def test_rounding_decides_where_f_is_exactly_the_threshold():
 
 
 @pytest.mark.parametrize("beta", BETAS[2:])
+@pytest.mark.usefixtures("_each_method")
 def test_a_threshold_one_float_below_f_drops_the_text(beta):
     for rng in generate.rounds(100):
         texts = [generate.text(rng, rng.randint(1, 80), 4) + "z" for _ in range(2)]
@@ -122,6 +140,7 @@ def test_many_copies():
     assert not deduplicate(texts, against=texts).duplicate_of.any()
 
 
+@pytest.mark.usefixtures("_each_method")
 def test_texts_too_large_for_a_posting_to_give_their_size():
     words = generate.words(random.Random(0), 70_000, 50_000)
     texts = [" ".join(part) for part in (words, words[:9], words[5000:], words[:30_000])]
@@ -169,6 +188,7 @@ def test_any_column(column):
 
 
 @pytest.mark.parametrize("threshold", [0.3, 0.7, 1])
+@pytest.mark.usefixtures("_each_method")
 def test_no_result_depends_on_workers(threshold, monkeypatch):
     monkeypatch.setattr(engine, "_MIN_BLOCK_TEXTS", 500)
     texts = plain.relatives(random.Random(1), 4000, range(20), 40)

@@ -14,6 +14,7 @@ from tests.search import plain
 
 
 @pytest.mark.parametrize("metric", ["rougeL", "rouge1", "rouge2", "rouge4"])
+@pytest.mark.usefixtures("_each_method")
 def test_searches_between_additions_equal_the_plain_loop(metric):
     for rng in generate.rounds(30):
         lengths = rng.choice([range(10), range(40), generate.BOUNDARY_LENGTHS])
@@ -29,6 +30,7 @@ def test_searches_between_additions_equal_the_plain_loop(metric):
                 assert index.add(text) == len(index) - 1
 
 
+@pytest.mark.usefixtures("_each_method")
 def test_neighbours_in_a_corpus_in_which_no_word_is_rare():
     texts = [text for text in plain.relatives(random.Random(0), 1500, range(5, 16), 20) if text]
     index, fmeasures = Index(texts), plain.rouge_l_matrix(texts)
@@ -39,6 +41,7 @@ def test_neighbours_in_a_corpus_in_which_no_word_is_rare():
             assert [m.index for m in index.search(texts[row], threshold, limit)] == expected
 
 
+@pytest.mark.usefixtures("_each_method")
 def test_a_loop_over_an_index_is_deduplication():
     texts, index = plain.relatives(random.Random(0), 2000, range(20), 30), Index()
     for text in texts:
@@ -63,6 +66,7 @@ def test_empty_texts_match_nothing():
     assert Index().search("a") == Index(["", "a"]).search("") == []
 
 
+@pytest.mark.usefixtures("_each_method")
 def test_copies_come_in_order():
     index = Index(["a b", "c"] * 50_000)
     assert [match.index for match in index.search("a b", limit=3)] == [0, 2, 4]

@@ -10,10 +10,9 @@ from cpython.object cimport PyObject
 from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memset
 
-from rouge_fast._native.many.neighbours cimport (
-    Neighbour, Query, query_free, query_pop_worst, query_run, query_set,
-)
-from rouge_fast._native.many.prefix_tree cimport PrefixTree, tree_add, tree_free, tree_prepare
+from rouge_fast._native.many.index cimport TextIndex, index_add, index_free, index_start
+from rouge_fast._native.many.neighbours cimport query_run
+from rouge_fast._native.many.query cimport Neighbour, Query, query_free, query_pop_worst, query_set
 from rouge_fast._native.many.store cimport (
     Store, StoredText, store_add, store_free, store_offset, store_repeat, store_text,
     store_translate,
@@ -147,7 +146,7 @@ cdef class BestMatches:
 
     cdef int improve(self, Py_ssize_t row, Query* query) except -1 nogil:
         """Search for a better match of the row. An earlier match wins a tie."""
-        query_run(query, max(query.tree.threshold, self.fmeasures[row]), 1)
+        query_run(query, max(query.index.threshold, self.fmeasures[row]), 1)
         if query.n_found:
             self.numbers[row] = query.found.number
             self.values[row] = query.found.score.precision
@@ -162,34 +161,36 @@ cdef class ThresholdIndex:
 
     Texts are added in order from number `start`. Those up to `stop` decide which words are rare.
     Discard the index after an error in adding. `expects_copies` saves time on equal texts.
+    `split_count` and `matrix_cost` affect only the speed: see prefix_tree.pxd and index.pxd.
     """
 
     cdef SearchCorpus corpus
-    cdef PrefixTree tree
+    cdef TextIndex index
     cdef readonly Py_ssize_t stop  # the first number that can still be added
 
     def __cinit__(
         self, SearchCorpus corpus not None, double threshold, Py_ssize_t start, Py_ssize_t stop,
-        bint expects_copies, uint32_t split_count,
+        bint expects_copies, uint32_t split_count, double matrix_cost,
     ):
         corpus.check_range(start, stop)
         if not 0 <= threshold <= 1:
             raise ValueError("the threshold must be from 0 to 1")
         self.corpus = corpus
-        self.stop = self.tree.first = start
-        self.tree.store = &corpus.store
-        self.tree.n = corpus.n
-        self.tree.beta = corpus.plan.options.beta
-        self.tree.threshold = threshold
-        self.tree.expects_copies = expects_copies
-        self.tree.split_count = split_count
+        self.stop = self.index.first = start
+        self.index.store = &corpus.store
+        self.index.n = corpus.n
+        self.index.beta = corpus.plan.options.beta
+        self.index.threshold = threshold
+        self.index.expects_copies = expects_copies
+        self.index.tree.split_count = split_count
+        self.index.matrix_cost = matrix_cost
         cdef Searcher searcher = corpus.borrow_searcher()
         with nogil:
-            tree_prepare(&self.tree, stop, &searcher.query.sketch, &searcher.query.pair.interrupts)
+            index_start(&self.index, stop, &searcher.query.sketch, &searcher.query.pair.interrupts)
         corpus.return_searcher(searcher)
 
     def __dealloc__(self):
-        tree_free(&self.tree)
+        index_free(&self.index)
 
     cdef int advance(self, Py_ssize_t stop, BestMatches best, bint searches) except -1:
         cdef Py_ssize_t number, start = self.stop
@@ -203,11 +204,11 @@ cdef class ThresholdIndex:
         with nogil:
             for number in range(start, stop):
                 if searches or takes_all or best.fmeasures[number] == 0:
-                    query_set(query, &self.tree, store_text(self.tree.store, number))
+                    query_set(query, &self.index, store_text(self.index.store, number))
                 if searches:
                     best.improve(number, query)
                 if takes_all or best.fmeasures[number] == 0:
-                    tree_add(&self.tree, number, &query.sketch, &query.pair.interrupts)
+                    index_add(&self.index, number, &query.sketch, &query.pair.interrupts)
         return self.corpus.return_searcher(searcher)
 
     def add(self, Py_ssize_t stop, BestMatches best=None):
@@ -230,7 +231,7 @@ cdef class ThresholdIndex:
         cdef Py_ssize_t number
         with nogil:
             for number in range(first + start, first + stop):
-                query_set(&searcher.query, &self.tree, store_text(self.tree.store, number))
+                query_set(&searcher.query, &self.index, store_text(self.index.store, number))
                 best.improve(number, &searcher.query)
         self.corpus.return_searcher(searcher)
 
@@ -239,10 +240,10 @@ cdef class ThresholdIndex:
         cdef StoredText text
         state_start_row(state, &self.corpus.plan.options, source)
         store_translate(
-            self.tree.store, &state.prediction.whole, &state.reader.tokenizer.long_words,
+            self.index.store, &state.prediction.whole, &state.reader.tokenizer.long_words,
             &searcher.query.token_memory, &text,
         )
-        return query_set(&searcher.query, &self.tree, text)
+        return query_set(&searcher.query, &self.index, text)
 
     def match_rows(
         self, Column texts not None, BestMatches best not None, Py_ssize_t start,
@@ -275,7 +276,7 @@ cdef class ThresholdIndex:
 
         Also returns whether its letters were mostly dropped.
         """
-        if text_size(text) < 0 or limit < 1 or not self.tree.threshold <= threshold <= 1:
+        if text_size(text) < 0 or limit < 1 or not self.index.threshold <= threshold <= 1:
             raise ValueError("expected a text, a threshold that the index serves, and a limit")
         cdef Searcher searcher = self.corpus.borrow_searcher()
         with nogil:

@@ -33,6 +33,7 @@ class ThresholdIndex:
         stop: int,
         expects_copies: bool,
         split_count: int,
+        matrix_cost: float,
     ) -> None: ...
     @property
     def stop(self) -> int: ...

@@ -19,7 +19,8 @@ _NANOSECONDS_PER_TOKEN = 150
 _N_BLOCKS = 64
 _MIN_BLOCK_TEXTS = 2048
 _THRESHOLD_STEPS = 10
-_SPLIT_COUNT = 1024  # reading a shorter list is faster than visiting its children
+_SPLIT_COUNT = 4096  # reading a shorter list is faster than visiting its children
+_MATRIX_COST = 0.003  # measured nanoseconds for each row of a bit matrix and each text
 
 
 class Collection:
@@ -114,12 +115,17 @@ class Collection:
         index, n_tokens = self._indexes.pop(threshold, (None, 0))
         if index is None or self.corpus.n_tokens > 2 * n_tokens:
             del index
-            index = ThresholdIndex(self.corpus, threshold, 0, len(self), True, _SPLIT_COUNT)
+            index = self._new_index(threshold, 0, len(self), True)
             n_tokens = self.corpus.n_tokens
         if index.stop < len(self):
             index.add(len(self))
         self._indexes[threshold] = index, n_tokens
         return index
+
+    def _new_index(self, threshold: float, start: int, stop: int, copies: bool) -> ThresholdIndex:
+        return ThresholdIndex(
+            self.corpus, threshold, start, stop, copies, _SPLIT_COUNT, _MATRIX_COST
+        )
 
     def find_duplicates(
         self,
@@ -135,7 +141,7 @@ class Collection:
         """
         corpus, count = self.corpus, len(self)
         keeps_copies = threshold >= 1
-        kept = ThresholdIndex(corpus, threshold, 0, count, keeps_copies, _SPLIT_COUNT)
+        kept = self._new_index(threshold, 0, count, keeps_copies)
         size = max(_MIN_BLOCK_TEXTS, -(-count // _N_BLOCKS))
         for start in range(0, count, size):
             stop = min(start + size, count)
@@ -145,7 +151,7 @@ class Collection:
                 # The earlier blocks no longer change, so several threads can search them.
                 work = corpus.n_tokens * _NANOSECONDS_PER_TOKEN * (stop - start) / count
                 run_chunks(partial(kept.match_stored, best, start), stop - start, workers, work)
-                block = ThresholdIndex(corpus, threshold, start, stop, keeps_copies, _SPLIT_COUNT)
+                block = self._new_index(threshold, start, stop, keeps_copies)
                 block.find_duplicates(stop, best)
                 kept.add(stop, best)
             if report:

@@ -171,20 +171,28 @@ cdef inline void forget_reference(Side reference, uint32_t* places) noexcept nog
         places[reference.tokens[i]] = 0
 
 
-cdef inline int pair_take_both(
-    Pair* pair, Side prediction, Side reference, uint32_t* places
+cdef inline int pair_take_prediction(
+    Pair* pair, Side prediction, const uint32_t* places
 ) except -1 nogil:
     cdef token_t* tokens = <token_t*>buffer_reserve(
         &pair.prediction_memory, prediction.length * sizeof(token_t)
     )
+    cdef token_t length = <token_t>pair.reference.length
     cdef Py_ssize_t i
-    pair_take_reference(pair, reference, places)
     for i in range(prediction.length):
-        tokens[i] = <token_t>reference.length - places[prediction.tokens[i]]
-    forget_reference(reference, places)
+        tokens[i] = length - places[prediction.tokens[i]]
     pair.prediction = prediction
     pair.prediction.tokens = tokens
-    return count_work(&pair.interrupts, 3 * (prediction.length + reference.length) + 50)
+    return count_work(&pair.interrupts, 3 * (prediction.length + length) + 50)
+
+
+cdef inline int pair_take_both(
+    Pair* pair, Side prediction, Side reference, uint32_t* places
+) except -1 nogil:
+    pair_take_reference(pair, reference, places)
+    pair_take_prediction(pair, prediction, places)
+    forget_reference(reference, places)
+    return 0
 
 
 cdef inline void side_free(EncodedSide* side) noexcept nogil:

@@ -81,20 +81,21 @@ cdef inline int store_translate(
     const Store* store, const Text* text, const Spellings* long_words, Buffer* memory,
     StoredText* translated,
 ) except -1 nogil:
-    """Number a text without adding it. Words that the store lacks all become UINT32_MAX."""
+    """Number a text without adding it. All new words get the number after the store's last."""
     cdef uint32_t* tokens = <uint32_t*>buffer_reserve(memory, text.length * sizeof(uint32_t))
     cdef Word word
     cdef Spelling spelling
+    cdef uint32_t unknown = <uint32_t>store.vocabulary.count
     cdef Py_ssize_t i
     for i in range(text.length):
         word = text.words[i]
         if word_is_long(word):
             spelling = spellings_get(long_words, word.low)
             if not spellings_has(&store.long_words, spelling):
-                tokens[i] = UINT32_MAX
+                tokens[i] = unknown
                 continue
             word = tagged_word(LONG_WORD, spellings_slot(&store.long_words, spelling)[0] - 1)
-        tokens[i] = <uint32_t>vocabulary_find(&store.vocabulary, word)
+        tokens[i] = min(<uint32_t>vocabulary_find(&store.vocabulary, word), unknown)
     translated[0] = StoredText(tokens, text.length)
     return 0
 
