@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rouge_fast.evaluation import _text_records
+from rouge_fast.io import _text_file
 from tests.cli.helpers import jsonl, lines, run_process, write
 from tests.search import plain
 
@@ -24,7 +24,7 @@ def read_jsonl(name):
 
 @pytest.mark.parametrize("against", [False, True])
 def test_equals_the_plain_loop_across_chunks(run, monkeypatch, against):
-    monkeypatch.setattr(_text_records, "MOST_ROWS", 7)
+    monkeypatch.setattr(_text_file, "BLOCK_BYTES", 300)
     texts = plain.relatives(random.Random(0), 120, range(9), 8)
     records = [{"id": f"r{i}", "body": text, "more": [i]} for i, text in enumerate(texts)]
     score, originals, options = plain.by_textbook(), records, []
@@ -117,7 +117,7 @@ def test_scoring_options(run):
 
 
 def test_one_warning_names_the_line(run, monkeypatch):
-    monkeypatch.setattr(_text_records, "MOST_ROWS", 2)
+    monkeypatch.setattr(_text_file, "BLOCK_BYTES", 4)
     outcome = run("dedup", write("a.txt", "a\nb\nc\n写诗\n写诗\n"), "--tokenizer", "ascii")
     [warning] = outcome.err.splitlines()
     assert "a.txt, line 4" in warning

@@ -3,59 +3,69 @@
 import json
 import pickle
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import IO
+from typing import IO, Any
 
 from rouge_fast._engine.search import BestMatches, Collection, matches_of
 from rouge_fast._results import Score
 from rouge_fast._scorer import Scorer
-from rouge_fast._utils.errors import InputError
 from rouge_fast._utils.progress import Silent
-from rouge_fast.evaluation._text_records import Item, batches_of, placed_in
+from rouge_fast.evaluation._text_records import batches_of, id_in, placed_in
+from rouge_fast.io._blocks import Batch
 from rouge_fast.io._records import Records
 from rouge_fast.io._writer import KeptFile
 
-# An item and, unless it is kept, the position of its match, that match, and their score.
-_Outcome = tuple[Item, tuple[int, Item, Score] | None]
+# The position of a text's match, and their precision, recall and F. None if the text is kept.
+_Match = tuple[int, float, float, float] | None
 
 
 class FileDeduplication:
     """One pass over an input. After `run`, the attributes hold the counts."""
 
     def __init__(
-        self, scorer: Scorer, threshold: float, workers: int, progress: type[Silent] = Silent
+        self,
+        records: Records,
+        scorer: Scorer,
+        threshold: float,
+        workers: int,
+        progress: type[Silent] = Silent,
     ) -> None:
+        self._records = records
         self._collection = Collection(scorer._engine)
         self._threshold = threshold
         self._workers = workers
         self._progress = progress
+        self._originals: dict[int, dict[str, Any]] = {}  # what --dropped says of each match
+        self._names_places = False
         self.count = self.n_kept = self.n_empty = 0
 
     def run(
-        self,
-        records: Records,
-        against: Records | None,
-        kept: KeptFile | None,
-        dropped: IO[str] | None,
+        self, against: Sequence[Records], kept: KeptFile | None, dropped: IO[str] | None
     ) -> None:
-        outcomes = self._against(records, against, kept) if against else self._within(records, kept)
-        for row, (item, match) in enumerate(outcomes):
-            self.n_kept += match is None
-            if match is None and kept:
-                kept.write(row, item.spelling)
-            elif match and dropped:
-                _write_dropped(dropped, row, item, *match)
-        if not self.count:
-            raise InputError(f"{records.name} has no texts")
+        inputs = [self._records, *against]
+        has_shards = any(len(each.paths) > 1 and each.format != "folder" for each in inputs)
+        self._names_places = has_shards or len(against) > 1
+        first = 0
+        for batch, matches in self._against(against, kept) if against else self._within(kept):
+            rows = {row: match for row, match in enumerate(matches) if match}
+            self.n_kept += len(matches) - len(rows)
+            if kept:
+                kept.write(batch.raws or (), rows)
+            for row, (original, *score) in rows.items() if dropped else ():
+                line = self._describe(self._records, batch, row, first)
+                line |= {f"match_{key}": v for key, v in self._originals[original].items()}
+                line |= Score(*score)._asdict()
+                print(json.dumps(line, ensure_ascii=False), file=dropped)
+            first += len(matches)
 
-    def _within(self, records: Records, kept: KeptFile | None) -> Iterator[_Outcome]:
+    def _within(self, kept: KeptFile | None) -> Iterator[tuple[Batch, list[_Match]]]:
         """Keep the records on disk meanwhile, as the input may be a pipe or larger than memory."""
         with tempfile.TemporaryFile() as spool:
             n_batches = 0
-            for items in self._read(records, kept, "Reading"):
-                self._store(records, items)
-                pickle.dump(list(map(tuple, items)), spool)
+            for batch in self._read(kept, "Reading"):
+                self._store(self._records, batch)
+                pickle.dump(batch, spool)
                 n_batches += 1
             best, self.n_empty = BestMatches(self.count), self._collection.corpus.count_empty()
             with self._progress("Comparing", "texts") as progress:
@@ -63,60 +73,52 @@ class FileDeduplication:
                     self._threshold,
                     self._workers,
                     best,
-                    lambda n: progress.update(n, n / self.count),
+                    lambda done: progress.update(done, done / self.count),
                 )
             wanted = {match[0] for match in matches_of(best) if match}
-            originals: dict[int, Item] = {}
-            matches = enumerate(matches_of(best))
+            matches, first = matches_of(best), 0
             spool.seek(0)
             for _ in range(n_batches):
-                items = list(map(Item._make, pickle.load(spool)))
-                for item, (position, match) in zip(items, islice(matches, len(items)), strict=True):
-                    if position in wanted:
-                        originals[position] = item._replace(spelling="")
-                    yield item, match and (match[0], originals[match[0]], Score(*match[1:]))
+                batch = pickle.load(spool)
+                size = len(batch.numbers)
+                for position in wanted.intersection(range(first, first + size)):
+                    original = self._describe(self._records, batch, position - first, first)
+                    self._originals[position] = original
+                yield batch, list(islice(matches, size))
+                first += size
 
     def _against(
-        self, records: Records, others: Records, kept: KeptFile | None
-    ) -> Iterator[_Outcome]:
+        self, others: Sequence[Records], kept: KeptFile | None
+    ) -> Iterator[tuple[Batch, list[_Match]]]:
         """Hold only the other texts in memory, so that the input may be of any size."""
-        originals: list[Item] = []
-        for items in batches_of(others):
-            self._store(others, items)
-            originals += items
-        if not originals:
-            raise InputError(f"{others.name} has no texts")
-        for items in self._read(records, kept, "Comparing"):
-            with placed_in(records, items):
+        for records in others:
+            for batch in batches_of(records):
+                first = len(self._collection)
+                self._store(records, batch)
+                for row in range(len(batch.numbers)):
+                    self._originals[first + row] = self._describe(records, batch, row, first)
+        for batch in self._read(kept, "Comparing"):
+            with placed_in(self._records, batch):
                 best, n_empty = self._collection.match(
-                    [item.text for item in items], self._threshold, self._workers
+                    batch.texts[0], self._threshold, self._workers
                 )
             self.n_empty += n_empty
-            for item, match in zip(items, matches_of(best), strict=True):
-                yield item, match and (match[0], originals[match[0]], Score(*match[1:]))
+            yield batch, list(matches_of(best))
 
-    def _read(self, records: Records, kept: KeptFile | None, stage: str) -> Iterator[list[Item]]:
+    def _read(self, kept: KeptFile | None, stage: str) -> Iterator[Batch]:
         with self._progress(stage, "texts") as progress:
-            for items in batches_of(records, kept):
-                self.count += len(items)
-                yield items
-                progress.update(self.count, records.fraction_read())
+            for batch in batches_of(self._records):
+                self.count += len(batch.numbers)
+                yield Batch(batch.texts, batch.numbers, batch.ids, raws=kept and kept.spell(batch))
+                progress.update(self.count, self._records.fraction_read())
 
-    def _store(self, records: Records, items: list[Item]) -> None:
-        with placed_in(records, items):
-            self._collection.extend([item.text for item in items], "texts")
+    def _store(self, records: Records, batch: Batch) -> None:
+        with placed_in(records, batch):
+            self._collection.extend(batch.texts[0], "texts")
 
-
-def _write_dropped(
-    file: IO[str], position: int, item: Item, match_position: int, match: Item, score: Score
-) -> None:
-    row = {
-        "item": position + 1,
-        "id": item.id,
-        "text": item.text,
-        "match_item": match_position + 1,
-        "match_id": match.id,
-        "match_text": match.text,
-        **score._asdict(),
-    }
-    file.write(json.dumps(row, ensure_ascii=False) + "\n")
+    def _describe(self, records: Records, batch: Batch, row: int, first: int) -> dict[str, Any]:
+        fields = {"item": first + row + 1, "id": id_in(batch, row), "text": batch.texts[0][row]}
+        if self._names_places:
+            place = records.locate(batch.numbers[row])
+            fields |= {"path": place["path"], "line": place["line"]}
+        return fields

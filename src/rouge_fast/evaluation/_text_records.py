@@ -1,54 +1,70 @@
-"""Reads records of one text each in batches, for deduplication and contamination."""
+"""Reads records of one text each, for deduplication and contamination."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any
 
-from rouge_fast._utils.errors import InputError, RougeWarning, collected_warnings, warn
-from rouge_fast.io._fields import TEXT
+from rouge_fast._engine.text.chats import ChatTexts
+from rouge_fast._utils.errors import (
+    InputError,
+    RougeWarning,
+    collected_warnings,
+    spell_option,
+    warn,
+)
+from rouge_fast.io._blocks import Batch
+from rouge_fast.io._fields import CHAT, TEXT
 from rouge_fast.io._options import ReadOptions
 from rouge_fast.io._records import Records
-from rouge_fast.io._sources import MOST_ROWS
-from rouge_fast.io._text_file import BLOCK_BYTES
-from rouge_fast.io._writer import KeptFile
 
-
-class Item(NamedTuple):
-    number: int  # as `Records.place` takes it
-    id: str | int | None
-    text: str
-    spelling: str  # of the whole record, for the output
+CHATS_FIRST = (CHAT, *TEXT.usual)
 
 
 def open_texts(
-    path: str, field: str | None, option: str, options: ReadOptions, id_field: str | None = None
+    paths: str | Sequence[str],
+    options: ReadOptions,
+    chats: ChatTexts,
+    fields: Sequence[str],
+    *,
+    option: str = "field",
+    usual: tuple[str, ...] = TEXT.usual,
+    id_field: str | None = None,
 ) -> Records:
-    """Open an input. `option` is the keyword that names its `field`, for messages."""
-    spec = TEXT._replace(given=(field,) if field else (), option=option)
-    return Records(path, [spec], options, id_field=id_field, whole=False)
+    """Open an input. The text of a record is its `fields` joined, or else a `usual` field."""
+    given = tuple(dict.fromkeys(filter(None, fields)))
+    spec = TEXT._replace(given=given, option=option, usual=usual, convert=chats)
+    records = Records(paths, [spec], options, id_field=id_field)
+    if given and option == "field" and records.format == "lines":
+        warn(
+            f"this was read as one text a line, so {spell_option(option)} has no effect; if it "
+            f"holds records, check the field's name, or give {spell_option('input_format')}",
+            path=records.name,
+            option=option,
+        )
+    return records
 
 
-def batches_of(records: Records, kept: KeptFile | None = None) -> Iterator[list[Item]]:
-    items: list[Item] = []
-    size = 0
-    for record, [text] in records:
-        spelling = kept.spell(record) if kept else ""
-        items.append(Item(record.number, records.id(record), str(text), spelling))
-        size += len(text) + len(spelling)
-        if len(items) == MOST_ROWS or size > 8 * BLOCK_BYTES:
-            yield items
-            items, size = [], 0
-    if items:
-        yield items
+def batches_of(records: Records) -> Iterator[Batch]:
+    """Yield the batches of an input, or raise if it has none."""
+    is_empty = True
+    for batch in records.batches():
+        is_empty = False
+        yield batch
+    if is_empty:
+        raise InputError(f"{records.name} has no texts")
+
+
+def id_in(batch: Batch, row: int) -> Any:
+    return batch.ids[row] if batch.ids else None
 
 
 @contextmanager
-def placed_in(records: Records, items: list[Item]) -> Iterator[None]:
+def placed_in(records: Records, batch: Batch) -> Iterator[None]:
     """Give the file and line to each error and warning that names a row of this batch."""
 
     def place(problem: InputError | RougeWarning) -> None:
         if problem.row is not None:
-            problem._at(place=records.place(items[problem.row].number))
+            problem._at(side=None, row=None, **records.locate(batch.numbers[problem.row]))
 
     try:
         with collected_warnings() as caught:

@@ -78,6 +78,8 @@ class ChatTexts:
         if not all(map(_is_message, messages := _messages(value))):
             return None
         turns = read_chat(messages, place)
+        if len(messages) == 1 and messages[0] is value:  # one message has no turns to choose from
+            return turns[0].text
         self.seen_roles.update(turn.role for turn in turns)
         takes_all = "all" in self._roles
         return "\n".join(turn.text for turn in turns if takes_all or turn.role in self._roles)

@@ -1,0 +1,128 @@
+"""`rouge-fast contamination`: find the test items that have leaked into training data."""
+
+import json
+import sys
+from contextlib import ExitStack
+from typing import Any
+
+from rouge_fast._contamination import ContaminationSearch
+from rouge_fast._utils.errors import counted, one_line
+from rouge_fast.cli import _records
+from rouge_fast.cli._argument_types import whole_number
+from rouge_fast.cli._input_options import add_read_options, read_options
+from rouge_fast.cli._options import add_scorer_options, scorer_keywords
+from rouge_fast.cli._parser import Parser
+from rouge_fast.cli._progress import Progress
+from rouge_fast.evaluation import _tables
+from rouge_fast.evaluation._contamination import CORPUS_FIELDS, FileContamination
+from rouge_fast.evaluation._text_records import open_texts
+
+_DESCRIPTION = """\
+Find the texts that hold a test item: those in which the item's ROUGE-N recall
+is above the threshold. An item with fewer than N tokens must appear whole.
+Items with under 4 tokens are left out, and counted."""
+
+_EXAMPLES = """\
+  rouge-fast contamination train/*.jsonl --test a.jsonl --test b.jsonl
+  rouge-fast contamination train.jsonl --test test.csv -o clean.jsonl --matches found.jsonl
+  rouge-fast contamination shards/ --test test.jsonl --ngram 8 --threshold 0.7 --json"""
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = _parser()
+    arguments = parser.parse_args(sys.argv[1:] if argv is None else argv)
+    tests = _records.other_files(parser, arguments, "test")
+    search = ContaminationSearch(
+        arguments.ngram, arguments.threshold, arguments.role, scorer_keywords(arguments)
+    )
+    options, fields = read_options(arguments), arguments.field
+    job = FileContamination(search, options)
+    with ExitStack() as stack:
+        records = stack.enter_context(
+            open_texts(
+                arguments.inputs,
+                options,
+                search.text_chats,
+                fields,
+                usual=CORPUS_FIELDS,
+                id_field=arguments.id_field,
+            )
+        )
+        for path in tests:
+            job.add_test_set(path, arguments.test_field, fields)
+        clean, matches = _records.open_outputs(stack, arguments, "matches", records, job.test_paths)
+        job.run(records, clean, matches, arguments.workers, Progress)
+    summary = job.summary()
+    text = json.dumps(summary, indent=2) if arguments.json else _as_text(summary, not matches)
+    _records.show_summary(text, arguments.output, arguments.matches)
+    return 0
+
+
+def _as_text(summary: dict[str, Any], lists_items: bool) -> str:
+    lines = []
+    for item in summary["leaked_items"] if lists_items else ():
+        others = f" and {counted(item['matches'] - 1, 'other text')}" * (item["matches"] > 1)
+        found = f"{item['best_match']['place']} (recall {item['recall']:.2f}){others}"
+        lines.append(one_line(f"{item['place']} is in {found}"))
+    rows = [
+        [
+            each["name"],
+            ", ".join(each["fields"]) or "-",
+            *(f"{each[key]:,}" for key in ("count", "left_out", "leaked")),
+            f"{each['share']:.2%}",
+        ]
+        for each in summary["test_sets"]
+    ]
+    fields = f" ({one_line(', '.join(summary['fields']))})" if summary["fields"] else ""
+    notes = [
+        f"{counted(summary['count'], 'text')}{fields}: {summary['contaminated']:,} contaminated,"
+        f" {summary['clean']:,} clean",
+        f"signature: {summary['signature']}",
+    ]
+    header = ["test set", "field", "items", "too short", "leaked", "share"]
+    return "\n".join(
+        [*lines, *[""] * bool(lines), _tables.text(_tables.Table(header, rows, notes, 2))]
+    )
+
+
+def _parser() -> Parser:
+    parser = Parser("contamination", description=_DESCRIPTION, examples=_EXAMPLES)
+    parser.usage = "%(prog)s INPUT... --test FILE [options]"
+    _records.add_record_arguments(parser, "all")
+    parser.add_argument(
+        "--test",
+        action="append",
+        nargs="+",
+        required=True,
+        metavar="FILE",
+        help="a test set, in any form that INPUT may have; repeat it for several",
+    )
+    parser.add_argument(
+        "--test-field",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="the field of a test item; if repeated, each test set joins those that it has "
+        "(default: a usual name, such as question or prompt)",
+    )
+    parser.add_argument(
+        "--ngram", type=whole_number(1), default=13, metavar="N", help="tokens (default: 13)"
+    )
+    parser.add_argument(
+        "--threshold",
+        type=_records.threshold,
+        default=0.0,
+        metavar="R",
+        help="0 to 1 (default: 0, which means any shared n-gram)",
+    )
+    group = parser.add_argument_group("output")
+    group.add_argument(
+        "-o", "--output", metavar="FILE", help="write the clean records, in the input's format"
+    )
+    group.add_argument(
+        "--matches", metavar="FILE", help="write every text and item that it holds, as JSONL"
+    )
+    group.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_scorer_options(parser, pairs=False)
+    add_read_options(parser)
+    return parser
