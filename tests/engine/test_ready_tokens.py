@@ -11,6 +11,8 @@ import pytest
 from rouge_fast import Index, InputError, RougeWarning, Scorer
 from tests import textbook
 from tests.generate import rounds
+from tests.safety.helpers import run
+from tests.safety.test_allocation import FAIL_ALLOCATION, needs_test_api
 
 METRICS = ["rouge1", "rouge2", "rougeL", "rougeLsum"]
 
@@ -206,3 +208,24 @@ def test_errors_name_the_place_in_a_group():
     scorer = Scorer(tokenizer=lambda text: ["a"] * 2, max_tokens=3)
     with pytest.raises(InputError, match=r"predictions\[0\]: the text has 4 tokens"):
         scorer.score_batch(predictions=["a\nb"], references=["a"])
+
+
+@needs_test_api
+def test_each_allocation_may_fail():
+    program = """
+        lists = [["a", 1, "x" * 20], [], ["b", type("Word", (str,), {})("a")]]
+        texts = ["dogs cats\\\\n" + "x" * 20, "", "a cat"]
+        for rows, options in [
+            (lists, {"tokenizer": None, "stopwords": ["b"]}),
+            (texts, {"tokenizer": str.split}),
+            (texts, {"stemmer": str.upper}),
+        ]:
+            score_batch = Scorer(**options).score_batch
+            call = lambda: score_batch(predictions=rows, references=[rows] * 3).mean()
+            expected = call()
+            results = [fail_allocation(call, n) for n in range(1000)]
+            assert results[-1] == expected
+            assert all(result in (None, expected) for result in results)
+            print(results.count(None))
+    """
+    assert min(map(int, run(FAIL_ALLOCATION, program).split())) > 20
