@@ -3,7 +3,9 @@
 
 cimport cython
 from cpython.object cimport PyObject
+from cpython.ref cimport Py_INCREF
 from cpython.sequence cimport PySequence_Fast_ITEMS
+from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.string cimport memchr
 
 from rouge_fast._native.machine cimport prefetch
@@ -83,6 +85,31 @@ cdef class Column:
         self.n_texts = len(texts)
         self.size = total
         return True
+
+    @staticmethod
+    def from_list(list rows not None):
+        """Take a list of texts, or return None. Copying and checking it in one pass is faster."""
+        cdef Column column = Column.__new__(Column)
+        cdef Py_ssize_t i, size, n = len(rows)
+        cdef tuple texts = PyTuple_New(n)
+        cdef PyObject** items
+        with cython.critical_section(rows):  # and no Python code runs, so the list stays as it is
+            if len(rows) != n:
+                return None
+            items = PySequence_Fast_ITEMS(rows)
+            for i in range(n):
+                prefetch(items[min(i + 32, n - 1)])
+                prefetch(<char*>items[min(i + 32, n - 1)] + 32)  # a str's header can span two lines
+                size = text_size(<object>items[i])
+                if size < 0:
+                    return None
+                column.size += size
+                Py_INCREF(<object>items[i])
+                PyTuple_SET_ITEM(texts, i, <object>items[i])
+        column.owner = texts
+        column.objects = PySequence_Fast_ITEMS(texts)
+        column.n_rows = column.n_texts = n
+        return column
 
     @staticmethod
     def from_objects(tuple rows not None, bint grouped):

@@ -1,4 +1,4 @@
-from typing import final
+from typing import Any, final
 
 NO_REFERENCES: str
 
@@ -7,6 +7,8 @@ class Column:
     @property
     def size(self) -> int: ...
     def __len__(self) -> int: ...
+    @staticmethod
+    def from_list(rows: list[Any]) -> Column | None: ...
     @staticmethod
     def from_objects(rows: tuple[object, ...], grouped: bool) -> Column | None: ...
     @staticmethod

@@ -234,6 +234,8 @@ class Preparer:
         is_direct = self.is_native and not (self._edits and self._edits.for_argument(name))
         if is_direct and isinstance(batch, Column):
             return batch
+        if is_direct and type(batch) is list and (column := Column.from_list(batch)) is not None:
+            return column
         ids = self.rules.tokenizer is None
         if is_direct or ids:
             borrowed = borrow_column(batch, name, ids=ids, grouped=grouped)
