@@ -130,7 +130,7 @@ cdef class RowEncoder:
                     for text in texts:
                         group.append(self.encode(text, seen))
                     results.append(group)
-            except Exception as error:
+            except (InputError, TypeError) as error:
                 fail(error, row, None if group is None else len(group))
                 raise
             if row % ROWS_BETWEEN_YIELDS == ROWS_BETWEEN_YIELDS - 1:

@@ -193,7 +193,7 @@ class Preparer:
             if self.rules.tokenizer is None:
                 return self._encode(text)
             ready = self._seen.get(text) or self._encode(text)
-        except Exception as error:
+        except (InputError, TypeError) as error:
             self._fail(error, name, row, member)
             raise
         if remember:
