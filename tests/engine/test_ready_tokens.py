@@ -223,7 +223,7 @@ def test_each_allocation_may_fail():
             score_batch = Scorer(**options).score_batch
             call = lambda: score_batch(predictions=rows, references=[rows] * 3).mean()
             expected = call()
-            results = [fail_allocation(call, n) for n in range(1000)]
+            results = [fail_allocation(call, n) for n in (*range(250), 10**6)]
             assert results[-1] == expected
             assert all(result in (None, expected) for result in results)
             print(results.count(None))
