@@ -3,7 +3,7 @@ import random
 from hypothesis import settings
 from hypothesis import strategies as st
 
-quick = settings(max_examples=300, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=300, deadline=None, database=None)
 
 
 def joined(*pieces, max_size=40):

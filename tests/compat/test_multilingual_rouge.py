@@ -1,8 +1,6 @@
 """The drop-in for XL-Sum's fork of rouge-score."""
 
 import itertools
-import os
-import random
 import sys
 import unicodedata
 
@@ -10,11 +8,11 @@ import pytest
 
 from rouge_fast import InputError, RougeWarning
 from rouge_fast.compat.multilingual_rouge import _languages, _text, rouge_scorer
+from tests import generate
 from tests.compat import oracles
 from tests.compat.oracles import outcome
 from tests.compat.strategies import ENGLISH, SPACES, random_text, words
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 1))
 TYPES = ["rouge1", "rouge2", "rougeL", "rougeLsum"]
 CHARACTERS = (
     "aabbİΣ12²٣ \u3000\u2028\n\t\r\f\u200d\ufffd\ud800-.。€😀▁￭￨_\u0301\u093e漢字あก\U00020000"
@@ -41,8 +39,8 @@ def same_tokens(text, original):
 
 
 def test_tokens_of_random_characters():
-    original, generator = oracles.load_xl_sum().MultiTokenizer(), random.Random(0)
-    for _ in range(3000 * ROUNDS):
+    original = oracles.load_xl_sum().MultiTokenizer()
+    for generator in generate.rounds(3000):
         alphabet = generator.choice([CHARACTERS, "az09 \n/:`{", "aZ0 \n\r\x7f\x1f"])
         same_tokens("".join(generator.choices(alphabet, k=generator.randrange(12))), original)
 
@@ -51,7 +49,7 @@ def test_tokens_of_every_kind_of_character():
     original = oracles.load_xl_sum().MultiTokenizer()
     # OpenNMT has its own tables, which can be older than Python's.
     known = unicodedata if unicodedata.unidata_version <= "14.0.0" else unicodedata.ucd_3_2_0
-    for code in [*range(0x400), *range(0x400, sys.maxunicode + 1, max(61 // ROUNDS, 1))]:
+    for code in [*range(0x400), *range(0x400, sys.maxunicode + 1, 61)]:
         if known.category(chr(code)) not in ("Cn", "Co"):
             same_tokens("{0}a{0}1{0}{0} {0}b".format(chr(code)), original)
 
@@ -72,8 +70,7 @@ def test_tokens_of_every_kind_of_character():
     ],
 )
 def test_random_pairs(options):
-    generator = random.Random(0)
-    for _ in range(25 * ROUNDS):
+    for generator in generate.rounds(25):
         agree(random_text(generator), random_text(generator), **options)
         agree(*(words(generator, 20, WORDS, SPACES) for _ in range(2)), **options)
 
@@ -88,8 +85,8 @@ def test_stems(language):
 
 
 def test_burmese_syllables():
-    original, generator = oracles.load_xl_sum().LANG2TOKENIZER["burmese"](), random.Random(0)
-    for _ in range(2000 * ROUNDS):
+    original = oracles.load_xl_sum().LANG2TOKENIZER["burmese"]()
+    for generator in generate.rounds(2000):
         text = "".join(generator.choices("ကခa \u102b\u1037\u1039\u103a\u103a\u103e", k=9))
         assert _languages.segmenter("burmese")(text) == original(text)
 

@@ -2,9 +2,7 @@
 
 import inspect
 import itertools
-import os
 import pickle
-import random
 import re
 
 import pytest
@@ -12,11 +10,11 @@ from english_words import get_english_words_set
 
 from rouge_fast.compat import py_rouge
 from rouge_fast.compat.py_rouge import _rules
+from tests import generate
 from tests.compat import oracles
 from tests.compat.oracles import outcome
 from tests.compat.strategies import random_items
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 1))
 ALL = ["rouge-n", "rouge-l", "rouge-w"]
 
 
@@ -58,10 +56,9 @@ def random_options(generator):
 def test_random_calls(classes, first_is_compatible):
     for each in classes:
         each(ensure_compatibility=first_is_compatible)
-    generator = random.Random(first_is_compatible)
     results = [
         agree(classes, random_options(generator), *random_items(generator))
-        for _ in range(250 * ROUNDS)
+        for generator in generate.rounds(250)
     ]
     assert sum(isinstance(result, str) for result in results) > 0.7 * len(results)
 
@@ -76,7 +73,7 @@ def test_stems(classes, compatible):
     ends = ["", "s", "y", "e", "ed", "yed", "ing", "ies", "ion", "ional", "ably", "ibly", "ology"]
     made_up = map("".join, itertools.product(starts, ends, ends[:7]))
     stem = _rules.stemmer(compatible, False).stem
-    for word in [*english[:: max(100 // ROUNDS, 1)], *made_up]:
+    for word in [*english[::100], *made_up]:
         if len(word) > 3 and word.isalnum():
             assert [stem(word.encode()).decode()] == original.stem_tokens([word])
 
@@ -134,8 +131,7 @@ def test_patches_to_the_class_are_followed(classes, monkeypatch, name, value):
     for each in classes:
         each()
         monkeypatch.setattr(each, name, value)
-    generator = random.Random(name)
-    for _ in range(15 * ROUNDS):
+    for generator in generate.rounds(15):
         options = random_options(generator) | {"weight_factor": 1.2}
         agree(classes, options, *random_items(generator))
 

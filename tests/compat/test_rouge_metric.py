@@ -1,7 +1,6 @@
 """The drop-in for rouge-metric's PyRouge."""
 
 import itertools
-import os
 import random
 
 import pytest
@@ -10,10 +9,10 @@ import rouge_metric
 from rouge_fast import RougeWarning, _core
 from rouge_fast._metrics import Metric, W
 from rouge_fast.compat.rouge_metric import PyRouge
+from tests import generate
 from tests.compat.oracles import outcome
 from tests.compat.strategies import random_items, words
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 1))
 CLASSES = PyRouge, rouge_metric.PyRouge
 EVERYTHING = {"rouge_w": True, "rouge_s": True, "rouge_su": True}
 
@@ -38,10 +37,9 @@ def random_options(generator):
 
 @pytest.mark.parametrize("cutters", [(), (lambda text: text.split("."), list), (None, str.split)])
 def test_random_calls(cutters):
-    generator = random.Random(len(cutters))
     results = [
         agree(random_options(generator), "evaluate", *random_items(generator), *cutters)
-        for _ in range((25 if list in cutters else 200) * ROUNDS)
+        for generator in generate.rounds(25 if list in cutters else 200)
     ]
     assert sum(isinstance(result, str) for result in results) > 0.7 * len(results)
 
