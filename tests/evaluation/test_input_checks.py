@@ -121,3 +121,14 @@ def test_the_search_for_hints_equals_a_plain_one():
         lines = "".join(f"{text}\n" for text in texts).encode()
         for column in Column.from_objects(tuple(texts), False), Column.from_lines(lines):
             assert finder.find(column, 4) == (sorted(set().union(*by_hint)), empty, wordless), texts
+
+
+def test_an_echoed_prompt(warnings_of):
+    prompts = [f"<|user|>Summarise the story of  {name}.\nSummary:" for name in ("Al", "Bo", "Cy")]
+    echoes = [f"Summarise the story of {name}. Summary: it ends" for name in ("Al", "Bo")]
+    [warning] = warnings_of(["it ends", *echoes], prompts=prompts)
+    assert warning.startswith("a.jsonl, line 2: the prediction repeats its prompt")
+    assert warnings_of(["it ends"] * 3, prompts=prompts) == []
+    unchanged = ["This sentence needs no correction."]
+    assert warnings_of(unchanged, prompts=unchanged) == []
+    assert warnings_of(["Say yes", "it ends"], prompts=["Say", {"role": "user"}]) == []

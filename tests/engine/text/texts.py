@@ -49,6 +49,8 @@ MARKED_UP = [
     ("special-tokens", "<start_of_turn>model\nYes<end_of_turn><eos>", "Yes"),
     ("special-tokens", "[CLS] a [UNK] b [SEP] [PAD]", "a b"),
     ("special-tokens", "<extra_id_0> a<unk>b <<unk>>", "a b"),
+    ("special-tokens", "a [unused3] b [unused]", "a b [unused]"),
+    ("special-tokens", "a -RCB- b", "a b"),
     ("special-tokens", "she -lrb- born 1950 -RRB- left", "she born 1950 left"),
     ("subwords", "the light@@ house ke@@ ep@@", "the lighthouse keep"),
     ("subwords", "▁The ▁fer ry ▁left ▁ . <0x0A> <0xC3> <0xA9>", "The ferry left .\né"),

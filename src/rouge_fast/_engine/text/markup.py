@@ -91,13 +91,16 @@ def remove_reasoning(text: str, keep_answer_tags: bool = False) -> str:
 # Special tokens
 
 _ROLE = r"(?:system|user|assistant|model|tool)\b"
+_SQUARE_TOKENS = "CLS|SEP|PAD|UNK|MASK|gMASK|BOS|EOS|INST|/INST|unused"
 _SPECIAL_TOKEN = (
     rf"<(?:\|(?:im_start|start|start_header_id|start_of_role)\||start_of_turn|\|turn)>{_ROLE}"
     r"|<[|｜][^\s<>|｜](?:[^\n<>|｜]{0,62}[^\s<>|｜])?[|｜]>|<turn\|>|<<(?:unk|/?SYS)>>"
     r"|<(?i:/?s|pad|unk|mask(?:_\d+)?|[be]os|sos|sep|cls|extra_id_\d+|unused\d+"
-    r"|(?:start|end)_of_turn)>|\[(?:CLS|SEP|PAD|UNK|g?MASK|[BE]OS|/?INST|unused\d+)\]"
+    r"|(?:start|end)_of_turn)>"
+    rf"|\[(?:{_SQUARE_TOKENS})(?:(?<=unused)\d+|(?<!unused))\]"
 )
-_BRACKET = r"-(?i:[lr][rsc]b)-"
+_BRACKETS = ("-lrb-", "-rrb-", "-lsb-", "-rsb-", "-lcb-", "-rcb-")
+_BRACKET = "-(?i:[lr][rsc]b)-"
 
 
 # Subwords
@@ -230,27 +233,14 @@ MARKUP = (
     Markup(
         "special-tokens",
         "a special token",
-        (
-            "<",
-            "<|",
-            "</s>",
-            "[CLS",
-            "[SEP",
-            "[PAD",
-            "[UNK",
-            "[MASK",
-            "[BOS",
-            "[EOS",
-            "[INST",
-            "[/I",
-        ),
+        ("<", "<|", "</s>", *(f"[{name}" for name in _SQUARE_TOKENS.split("|"))),
         _SPECIAL_TOKEN,
         _deleter(_SPECIAL_TOKEN),
     ),
     Markup(
         "special-tokens",
         "a Penn Treebank bracket",
-        ("-lrb", "-rrb", "-lsb", "-rsb", "-lcb", "-rcb", "-LRB", "-RRB", "-LSB", "-RSB", "-LCB"),
+        (*_BRACKETS, *map(str.upper, _BRACKETS)),
         _BRACKET,
         _deleter(_BRACKET),
     ),
