@@ -125,7 +125,7 @@ def test_the_search_for_hints_equals_a_plain_one():
 
 def test_an_echoed_prompt(warnings_of):
     prompts = [f"<|user|>Summarise the story of  {name}.\nSummary:" for name in ("Al", "Bo", "Cy")]
-    echoes = [f"Summarise the story of {name}. Summary: it ends" for name in ("Al", "Bo")]
+    echoes = [f"Summarise the story of {name}. Summary: it ends" for name in ("Bo", "Cy")]
     [warning] = warnings_of(["it ends", *echoes], prompts=prompts)
     assert warning.startswith("a.jsonl, line 2: the prediction repeats its prompt")
     assert warnings_of(["it ends"] * 3, prompts=prompts) == []

@@ -152,7 +152,7 @@ def _start_with_ids(texts: list[str]) -> bool:
 def _echoing_rows(chunk: Chunk, predictions: list[str]) -> list[int]:
     """Return the rows whose prediction holds its prompt and more, if a tenth or more do."""
     rows = []
-    prompts = getattr(chunk, "prompts", None) or ()
+    prompts = chunk.prompts or ()
     for row, (prompt, prediction) in enumerate(zip(prompts, predictions, strict=False)):
         if isinstance(prompt, str) and len(prompt) >= _SHORTEST_PROMPT:
             # Decoding often changes spaces, and drops the special tokens of a chat template.
