@@ -4,6 +4,7 @@
 # the scan takes for letters. A character that is a token alone gets a space on each side.
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.string cimport memcpy
 
 from rouge_fast._native.machine cimport (
     bytes_from_ucs2, bytes_from_ucs4, bytes_top_bits, lowest_bit, vector_load, vector_store,
@@ -173,6 +174,37 @@ cdef inline Py_ssize_t transcode_step(
     return i + 1
 
 
+cdef inline bint is_ideograph(uint32_t code) noexcept nogil:
+    """Return whether a character is in the main block of Chinese, where all have the same flags."""
+    return <uint32_t>(code - 0x4E00) < 0x5200
+
+
+cdef inline Py_ssize_t put_simple_run(
+    Transcoder* t, const character_t* text, Py_ssize_t i, Py_ssize_t stop
+) noexcept nogil:
+    """Append characters that are normalized one by one, until ASCII resumes. Return their end."""
+    cdef Transcoder local = t[0]  # a copy can stay in registers
+    cdef const Character* properties = character(text[i])
+    cdef const Character* following
+    cdef uint32_t code
+    while i + 1 < stop and (text[i] | text[i + 1]) >= 0x80:
+        while i + 2 < stop and is_ideograph(text[i]) and is_ideograph(text[i + 1]):
+            code = text[i]
+            code = 0x8080E020U | code >> 12 << 8 | (code & 0xFC0) << 10 | (code & 0x3F) << 24
+            memcpy(<uint8_t*>local.output.data + local.length, &code, 4)  # a space, and the UTF-8
+            local.length += 4
+            i += 1
+        following = character(text[i + 1])
+        if not (properties.flags & SIMPLE and following.flags & BOUNDARY):
+            break
+        put_normal(&local, text[i] + properties.shift, properties.flags & NORMAL_ROLE)
+        properties = following
+        i += 1
+    t.length = local.length
+    t.solitary_end = local.solitary_end
+    return i
+
+
 cdef inline Py_ssize_t copy_ascii(
     const character_t* text, Py_ssize_t n, uint8_t* out
 ) noexcept nogil:
@@ -201,7 +233,7 @@ cdef inline Py_ssize_t copy_ascii(
 cdef inline int transcode_characters(
     Transcoder* t, const character_t* text, Py_ssize_t n, InterruptCheck* interrupts
 ) except -1 nogil:
-    cdef Py_ssize_t stop, copied, i = 0
+    cdef Py_ssize_t start, stop, copied, i = 0
     while i < n:
         stop = min(n, i + CHARACTERS_PER_ROUND)
         count_work(interrupts, 20 * (stop - i))
@@ -214,6 +246,10 @@ cdef inline int transcode_characters(
                     continue
                 i -= 1  # the last one may compose with what follows
                 t.length -= 1
+            elif t.rule == UNICODE_RULE or t.rule == CHAR_RULE:
+                start, i = i, put_simple_run(t, text, i, stop)
+                if i > start:
+                    continue
             i = transcode_step(t, text, i, n)
     return 0
 
