@@ -1,6 +1,7 @@
-"""Builds the one extension. Everything else is declared in pyproject.toml."""
+"""Builds the one extension and the package's page. The rest is declared in pyproject.toml."""
 
 import os
+import runpy
 import sys
 from glob import glob
 
@@ -39,4 +40,7 @@ core = Extension(
     extra_compile_args=FLAGS + EXTRA_FLAGS,
     extra_link_args=[] if sys.platform == "win32" else EXTRA_FLAGS,
 )
-setup(ext_modules=cythonize([core], include_path=["src"], compiler_directives=DIRECTIVES))
+setup(
+    ext_modules=cythonize([core], include_path=["src"], compiler_directives=DIRECTIVES),
+    **runpy.run_path("scripts/describe_package.py")["metadata"](),
+)

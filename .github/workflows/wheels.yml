@@ -11,6 +11,11 @@ on:
 permissions:
   contents: read
 
+# The links on the package's page lead here.
+env:
+  ROUGE_FAST_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
+  ROUGE_FAST_REVISION: ${{ github.sha }}
+
 defaults:
   run:
     shell: bash
