@@ -25,12 +25,18 @@ from _workbench import CheckError, Command, Variables, Workbench, require
 OLDEST, NEWEST, FREE_THREADED = "3.10", "3.15", "3.14"
 FOREIGN = "3.12"  # the Python of the builds for ARM and macOS
 WINDOWS = "3.11"  # later versions, and NumPy 2, call functions that Wine 8 lacks
-KERNEL_TESTS = "tests/engine/test_kernels.py", "tests/engine/text/test_tokenizers.py"
+KERNEL_TESTS = [
+    *("tests/engine/test_kernels.py", "tests/engine/text/test_tokenizers.py"),
+    *("tests/engine/test_ready_tokens.py", "tests/search/test_contamination.py"),
+    *("tests/search/test_deduplicate.py", "tests/evaluation/test_input_checks.py"),
+]
 CORE_TESTS = [
     *("tests/platforms", "tests/scorer", "tests/engine", "tests/search", "tests/explain"),
     *("tests/safety", "tests/test_stats.py", "tests/test_rewards.py"),
     *("tests/compat/test_rouge_kernels.py", "tests/compat/test_aggregator.py"),
-    *("tests/compat/rouge155/test_lists.py", "tests/io/test_line_files.py"),
+    *("tests/compat/test_py_rouge.py", "tests/compat/test_rouge_metric.py"),
+    *("tests/compat/test_multilingual_rouge.py", "tests/compat/rouge155/test_lists.py"),
+    *("tests/io/test_line_files.py", "tests/evaluation/test_input_checks.py"),
 ]
 TEXT_EXTRAS = "icu,jieba,rjieba,sentencex,snowball"
 # These spend their time in Python, which the sanitizers slow, on paths that other tests take too.
@@ -92,6 +98,9 @@ def wheel(bench: Workbench) -> str:
         names = archive.namelist()
     folders = {name.split("/")[0] for name in names if ".dist-info/" not in name}
     require(folders == {"rouge_fast"}, f"the wheel installs {folders}")
+    notices = [f"licenses/{path.name}" for path in bench.source.glob("licenses/*")]
+    for notice in "LICENSE", *notices:
+        require(any(name.endswith(notice) for name in names), f"the wheel lacks {notice}")
     sources = [path.relative_to(bench.source / "src") for path in bench.source.glob("src/*/**/*")]
     missing = [
         str(path)
@@ -144,8 +153,8 @@ def git(bench: Workbench) -> str:
     return score_files(bench, python)
 
 
-def sanitizers(bench: Workbench) -> str:
-    """Run the core's tests under AddressSanitizer and UndefinedBehaviorSanitizer."""
+def run_sanitized(bench: Workbench, *arguments: str) -> str:
+    """Build with the sanitizers, and run Python with arguments that start pytest."""
     checkout = bench.checkout()
     requirements = f"{checkout}[{TEXT_EXTRAS}]", *test_requirements(bench, "test-optional")
     python = bench.environment(*requirements, env={"ROUGE_FAST_FLAGS": SANITIZERS})
@@ -166,7 +175,18 @@ def sanitizers(bench: Workbench) -> str:
     }
     # A report is written to the descriptor just before the process ends, so leave that alone.
     options = ["--capture=sys", "-m", "not measures", "-k", f"not ({SLOW_REPEATS})"]
-    return bench.pytest(python, "-m", "pytest", *options, *CORE_TESTS, cwd=checkout, env=variables)
+    return bench.pytest(python, *arguments, *options, cwd=checkout, env=variables)
+
+
+def sanitizers(bench: Workbench) -> str:
+    """Run the core's tests under AddressSanitizer and UndefinedBehaviorSanitizer."""
+    return run_sanitized(bench, "-m", "pytest", *CORE_TESTS)
+
+
+def fuzz(bench: Workbench) -> str:
+    """Run the fuzzers under the sanitizers with fresh seeds, for FUZZ_MINUTES (default: 5)."""
+    minutes = os.environ.get("FUZZ_MINUTES", "5")
+    return run_sanitized(bench, "scripts/fuzz.py", "--minutes", minutes)
 
 
 def with_uv(bench: Workbench) -> str:
@@ -183,7 +203,7 @@ def whole_suite(bench: Workbench, package: str, variables: Variables) -> str:
 
 
 def oldest(bench: Workbench) -> str:
-    """Run all tests on the oldest Python, NumPy and rich allowed."""
+    """Run all tests on the oldest Python and the oldest dependencies allowed."""
     constraints = bench.source / "scripts/oldest-dependencies.txt"
     return whole_suite(bench, f"python={OLDEST}", {"PIP_CONSTRAINT": constraints})
 
@@ -296,11 +316,11 @@ def musl(bench: Workbench) -> str:
 CHECKS: dict[str, Callable[[Workbench], str]] = {
     check.__name__.replace("_", "-"): check
     for check in [
-        *(wheel, oldest, newest, free_threaded, sanitizers, windows, macos, neon, scalar),
-        *(git, musl, no_avx2, packaging),
+        *(wheel, oldest, newest, free_threaded, fuzz, sanitizers, windows, macos, neon),
+        *(scalar, git, musl, no_avx2, packaging),
     ]
 }
-NEED_NO_WHEEL = {"git", "sanitizers", "macos", "musl"}
+NEED_NO_WHEEL = {"git", "fuzz", "sanitizers", "macos", "musl"}
 
 
 def perform(folder: Path, name: str, check: Callable[[Workbench], str | None]) -> bool:

@@ -1,13 +1,16 @@
 """Run all of the project's fuzzers with fresh seeds, sharing a given time among them.
 
-A fuzzer is a test that loops over ``tests.generate.rounds``, by itself or through a helper. One
-that fails prints its seed. Other arguments go to pytest, such as a folder or ``-k tokens``.
+A fuzzer is a test of Hypothesis, or one that loops over ``tests.generate.rounds``, by itself or
+through a helper. One that fails prints its seed or its input. Other arguments go to pytest, such as
+a folder or ``-k tokens``.
 """
 
 import argparse
 import ast
 import os
 import sys
+import time
+from collections.abc import Generator
 from functools import cache
 from pathlib import Path
 
@@ -32,10 +35,10 @@ def names_used(path: Path) -> dict[str, set[str]]:
 
 @cache
 def fuzzing_functions(path: Path) -> set[str]:
-    """The functions of a test file, and of its folder's helpers, that lead to `rounds`."""
+    """The functions of a test file, and of helpers beside it, that lead to `rounds` or `given`."""
     helpers = [each for each in path.parent.glob("*.py") if not each.name.startswith("test_")]
     functions = [item for each in (path, *helpers) for item in names_used(each).items()]
-    found = {"rounds"}
+    found = {"rounds", "given"}
     while more := {name for name, used in functions if used & found} - found:
         found |= more
     return found
@@ -57,6 +60,14 @@ class Fuzzers:
         items[:] = [item for item in items if item.originalname in fuzzing_functions(item.path)]
         os.environ["FUZZ_SECONDS"] = str(self.seconds / max(len(items), 1))
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Function) -> Generator[None, None, None]:
+        """Hypothesis stops after a number of examples, so its tests are repeated."""
+        deadline = time.monotonic() + float(os.environ["FUZZ_SECONDS"])
+        yield
+        while hasattr(item.obj, "hypothesis") and time.monotonic() < deadline:
+            item.runtest()
+
     def pytest_report_collectionfinish(self, items: list[pytest.Function]) -> str:
         return f"{len(items)} fuzzers, {float(os.environ['FUZZ_SECONDS']):.1f} s each"
 
@@ -68,6 +79,7 @@ def main() -> int:
     )
     arguments, for_pytest = parser.parse_known_args()
     os.chdir(ROOT)
+    os.environ["FUZZ_SECONDS"] = "0"  # tests/conftest.py looks for it before any test is counted.
     # A sanitizer writes its report to the descriptor just before the process ends.
     return pytest.main(["--capture=sys", *for_pytest], plugins=[Fuzzers(60 * arguments.minutes)])
 

@@ -12,11 +12,16 @@ from rouge_fast import _core
 OPTIONAL = {
     *("dask", "distributed", "icu4py", "jieba", "pyarrow", "rjieba", "sentencex", "Stemmer"),
     *("datasets", "mypy", "pandas", "polars", "rapidfuzz", "scipy"),
-    *("openpyxl", "pyonmttok", "python_calamine"),
+    *("openpyxl", "pyonmttok", "python_calamine", "readme_renderer"),
 }
 
-# A busy machine, a sanitizer or an emulator is no failure.
-settings.register_profile("untimed", deadline=None, suppress_health_check=[HealthCheck.too_slow])
+# A busy machine, a sanitizer or an emulator is no failure. Only scripts/fuzz.py gets fresh seeds.
+settings.register_profile(
+    "untimed",
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+    derandomize="FUZZ_SECONDS" not in os.environ,
+)
 settings.load_profile("untimed")
 
 
