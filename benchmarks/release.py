@@ -20,7 +20,7 @@ import rouge_fast
 from benchmarks.timing import Row, best_times, data_parser, print_table, read_pairs, require_equal
 
 # Each of these modules has a list, ROWS. The release must be able to import them.
-MORE_ROWS = ("benchmarks.tokens",)
+MORE_ROWS = ("benchmarks.tokens", "benchmarks.search")
 PLAIN = ["rouge1", "rouge2", "rougeL"]
 SUMMARY = [*PLAIN, "rougeLsum"]
 SECONDS_PER_TURN = 0.04

@@ -21,6 +21,8 @@ from rouge_fast._utils.errors import (
 )
 from rouge_fast._utils.parallel import count_workers, run_chunks
 
+_BLOCK_ROWS = 256
+_BLOCK_ROWS_FOR_THREADS = 4096
 _SAMPLE_ROWS = 24
 _SAMPLE_CHARACTERS = 1000
 
@@ -84,20 +86,20 @@ class Engine:
         """Return the number of rows, and their scores as `Scores` stores them."""
         count_workers(workers)
         preparer = self.preparer()
-        if not self.is_native and self.rules.tokenizer is not None:
+        in_blocks = preparer.gains_from_blocks(predictions, references)
+        if in_blocks or (not self.is_native and self.rules.tokenizer is not None):
             # Tokenizing may take long, so refuse unequal counts first.
             predictions = as_rows(predictions, "predictions")
             references = as_rows(references, "references")
             _require_equal_counts(predictions, references)
-        left = preparer.column(predictions, "predictions")
-        right = preparer.column(references, "references", grouped=True)
-        _require_equal_counts(left, right)
-
-        table = Table(3 * len(self.metrics), len(left))
-        size = left.size + right.size
-        nanoseconds = size * max(40.0 if self.rules.jieba else 1.0, size / (len(left) or 1) / 2000)
-        task = partial(self.plan.score_rows, left, right, table)
-        dropped = next(filter(None, run_chunks(task, len(left), workers, nanoseconds)), None)
+        if in_blocks:
+            count, dropped = len(predictions), None
+            data = self._score_blocks(preparer, predictions, references, workers)
+        else:
+            left = preparer.column(predictions, "predictions")
+            right = preparer.column(references, "references", grouped=True)
+            _require_equal_counts(left, right)
+            count, (data, dropped) = len(left), self._score_columns(left, right, workers)
 
         if dropped:
             warn_of_dropped_letters(side=dropped[0], row=dropped[1])
@@ -107,7 +109,38 @@ class Engine:
             self.check_newlines(
                 left if self.is_native else predictions, right if self.is_native else references
             )
-        return len(left), table.take()
+        return count, data
+
+    def _score_columns(
+        self, left: Column, right: Column, workers: int
+    ) -> tuple[bytes, tuple[str, int] | None]:
+        """Return the scores, and the side and row of the first text that lost most letters."""
+        table = Table(3 * len(self.metrics), len(left))
+        size = left.size + right.size
+        nanoseconds = size * max(40.0 if self.rules.jieba else 1.0, size / (len(left) or 1) / 2000)
+        task = partial(self.plan.score_rows, left, right, table)
+        dropped = next(filter(None, run_chunks(task, len(left), workers, nanoseconds)), None)
+        return table.take(), dropped
+
+    def _score_blocks(
+        self, preparer: Preparer, predictions: Any, references: Any, workers: int
+    ) -> bytes:
+        """Encode and score a few rows at a time, while their tokens are in the CPU's cache."""
+        size = _BLOCK_ROWS if workers == 1 else _BLOCK_ROWS_FOR_THREADS
+        lines = [bytearray() for _ in range(3 * len(self.metrics))]
+        for first in range(0, len(predictions), size):
+            rows = slice(first, first + size)
+            preparer.start_block()
+            left = preparer.column(predictions[rows], "predictions", first=first)
+            right = preparer.column(references[rows], "references", grouped=True, first=first)
+            try:
+                data, _ = self._score_columns(left, right, workers)
+            except InputError as error:
+                raise error._at(row=first + (error.row or 0)) from None
+            length = len(data) // len(lines)
+            for k, line in enumerate(lines):
+                line += data[k * length : (k + 1) * length]
+        return b"".join(lines)
 
     def check_newlines(self, predictions: Any, references: Any) -> None:
         """Warn if rougeLsum gets prose on one line. Each side is a Column or a checked sequence."""
