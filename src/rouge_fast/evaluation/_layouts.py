@@ -123,6 +123,7 @@ def _closing_notes(document: Document, evaluation: Evaluation) -> list[str]:
     n_tests, within = len(evaluation.names) - 1, " in each group" * ("groups" in document)
     return [
         *[f"Holm's correction is for the {n_tests} tests of each metric{within}"] * (n_tests > 1),
+        *["the mean of groups counts each group once, and is not tested"] * bool(within),
         *map(_baselines.describe, evaluation.baselines),
         f"signature: {document['signature']}",
     ]
