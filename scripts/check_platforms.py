@@ -184,9 +184,9 @@ def sanitizers(bench: Workbench) -> str:
 
 
 def fuzz(bench: Workbench) -> str:
-    """Run the fuzzers under the sanitizers with fresh seeds, for FUZZ_MINUTES (default: 5)."""
+    """Fuzz the core and the readers under the sanitizers, for FUZZ_MINUTES (default: 5)."""
     minutes = os.environ.get("FUZZ_MINUTES", "5")
-    return run_sanitized(bench, "scripts/fuzz.py", "--minutes", minutes)
+    return run_sanitized(bench, "scripts/fuzz.py", "--minutes", minutes, *CORE_TESTS, "tests/io")
 
 
 def with_uv(bench: Workbench) -> str:
