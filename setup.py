@@ -36,7 +36,7 @@ core = Extension(
     "rouge_fast._core",
     ["src/rouge_fast/_core.pyx"],
     include_dirs=["src/rouge_fast/_native"],
-    depends=sorted(glob("src/rouge_fast/_native/*.h")),
+    depends=sorted(glob("src/rouge_fast/_native/**/*.h", recursive=True)),
     extra_compile_args=FLAGS + EXTRA_FLAGS,
     extra_link_args=[] if sys.platform == "win32" else EXTRA_FLAGS,
 )
