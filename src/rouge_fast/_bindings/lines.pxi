@@ -16,10 +16,6 @@ def scan_lines(bytes data not None, Py_ssize_t start, Py_ssize_t limit):
     return scan.count, start + scan.size, scan.longest
 
 
-def count_empty_lines(bytes data not None):
-    return lines_scan(data, len(data), len(data)).n_empty
-
-
 def split_json(
     bytes data not None, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t line,
     bytes separators not None, Py_ssize_t max_size, Py_ssize_t max_depth,

@@ -7,12 +7,11 @@ cdef struct LineScan:
     Py_ssize_t count
     Py_ssize_t size  # of these lines with their line feeds
     Py_ssize_t longest  # without its line feed
-    Py_ssize_t n_empty
 
 
 cdef inline LineScan lines_scan(const char* data, Py_ssize_t size, Py_ssize_t limit) noexcept nogil:
     """Pass over the first `limit` lines that end in a line feed, or as many as there are."""
-    cdef LineScan scan = LineScan(0, 0, 0, 0)
+    cdef LineScan scan = LineScan(0, 0, 0)
     cdef const char* end
     cdef Py_ssize_t length
     while scan.count < limit:
@@ -21,7 +20,6 @@ cdef inline LineScan lines_scan(const char* data, Py_ssize_t size, Py_ssize_t li
             break
         length = end - (data + scan.size)
         scan.longest = max(scan.longest, length)
-        scan.n_empty += length == 0
         scan.size += length + 1
         scan.count += 1
     return scan
