@@ -7,12 +7,15 @@ import argparse
 import compileall
 import csv
 import json
+import os
 import re
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +29,7 @@ from rouge_fast._engine import Column
 from rouge_fast.cli._input_options import add_input_arguments, open_pairs
 
 METRICS = "rouge1,rouge2,rougeL,rougeLsum"
+KINDS = ["lines", "jsonl", "two-jsonl", "csv", "per-item"]
 COMMAND = [sys.executable, "-m", "rouge_fast", "score"]
 
 
@@ -94,9 +98,7 @@ def reading(data: Path, folder: Path) -> None:
         def read() -> Iterator[list[Column]]:
             with open_pairs(parser.parse_args(files)) as reader:
                 for pairs in reader:
-                    yield [
-                        Column.from_lines(t.data) for t in (*pairs.predictions, pairs.references)
-                    ]
+                    yield [texts.column for texts in (*pairs.predictions, pairs.references)]
 
         left, right = (Column.from_lines(Path(path).read_bytes()) for path in files[1::2])
         command = [*COMMAND, *files, "--metrics", ",".join(scorer.metrics), "--json"]
@@ -118,20 +120,68 @@ def reading(data: Path, folder: Path) -> None:
     print_table(header, map(row, ["short", "news"]))
 
 
-def memory(data: Path, folder: Path) -> None:
+def record_files(data: Path, corpus: str, folder: Path, count: int, kind: str) -> list[str]:
+    """Write a corpus, repeated up to `count` items, and return the arguments that name it."""
+    if kind == "lines":
+        return line_files(data, corpus, folder, count)
+    pairs = list(zip(*read_pairs(data / f"{corpus}.jsonl.gz"), strict=True))
+    sides = (
+        [["prediction"], ["reference"]] if kind == "two-jsonl" else [["prediction", "reference"]]
+    )
+    paths = [folder / f"{names[0]}.{'csv' if kind == 'csv' else 'jsonl'}" for names in sides]
+    for path, names in zip(paths, sides, strict=True):
+        items = enumerate(islice(cycle(pairs), count))
+        records = ({"id": i, "prediction": p, "reference": r} for i, (p, r) in items)
+        rows = ({name: record[name] for name in ("id", *names)} for record in records)
+        with path.open("w", encoding="utf-8", newline="") as file:
+            if kind == "csv":
+                writer = csv.DictWriter(file, ["id", *names])
+                writer.writeheader()
+                writer.writerows(rows)
+            else:
+                file.writelines(json.dumps(row) + "\n" for row in rows)
+    if kind == "two-jsonl":
+        return ["-p", str(paths[0]), "-r", str(paths[1])]
+    return [str(paths[0]), *["--per-item", str(folder / "items.jsonl")] * (kind == "per-item")]
+
+
+def formats(data: Path, folder: Path, release: Path | None, kinds: list[str], rounds: int) -> None:
+    """Whole processes on 200,000 pairs of news, beside the release whose src folder is given."""
+    versions = {"current": os.environ}
+    if release:
+        versions["release"] = {**os.environ, "PYTHONPATH": str(release)}
+
+    def row(kind: str) -> list[str]:
+        command = [*COMMAND, *record_files(data, "news", folder, 200_000, kind), "--json"]
+        scores = {}
+
+        def score(version: str) -> None:
+            done = subprocess.run(command, env=versions[version], capture_output=True, check=True)
+            scores[version] = json.loads(done.stdout)["scores"]
+
+        times = best_times({name: partial(score, name) for name in versions}, rounds=rounds)
+        require_equal(scores["current"], scores.get("release", scores["current"]), kind)
+        ratio = [f"{times['release'] / times['current']:.2f}x"] if release else []
+        return [kind, *(f"{seconds:.2f} s" for seconds in times.values()), *ratio]
+
+    print_table(["Input", *versions, *["Ratio"] * bool(release)], map(row, kinds))
+
+
+def memory(data: Path, folder: Path, kinds: list[str]) -> None:
     """The peak of the whole process, as Linux counts it."""
     program = (
         "import sys; from rouge_fast.cli import main; main(sys.argv[1:]);"
         "print(open('/proc/self/status').read())"
     )
 
-    def row(count: int) -> list[str]:
-        files = line_files(data, "short", folder, count)
+    def peak(kind: str, count: int) -> str:
+        files = record_files(data, "short", folder, count, kind)
         status = run(sys.executable, "-c", program, "score", *files).decode()
         [kilobytes] = re.findall(r"VmHWM:\s*(\d+)", status)
-        return [f"{count:,}", f"{int(kilobytes) / 1000:.0f} MB"]
+        return f"{int(kilobytes) / 1000:.0f} MB"
 
-    print_table(["Pairs", "Peak memory"], map(row, [1_000_000, 10_000_000]))
+    rows = ([kind, peak(kind, 1_000_000), peak(kind, 10_000_000)] for kind in kinds)
+    print_table(["Input", "1,000,000 pairs", "10,000,000 pairs"], rows)
 
 
 def resampling(data: Path, folder: Path) -> None:
@@ -194,12 +244,21 @@ def simulation(data: Path, folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (process, reading, memory, resampling, simulation)}
+    names = ("process", "reading", "formats", "memory", "resampling", "simulation")
     parser = data_parser(__doc__)
-    parser.add_argument("--only", choices=parts, action="append", help="default: every part")
+    parser.add_argument("--only", choices=names, action="append", help="default: every part")
+    parser.add_argument("--input", choices=KINDS, action="append", help="for formats and memory")
+    parser.add_argument("--release", type=Path, metavar="SRC", help="for formats: a built release")
+    parser.add_argument("--rounds", type=int, default=3, help="for formats (default: 3)")
     arguments = parser.parse_args()
+    kinds = arguments.input or KINDS
+    parts = {part.__name__: part for part in (process, reading, resampling, simulation)}
+    parts["formats"] = partial(
+        formats, release=arguments.release, kinds=kinds, rounds=arguments.rounds
+    )
+    parts["memory"] = partial(memory, kinds=kinds)
     compileall.compile_dir(Path(rouge_fast.__file__).parent, quiet=1)  # as pip does on installing
-    for name in arguments.only or parts:
+    for name in arguments.only or names:
         with tempfile.TemporaryDirectory() as folder:
             parts[name](arguments.data, Path(folder))
 

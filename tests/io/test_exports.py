@@ -1,0 +1,169 @@
+"""Files as tools export them: shards, Arrow, spreadsheets, compression, pandas' JSON and pipes."""
+
+import json
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from xopen import xopen
+
+from rouge_fast.io import _json_values
+from tests.cli.helpers import jsonl, read, read_with_warnings, refusal, run_process, write
+
+FRAME = pd.DataFrame(
+    {
+        "prediction": [f'p "{i}",\né' for i in range(12)],
+        "score": [float("nan"), *range(11)],
+        "reference": [f"r{i}" for i in range(12)],
+    }
+)
+ITEMS = [(p, [r]) for p, r in zip(FRAME.prediction, FRAME.reference, strict=True)]
+
+
+def save_stream(frame, path):
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    with pa.ipc.new_stream(path, table.schema) as writer:
+        writer.write_table(table)
+
+
+SAVERS = {
+    "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "csv": lambda frame, path: frame.to_csv(path, index=False),
+    "csv.gz": lambda frame, path: frame.to_csv(path, index=False),
+    "parquet": lambda frame, path: frame.to_parquet(path, index=False),
+    "feather": lambda frame, path: frame.reset_index(drop=True).to_feather(path),
+    "arrow": save_stream,
+    "xlsx": lambda frame, path: frame.to_excel(path, index=False),
+}
+
+
+@pytest.mark.parametrize("suffix", SAVERS)
+def test_shards_as_a_folder_a_pattern_or_a_list(suffix):
+    write("out/_SUCCESS", "")
+    write("out/README.md", "notes")
+    names = [f"out/part-{i}.{suffix}" for i in (1, 2, 10)]
+    for i, name in enumerate(names):
+        SAVERS[suffix](FRAME[4 * i : 4 * i + 4], name)
+    assert read("out") == read(f"out/*.{suffix}") == read(*names) == ITEMS
+    assert read("-p", "out", "-r", "o*/part*", "--id-field", "") == ITEMS
+
+
+def test_an_error_names_the_shard():
+    write("out/1.jsonl", jsonl([{"pred": "p", "ref": "r"}]))
+    write("out/2.jsonl", "")
+    write("out/3.jsonl", jsonl([{"pred": "p", "ref": "r"}, {"pred": None, "ref": "r"}]))
+    assert refusal("out").startswith(f"{Path('out/3.jsonl')}, line 2: 'pred' is null")
+    assert "matches this pattern" in refusal("out/*.csv")
+
+
+def test_the_splits_of_a_data_set_are_not_mixed():
+    for split in ("train", "test"):
+        write(f"d/data/{split}-00000-of-00001.jsonl", jsonl([{"pred": split, "ref": "r"}]))
+    pattern = str(Path("d/data/*test*.jsonl"))
+    assert repr(pattern) in refusal("d")
+    assert read(pattern) == [("test", ["r"])]
+
+
+def test_a_folder_that_datasets_saved():
+    def save(folder):
+        write(f"{folder}/state.json", json.dumps({"_data_files": [{"filename": "data-0.arrow"}]}))
+        write(f"{folder}/dataset_info.json", "{}")
+        save_stream(FRAME, f"{folder}/data-0.arrow")
+        save_stream(FRAME[:1], f"{folder}/cache-1.arrow")
+
+    save("d/test")
+    write("d/dataset_dict.json", "{}")
+    assert read("d/test") == read("d") == ITEMS
+    save("d/train")
+    assert "several splits" in refusal("d")
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.arrow"])
+def test_the_json_type_of_arrow(name):
+    references = pa.array(['"a \\"b\\""', '["c", "d"]'], pa.json_())
+    table = pa.table({"pred": ["p", "q"], "ref": references})
+    if name == "a.parquet":
+        pq.write_table(table, name)
+    else:
+        with pa.ipc.new_file(name, table.schema) as writer:
+            writer.write_table(table)
+    assert read(name) == [("p", ['a "b"']), ("q", ["c", "d"])]
+    assert "cannot be read as" in refusal(write(name, Path(name).read_bytes()[:-20]))
+
+
+@pytest.mark.parametrize("suffix", ["gz", "zst", "bz2", "xz"])
+def test_compression(suffix):
+    with xopen(name := f"a.csv.{suffix}", "w", threads=0, newline="") as file:
+        file.write(FRAME.to_csv())
+    data = Path(name).read_bytes()
+    assert read(name) == read(write("no suffix", data)) == ITEMS
+    assert "damaged or cut short" in refusal(write(name, data[:-12]))
+
+
+def test_a_spreadsheet_with_notes_a_title_and_numbers():
+    book = openpyxl.Workbook()
+    book.active.append(["Some notes"])
+    sheet = book.create_sheet("Results")
+    rows = [["March"], [], [None, "Prediction", "Reference"], [None, 7, "=x"], [], [None, "007", 1.5]]
+    for row in rows:
+        sheet.append(row)
+    sheet["C4"].data_type = "s"
+    book.save("a.xlsx")
+    items, warning = read_with_warnings("a.xlsx")
+    assert items == [("7", ["=x"]), ("007", ["1.5"])]
+    assert "took row 3 as the header row" in warning
+
+
+@pytest.mark.parametrize("limit", [100, 10**8])
+@pytest.mark.parametrize("indent", [0, 1])
+@pytest.mark.parametrize("orient", ["columns", "index", "records", "split", "table", "values"])
+def test_every_orient_of_pandas_also_past_the_size_limit(orient, indent, limit, block_size, monkeypatch):
+    block_size(32)
+    monkeypatch.setattr(_json_values, "_MSGSPEC_BYTES", 0)
+    frame = FRAME.set_axis(range(22, 10, -1))
+    frame.to_json("a.json", orient=orient, indent=indent)
+    options = ["--max-line-bytes", str(limit + 40 * indent)]
+    if orient == "values":
+        assert "--prediction-field 0 --reference-field 1" in refusal("a.json")
+        options += ["--prediction-field", "0", "--reference-field", "2"]
+    assert read("a.json", *options) == read("-p", "a.json", "-r", "a.json", *options) == ITEMS
+
+
+@pytest.mark.parametrize("orient", ["index", "records", "split", "table"])
+def test_a_series_of_pandas(orient):
+    FRAME.prediction.to_json("p.json", orient=orient)
+    FRAME.reference.to_json("r.jsonl" if orient != "records" else "r.json", orient=orient)
+    assert read("-p", "p.json", "-r", "r.json*") == ITEMS
+
+
+def test_a_file_for_each_record():
+    for i in (1, 2):
+        write(f"d/{i}.json", json.dumps({"pred": f"p{i}", "refs": ["a", "b"]}, indent=1))
+    assert read("d") == [("p1", ["a", "b"]), ("p2", ["a", "b"])]
+
+
+@pytest.mark.parametrize(
+    ("content", "fmeasure"),
+    [
+        ('id,prediction\n1,"cat,\ndog"\n', 1),
+        ("hypothesis\ncat dog\n", 1),
+        ('{"id": 1, "pred": "cat dog"}\n', 1),
+        ("cat, dog\n", 1),
+        ("Answer, said the cat to the dog.\n", 4 / 9),
+    ],
+)
+def test_a_pipe_is_a_table_only_if_its_first_row_names_a_field(content, fmeasure, run, monkeypatch):
+    with open(write("piped", content), encoding="utf-8") as file:
+        monkeypatch.setattr("sys.stdin", file)
+        result = run("score", "-p", "-", "-r", write("r.txt", "cat dog\n"), "--json").json
+    assert result["scores"]["rouge1"]["fmeasure"] == pytest.approx(fmeasure)
+
+
+def test_compressed_parquet_through_a_real_pipe():
+    with xopen("a.zst", "wb", threads=0) as file:
+        file.write(FRAME.to_parquet())
+    done = run_process("score", "-", "--json", stdin=Path("a.zst").read_bytes())
+    assert json.loads(done.stdout)["count"] == len(ITEMS)

@@ -1,0 +1,228 @@
+"""Pairing the rows of several inputs by their ids."""
+
+import json
+import os
+import threading
+import tracemalloc
+from contextlib import closing
+
+import pandas as pd
+import pytest
+
+from rouge_fast import io
+from rouge_fast.io import _join, _pairs
+from tests import generate
+from tests.cli.helpers import jsonl, lines, read, read_with_warnings, refusal, write
+
+
+def sides(predictions, references, field="doc_id"):
+    """Each text is its side's letter and its id. A dict gives several id fields."""
+
+    def records(ids, name):
+        rows = (id_ if isinstance(id_, dict) else {field: id_} for id_ in ids)
+        return jsonl({**row, name: f"{name[0]}{[*row.values()][-1]}"} for row in rows)
+
+    write("p.jsonl", records(predictions, "prediction"))
+    return "-p", "p.jsonl", "-r", write("r.jsonl", records(references, "reference"))
+
+
+def matched(ids):
+    return [(f"p{id_}", [f"r{id_}"]) for id_ in ids]
+
+
+def test_any_order_and_any_number_of_references_against_a_plain_join(block_size):
+    with closing(generate.rounds(60)) as generators:
+        for rng in generators:
+            block_size(rng.choice([7, 64, 4096]))
+            ids = rng.sample(range(100), rng.randint(2, 15))
+            passes = rng.choice([1, 1, 2, 3])
+            rows = [(id_, f"r{id_} {n}") for n in range(passes) for id_ in ids]
+            if rng.random() < 0.7:
+                rng.shuffle(rows)
+            field = rng.choice(["id", "idx", "question_id", "docId"])
+            write("p.jsonl", jsonl({field: id_, "pred": f"p{id_}"} for id_ in ids))
+            name = rng.choice(["r.csv", "r.json"])
+            records = [{field: id_, "ref": text} for id_, text in rows]
+            table = f"{field},ref\n" + lines(f"{id_},{text}" for id_, text in rows)
+            write(name, table if name == "r.csv" else json.dumps(records))
+            items, warning = read_with_warnings("-p", "p.jsonl", "-r", name)
+            assert items == [(f"p{i}", [text for j, text in rows if i == j]) for i in ids]
+            assert ("were joined on" in warning) == ([id_ for id_, _ in rows] != ids)
+            assert read("-p", "p.jsonl", "-r", name, "--id-field", field) == items
+
+
+def test_a_reversed_file_longer_than_the_sample_is_joined(monkeypatch, block_size):
+    block_size(64)
+    monkeypatch.setattr(_join, "SAMPLED_IDS", 5)
+    assert read_with_warnings(*sides(range(40), range(39, -1, -1)))[0] == matched(range(40))
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_joined(block_size):
+    block_size(64)
+    os.mkfifo("pipe")
+    content = "doc_id,reference\n" + lines(f"{i},r{i}" for i in reversed(range(40)))
+    writer = threading.Thread(target=write, args=("pipe", content), daemon=True)
+    writer.start()
+    assert read_with_warnings(*sides(range(40), [])[:3], "pipe")[0] == matched(range(40))
+    writer.join()
+
+
+def test_files_in_the_same_order_are_not_held(monkeypatch, block_size):
+    block_size(4096)
+    for module in (_join, _pairs):
+        monkeypatch.setattr(module, "SAMPLED_IDS", 100)
+    for name in ("pred", "ref"):
+        rows = ({"doc_id": i, "answer_id": f"{name}{i}", name: "word " * 200} for i in range(2000))
+        write(f"{name}.jsonl", jsonl(rows))
+    io.read_pairs(predictions="pred.jsonl", references="ref.jsonl")  # imports the readers
+    tracemalloc.start()
+    try:
+        count = sum(map(len, io.iter_pairs(predictions="pred.jsonl", references="ref.jsonl")))
+        assert (count, tracemalloc.get_traced_memory()[1] < 500_000) == (2000, True)
+    finally:
+        tracemalloc.stop()
+
+
+def test_two_fields_that_disagree_ask_and_both_hints_work():
+    files = sides(
+        [{"id": 0, "q_id": "a"}, {"id": 1, "q_id": "b"}],
+        [{"id": 0, "q_id": "b"}, {"id": 1, "q_id": "a"}],
+    )
+    assert "give --id-field id or --id-field q_id" in refusal(*files)
+    assert read(*files, "--id-field", "q_id") == matched("ab")
+    assert read(*files, "--id-field", "id") == [("pa", ["rb"]), ("pb", ["ra"])]
+
+
+def test_a_field_with_one_value_does_not_hide_the_id():
+    rows = [{"model_id": "m", "q_id": id_} for id_ in "abc"]
+    assert read_with_warnings(*sides(rows, rows[::-1]))[0] == matched("abc")
+    assert read(*sides(rows, rows)) == matched("abc")
+
+
+def test_ids_that_differ_keep_their_positions_and_are_named():
+    files = sides("abc", "abd")
+    items, warning = read_with_warnings(*files)
+    assert items == [*matched("ab"), ("pc", ["rd"])]
+    assert "p.jsonl, line 3 and r.jsonl, line 3: these differ in 'doc_id' ('c' and 'd')" in warning
+    assert read(*files, "--id-field", "") == items
+    assert "line 3: the id 'c' has no partner" in refusal(*files, "--id-field", "doc_id")
+
+
+def test_references_without_a_prediction_are_left_out_only_on_request():
+    files = sides("ca", "abc")
+    message = refusal(*files)
+    assert "r.jsonl, line 2: the id 'b' has no partner" in message
+    assert "give --id-field doc_id to score only the others" in message
+    items, warning = read_with_warnings(*files, "--id-field", "doc_id")
+    assert (items, "'b' has no partner" in warning) == (matched("ca"), True)
+
+
+@pytest.mark.parametrize("references", ["aabb", "bbaa", "ba"])
+def test_several_samples_of_one_prompt_only_warn(references):
+    items, warning = read_with_warnings(*sides("aabb", references))
+    assert items == matched("aabb")
+    assert "p.jsonl, line 2: the id 'a' is repeated" in warning
+
+
+def test_ids_under_different_names_are_pointed_out():
+    files = sides([{"idx": i} for i in "ab"], [{"uid": i} for i in "ba"])
+    assert "--id-field idx,uid" in read_with_warnings(*files)[1]
+    assert read(*files, "--id-field", "idx,uid") == matched("ab")
+
+
+def test_a_missing_id_agrees_with_any_but_cannot_be_joined():
+    assert len(read(*sides([1, None, 3], [1, 2, 3], "id"))) == 3
+    assert "some records have no id" in refusal(*sides([3, None, 1], [1, 2, 3], "id"))
+
+
+def test_numbers_equal_their_spelling():
+    assert len(read(*sides([1.0, 2.0], ["2", "1"]), "--id-field", "doc_id")) == 2
+
+
+@pytest.mark.parametrize("form", ["csv", "parquet", "columns", "index", "split", "table"])
+def test_the_index_of_pandas_is_joined_on_only_when_asked(form):
+    name = form if form in ("csv", "parquet") else "json"
+    for column, order in (("pred", [2, 0, 1]), ("ref", [0, 1, 2])):
+        frame = pd.DataFrame({column: [f"{column[0]}{i}" for i in range(3)]})
+        frame = frame if column == "ref" else frame.iloc[order]
+        options = {"orient": form} if name == "json" else {}
+        getattr(frame, f"to_{name}")(f"{column}.{name}", **options)
+    files = ("-p", f"pred.{name}", "-r", f"ref.{name}")
+    items, warning = read_with_warnings(*files)
+    assert items == [("p2", ["r0"]), ("p0", ["r1"]), ("p1", ["r2"])]
+    assert "--id-field index" in warning
+    assert read(*files, "--id-field", "index") == matched([2, 0, 1])
+
+
+def test_the_keys_of_a_map_match_a_field_of_any_name():
+    files = sides([], "ab")
+    write("p.json", json.dumps({"b": "pb", "a": "pa"}))
+    assert read_with_warnings("-p", "p.json", *files[2:])[0] == matched("ba")
+    assert read("-p", "p.json", *files[2:], "--id-field", "doc_id") == matched("ba")
+
+
+def test_each_system_is_joined_and_lines_follow_the_references():
+    files = sides("cab", "abc")
+    items, _ = read_with_warnings(*files, "-p", write("lines.txt", "la\nlb\nlc\n"))
+    assert items == [(f"p{i}", f"l{i}", [f"r{i}"]) for i in "abc"]
+    write("q.jsonl", jsonl({"doc_id": i, "pred": f"q{i}"} for i in "bca"))
+    items, _ = read_with_warnings(*files, "-p", "q.jsonl")
+    assert items == [(f"p{i}", f"q{i}", [f"r{i}"]) for i in "cab"]
+    write("q.jsonl", jsonl({"doc_id": i, "pred": f"q{i}"} for i in "bcaa"))
+    assert "'a' comes again, and has no partner" in refusal(*files, "-p", "q.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("prediction", "reference"),
+    [
+        ("D{}.M.100.T.26", "D{}.M.100.T.{}"),
+        ("D{}.M.100.T.26.html", "D{}.M.100.T.{}.html"),
+        ("text.00{}.txt", "text.{1}.00{0}.txt"),
+        ("{}.txt", "{}_ref{2}.txt"),
+    ],
+)
+def test_folders_with_several_references_for_an_item(prediction, reference):
+    for i in (1, 2, 3):
+        write("p/" + prediction.format(i), f"p{i}")
+        for number, letter in enumerate("AB"):
+            write("r/" + reference.format(i, letter, number), f"{letter}{i}")
+    items, warning = read_with_warnings("-p", "p", "-r", "r")
+    assert items == [(f"p{i}", [f"A{i}", f"B{i}"]) for i in (1, 2, 3)]
+    assert "6 references for 3 items" in warning
+
+
+def test_the_hints_for_longer_references_work():
+    expected = [("a", ["x", "y"]), ("b", ["z", "w"])]
+    files = ("-p", write("p.txt", "a\nb\n"), "-r", write("r.txt", "x\ny\n\n\nz\nw\n"))
+    assert "--reference-groups" in refusal(*files)
+    assert read(*files, "--reference-groups") == expected
+    files = (*files[:3], write("r.csv", "mr,ref\n1,x\n2,z\n1,y\n2,w\n"))
+    assert "--id-field" in refusal(*files)
+    assert read(*files, "--id-field", "mr") == expected
+    write("p.txt", "a\nb\nc\nd\n")
+    assert [refs for _, refs in read_with_warnings(*files, "--id-field", "mr")[0]] == [
+        [text] for text in "xzyw"
+    ]
+
+
+def test_lines_that_start_with_an_id():
+    files = ("-p", write("p", "u2 p two\nu1\n"), "-r", write("r", "u1 r one\nu2\tr two\n"))
+    items, _ = read_with_warnings(*files, "--input-format", "id-text")
+    assert items == [("p two", ["r two"]), ("", ["r one"])]
+
+
+@pytest.mark.filterwarnings("ignore:.*were joined on")
+def test_other_fields_and_sources_follow_the_join():
+    sides("ba", [{"topic": "t" + i, "doc_id": i} for i in "ab"])
+    write("s.jsonl", jsonl({"doc_id": i, "article": [i, "more"]} for i in "acb"))
+    files = {"predictions": "p.jsonl", "references": "r.jsonl"}
+    pairs = io.read_pairs(**files, columns=["topic"])
+    assert (pairs.ids, pairs.columns) == (["b", "a"], {"topic": ["tb", "ta"]})
+    assert list(io.iter_pairs(**files, columns="topic")) == [pairs]
+    with _pairs.PairReader(**files, source="s.jsonl") as reader:
+        assert _pairs.joined(reader).sources == [["b", "more"], ["a", "more"]]
+    with _pairs.PairReader(**files, source_field="topic") as reader:
+        assert _pairs.joined(reader).sources == ["tb", "ta"]
+    with pytest.raises(ValueError, match="no input has a field 'theme'"):
+        io.read_pairs(**files, columns="theme")

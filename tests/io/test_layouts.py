@@ -1,0 +1,152 @@
+"""Records as other programs write them. Every hint in a message must work when it is followed."""
+
+import json
+import re
+import shlex
+
+import pandas as pd
+import pytest
+
+from rouge_fast import InputError, io
+from rouge_fast._utils.errors import NAMES_FLAGS
+from tests.cli.helpers import jsonl, read, read_with_warnings, refusal, write
+
+MESSAGE = {"role": "assistant", "content": "p"}
+PARTS = [{"type": "thinking", "thinking": "long thoughts"}, {"type": "text", "text": "p"}]
+CHAT = [{"role": "system", "content": "be brief"}, {"role": "user", "content": "q"}, MESSAGE]
+GEMINI = {"candidates": [{"content": {"parts": [{"text": "x", "thought": True}, {"text": "p"}]}}]}
+RESPONSES = {"output": [{"type": "reasoning"}, {"role": "assistant", "content": PARTS[1:]}]}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"id": "x", "custom_id": "k", "response": {"body": {"choices": [{"message": MESSAGE}]}}},
+        {"custom_id": "k", "response": {"body": {"choices": [{"text": "p"}]}}},
+        {"custom_id": "k", "response": {"body": RESPONSES}},
+        {"custom_id": "k", "result": {"message": {"role": "assistant", "content": PARTS}}},
+        {"key": "k", "response": GEMINI},
+        {"request": {}, "response": GEMINI, "status": ""},
+        {"object": "chat.completion", "choices": [{"message": MESSAGE}]},
+        {"question_id": "k", "answer_id": "x", "choices": [{"turns": ["p"]}]},
+        {"question_id": "k", "answer_id": "x", "prompt": "q", "text": "p"},
+        {"summary_text": "p", "length": 1},
+        {"messages": CHAT},
+        {"conversations": [{"from": "human", "value": "q"}, {"from": "gpt", "value": "p"}]},
+        {"completion": [MESSAGE]},
+        {"generated_text": CHAT},
+        {"prediction": ["p"]},
+        CHAT,
+    ],
+)
+@pytest.mark.parametrize("name", ["p.jsonl", "p.json"])
+def test_predictions(record, name):
+    write(name, json.dumps([record] * 2) if name == "p.json" else jsonl([record] * 2))
+    files = ("-p", name, "-r", write("r.txt", "a\nb\n"), "--id-field", "")
+    assert read(*files) == [("p", ["a"]), ("p", ["b"])]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"input": "q", "actualOutput": "p", "expectedOutput": "r"},
+        {"user_input": "q", "retrieved_contexts": [], "response": "p", "reference": "r"},
+        {"question": "q", "contexts": [], "answer": "p", "ground_truth": "r"},
+        {"prediction": "p", "answers": {"text": ["r"], "answer_start": [3]}},
+        {"prediction": "p", "messages": [CHAT[1], {"role": "assistant", "content": "r"}]},
+        {"prediction": "p", "ref1": "r", "ref2": None},
+        {"doc_id": 0, "target": "['r']", "resps": [["no"]], "filtered_resps": ["p"]},
+    ],
+)
+def test_both_sides(record):
+    assert read(write("a.jsonl", jsonl([record]))) == [("p", ["r"])]
+    wrapped = {"tags": [{"name": "x"}], "testCases": [record]}
+    assert read(write("a.json", json.dumps(wrapped))) == [("p", ["r"])]
+
+
+def test_batch_results_are_joined_with_an_id_of_any_name():
+    rows = (
+        {"id": "request " + i, "custom_id": i, "response": {"body": {"choices": [{"text": i}]}}}
+        for i in "21"
+    )
+    files = ("-p", write("p.jsonl", jsonl(rows)), "-r", write("r.csv", "id,ref\n1,a\n2,b\n"))
+    assert read_with_warnings(*files)[0] == [("2", ["b"]), ("1", ["a"])]
+
+
+def hint(message, flag):
+    return shlex.split(re.search(rf"{flag}( [^\s;]+)?", message)[0])
+
+
+@pytest.mark.parametrize(
+    ("record", "flag", "item"),
+    [
+        ({"pred": {"id": "a long label", "text": "p"}, "ref": "r"}, "--prediction-field", None),
+        ({"pred": [{"type": "a label", "body": "p"}], "ref": "r"}, "--prediction-field", None),
+        (
+            {"pred": "p", "ref": [{"by": "u", "body": "one"}, {"by": "v", "body": "two"}]},
+            "--reference-field",
+            ("p", ["one", "two"]),
+        ),
+        ({"pred": "p", "ref": "['a', \"b's\"]"}, "--reference-field", ("p", ["a", "b's"])),
+        ({"pred": ["a b", "c"], "ref": "r"}, "--sentence-lists", ("a b\nc", ["r"])),
+        ({"pred": "p", "ref": [["a", "b"], ["c"]]}, "--sentence-lists", ("p", ["a b\nc"])),
+        ({"pred": "p", "ref": [*"abcd"]}, "--sentence-lists", ("p", ["a b c d"])),
+        (
+            {"pred": "p", "ref": [["a b", "c d"], ["e f"]]},
+            "--sentence-lists",
+            ("p", ["a b\nc d", "e f"]),
+        ),
+    ],
+)
+def test_hints_work(record, flag, item):
+    write("a.jsonl", jsonl([record]))
+    try:
+        message = read_with_warnings("a.jsonl")[1]
+    except InputError as error:
+        message = str(error)
+    assert read("a.jsonl", *hint(message, flag)) == [item or ("p", ["r"])]
+
+
+def test_lists_that_pandas_printed_into_a_table():
+    rows = [{"pred": ["a b", "it's"], "ref": [["c", "d"], ["e"]]}]
+    pd.DataFrame(rows).to_csv("a.csv")
+    assert read("a.csv", "--sentence-lists") == [("a b\nit's", ["c d\ne"])]
+    pd.DataFrame([{"messages": CHAT, "ref": "r"}]).to_csv("a.csv")
+    assert read("a.csv") == [("p", ["r"])]
+
+
+def test_one_filter_of_lm_eval_is_chosen(block_size):
+    block_size(64)
+    rows = (
+        {"doc_id": i, "target": f"r{i}", "filtered_resps": [f"{name}{i}"], "filter": name}
+        for name in ("strict", "loose")
+        for i in range(2)
+    )
+    message = refusal(write("a.jsonl", jsonl(rows)))
+    assert message.startswith("a.jsonl, line 3: the records have more than one filter")
+    assert read("a.jsonl", *hint(message, "--where")) == [("strict0", ["r0"]), ("strict1", ["r1"])]
+    pairs = io.read_pairs("a.jsonl", where={"filter": "loose"})
+    assert (pairs.predictions, pairs.signature) == (["loose0", "loose1"], '|where:"filter=loose"')
+    assert "no record has filter=other" in refusal("a.jsonl", "--where", "filter=other")
+    assert "no input has a field 'kind'" in refusal("a.jsonl", "--where", "kind=a")
+
+
+def test_a_fairseq_log_gives_its_best_hypotheses_in_the_order_of_the_ids():
+    log = (
+        "2024-01-01 | INFO | loading\nS-1\ts\nT-1\tr1\nH-1\t-0.1\tp@@ 1\nD-1\t-0.1\tp1\nP-1\t-0.1\n"
+        "H-1\t-0.9\tworse\nD-1\t-0.9\tworse\nS-0\ts\nT-0\tr0\nH-0\t-1.5\t\n"
+    )
+    assert read(write("generate.txt", log)) == [("", ["r0"]), ("p1", ["r1"])]
+    assert read("-p", "generate.txt", "-r", write("r", "a\nb\n")) == [("", ["a"]), ("p1", ["b"])]
+    assert "line 13: S-1 comes twice" in refusal(write("twice.txt", log * 2))
+
+
+def test_errors_in_python_have_fields_and_name_keywords():
+    NAMES_FLAGS.set(False)
+    write("a.jsonl", jsonl([{"pred": "p", "ref": "r"}, {"pred": ["a", "b"], "ref": "r"}]))
+    with pytest.raises(InputError, match="sentence_lists=True") as caught:
+        io.read_pairs("a.jsonl")
+    error = caught.value
+    assert (error.path, error.line, error.option) == ("a.jsonl", 2, "prediction_field")
+    pairs = io.read_pairs("a.jsonl", sentence_lists=True)
+    assert (pairs.predictions, pairs.signature) == (["p", "a\nb"], "|sentence_lists:yes")
