@@ -117,7 +117,7 @@ def test_a_spreadsheet_with_notes_a_title_and_numbers():
     assert "took row 3 as the header row" in warning
 
 
-@pytest.mark.parametrize("limit", [100, 10**8])
+@pytest.mark.parametrize("limit", [200, 10**8])
 @pytest.mark.parametrize("indent", [0, 1])
 @pytest.mark.parametrize("orient", ["columns", "index", "records", "split", "table", "values"])
 def test_every_orient_of_pandas_also_past_the_size_limit(orient, indent, limit, block_size, monkeypatch):
@@ -125,7 +125,7 @@ def test_every_orient_of_pandas_also_past_the_size_limit(orient, indent, limit, 
     monkeypatch.setattr(_json_values, "_MSGSPEC_BYTES", 0)
     frame = FRAME.set_axis(range(22, 10, -1))
     frame.to_json("a.json", orient=orient, indent=indent)
-    options = ["--max-line-bytes", str(limit + 40 * indent)]
+    options = ["--max-line-bytes", str(limit + 100 * indent)]
     if orient == "values":
         assert "--prediction-field 0 --reference-field 1" in refusal("a.json")
         options += ["--prediction-field", "0", "--reference-field", "2"]

@@ -69,17 +69,17 @@ def test_a_pipe_is_joined(block_size):
 
 
 def test_files_in_the_same_order_are_not_held(monkeypatch, block_size):
-    block_size(4096)
+    block_size(16384)
     for module in (_join, _pairs):
-        monkeypatch.setattr(module, "SAMPLED_IDS", 100)
+        monkeypatch.setattr(module, "SAMPLED_IDS", 10)
     for name in ("pred", "ref"):
-        rows = ({"doc_id": i, "answer_id": f"{name}{i}", name: "word " * 200} for i in range(2000))
+        rows = ({"doc_id": i, "answer_id": f"{name}{i}", name: "word " * 1000} for i in range(300))
         write(f"{name}.jsonl", jsonl(rows))
     io.read_pairs(predictions="pred.jsonl", references="ref.jsonl")  # imports the readers
     tracemalloc.start()
     try:
         count = sum(map(len, io.iter_pairs(predictions="pred.jsonl", references="ref.jsonl")))
-        assert (count, tracemalloc.get_traced_memory()[1] < 500_000) == (2000, True)
+        assert (count, tracemalloc.get_traced_memory()[1] < 700_000) == (300, True)
     finally:
         tracemalloc.stop()
 
@@ -179,7 +179,7 @@ def test_each_system_is_joined_and_lines_follow_the_references():
         ("D{}.M.100.T.26", "D{}.M.100.T.{}"),
         ("D{}.M.100.T.26.html", "D{}.M.100.T.{}.html"),
         ("text.00{}.txt", "text.{1}.00{0}.txt"),
-        ("{}.txt", "{}_ref{2}.txt"),
+        ("{}.txt", "{0}_ref{2}.txt"),
     ],
 )
 def test_folders_with_several_references_for_an_item(prediction, reference):

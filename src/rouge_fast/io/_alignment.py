@@ -45,7 +45,9 @@ def _choose_leader(sources: Sequence[Source]) -> int:
     """The first input leads. But texts without ids are in the order of the references, if any."""
     with_ids = [i for i, source in enumerate(sources) if _keys(source)]
     links = (links_between(_keys(sources[0]), _keys(source)) for source in sources[1:])
-    if not with_ids or all(any(link.can_join for link in each) for each in links):
+    if with_ids == [0, 1] == [*range(len(sources))] or not with_ids:
+        return 0
+    if all(any(link.can_join for link in each) for each in links):
         return 0
     is_folder = sources[0].records.format == "folder"
     references = (i for i in with_ids if _is_references(sources[i]) and not is_folder)

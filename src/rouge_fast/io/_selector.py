@@ -1,5 +1,6 @@
 """Chooses the fields of an input from its first records, and takes them from each block."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -39,6 +40,8 @@ GIVEN_ID = "the ids"
 MAP_KEYS = "the keys"
 INDEX = "the index"
 
+# Such an id names an item even if it repeats, as it does with several samples of one prompt.
+_ITEM_ID = "idx|(?:u|q|doc|question|query|prompt|example|item|task|image|article|custom)id"
 _FIRST_CHARACTER = itemgetter(slice(1))
 
 
@@ -362,7 +365,8 @@ def _most_distinct(block: Block, paths: Mapping[str, Path]) -> Path | None:
     """Return the field that tells the records apart, unlike one such as `model_id`."""
     counts = {path: len(set(spell_values(_optional(block, path)))) for path in paths.values()}
     best = max(counts, key=counts.__getitem__, default=None)
-    return best if best and 2 * counts[best] > len(block.numbers) else None
+    names_items = best and re.fullmatch(_ITEM_ID, plain(best[0]))
+    return best if best and (names_items or 2 * counts[best] > len(block.numbers)) else None
 
 
 def _for_each(function: Callable[[Any], Any], values: Iterable[Any]) -> list[Any]:

@@ -81,7 +81,7 @@ def as_texts(value: Any, path: Path, spec: FieldSpec) -> str | list[str]:
             return text
     elif _is_texts(value) and (len(value) == 1 or (spec.many and value)):
         return value if spec.many else value[0]  # type: ignore[no-any-return]
-    if isinstance(value, list | dict) and value:
+    if isinstance(value, list | dict) and (value or spec.convert):
         try:
             if (text := (spec.convert or _answer_of_chat)(value)) is not None:
                 return text
