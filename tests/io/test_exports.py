@@ -107,7 +107,14 @@ def test_a_spreadsheet_with_notes_a_title_and_numbers():
     book = openpyxl.Workbook()
     book.active.append(["Some notes"])
     sheet = book.create_sheet("Results")
-    rows = [["March"], [], [None, "Prediction", "Reference"], [None, 7, "=x"], [], [None, "007", 1.5]]
+    rows = [
+        ["March"],
+        [],
+        [None, "Prediction", "Reference"],
+        [None, 7, "=x"],
+        [],
+        [None, "007", 1.5],
+    ]
     for row in rows:
         sheet.append(row)
     sheet["C4"].data_type = "s"
@@ -120,7 +127,9 @@ def test_a_spreadsheet_with_notes_a_title_and_numbers():
 @pytest.mark.parametrize("limit", [200, 10**8])
 @pytest.mark.parametrize("indent", [0, 1])
 @pytest.mark.parametrize("orient", ["columns", "index", "records", "split", "table", "values"])
-def test_every_orient_of_pandas_also_past_the_size_limit(orient, indent, limit, block_size, monkeypatch):
+def test_every_orient_of_pandas_also_past_the_size_limit(
+    orient, indent, limit, block_size, monkeypatch
+):
     block_size(32)
     monkeypatch.setattr(_json_values, "_MSGSPEC_BYTES", 0)
     frame = FRAME.set_axis(range(22, 10, -1))

@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from rouge_fast._engine.lines import scan_lines, split_json
+from rouge_fast._engine.lines import scan_lines, split_json, without_ascii_runs
 from rouge_fast._utils.errors import InputError
 from rouge_fast.io import _json_values as json_values
 from tests import generate
@@ -69,6 +69,18 @@ def test_line_scan(fuzz):
         sizes = [len(line) for line in data[start:].split(b"\n")[:-1][:limit]]
         end = start + sum(sizes) + len(sizes)
         assert scan_lines(data, start, limit) == (len(sizes), end, max(sizes, default=0))
+
+    fuzz(check, rounds=2000)
+
+
+def test_cutting_ascii_runs_keeps_data_valid_or_invalid(fuzz):
+    def errors(data):
+        return data.decode(errors="replace").count("\ufffd")
+
+    def check(rng):
+        pieces = [b"a" * 255, b"a" * 256, b"a" * 254, b"\xc3", b"\xa9", "é".encode(), "😀".encode()]
+        data = b"".join(rng.choices(pieces, k=rng.randrange(8)))
+        assert errors(without_ascii_runs(data)) == errors(data)
 
     fuzz(check, rounds=2000)
 

@@ -6,6 +6,7 @@ from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.tokens.lines cimport (
     CsvCell, JsonScan, LineScan, csv_scan_row, json_scan, lines_scan
 )
+from rouge_fast._native.tokens.utf8 cimport is_ascii
 
 
 def scan_lines(bytes data not None, Py_ssize_t start, Py_ssize_t limit):
@@ -14,6 +15,21 @@ def scan_lines(bytes data not None, Py_ssize_t start, Py_ssize_t limit):
         raise IndexError("start is outside the data")
     cdef LineScan scan = lines_scan(<const char*>data + start, len(data) - start, limit)
     return scan.count, start + scan.size, scan.longest
+
+
+def without_ascii_runs(bytes data not None):
+    """Return the data with its long runs of ASCII cut short. It is valid UTF-8 if `data` is."""
+    cdef const char* text = data
+    cdef Py_ssize_t start = 0, end, size = len(data)
+    cdef list parts = []
+    while start < size:
+        end = start
+        while end < size and not is_ascii(<unsigned char*>text + end, min(256, size - end)):
+            end = min(end + 256, size)
+        if end > start:
+            parts.append(data if end - start == size else text[start:end])
+        start = end + 256
+    return b" ".join(parts)
 
 
 def split_json(

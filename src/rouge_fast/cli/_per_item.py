@@ -10,7 +10,6 @@ from typing import IO, Any
 from rouge_fast._utils.errors import InputError
 from rouge_fast.dialects._base import Columns
 from rouge_fast.io._atomic import output_file
-from rouge_fast.io._fields import as_list
 from rouge_fast.io._pairs import Chunk
 from rouge_fast.io._paths import format_by_name
 
@@ -68,7 +67,7 @@ class PerItem:
             columns["system"] = [self._systems[system]] * pairs.size
         columns |= {f"{metric}_{part}": each.tolist() for (metric, part), each in scores.items()}
         columns["prediction"] = pairs.predictions[system]
-        columns["references"] = list(map(as_list, pairs.references))
+        columns["references"] = [[r] if type(r) is str else r for r in pairs.references]
         for name in self._keep_fields:
             kept = name
             while kept in columns and name != "id":

@@ -1,7 +1,7 @@
 """Reads predictions and references from files, as the command does."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 from rouge_fast._utils.errors import InputError
@@ -10,8 +10,7 @@ from rouge_fast.io._pairs import Chunk, PairReader, Paths, joined
 __all__ = ["Pairs", "iter_pairs", "read_pairs"]
 
 
-@dataclass(frozen=True)
-class Pairs:
+class Pairs(SimpleNamespace):  # importing dataclasses would slow the start of every command
     """The items that were read, as columns of equal length.
 
     Attributes
@@ -102,9 +101,9 @@ def _of_one_system(reader: PairReader) -> Iterable[Chunk]:
 
 def _as_pairs(chunk: Chunk, reader: PairReader) -> Pairs:
     return Pairs(
-        list(chunk.predictions[0]),
-        list(chunk.references),
-        list(chunk.ids) if chunk.ids else None,
-        {name: list(column) for name, column in chunk.columns.items()},
-        reader.signature,
+        predictions=list(chunk.predictions[0]),
+        references=list(chunk.references),
+        ids=list(chunk.ids) if chunk.ids else None,
+        columns={name: list(column) for name, column in chunk.columns.items()},
+        signature=reader.signature,
     )

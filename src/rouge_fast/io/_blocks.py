@@ -1,6 +1,7 @@
 """The two forms in which records travel: a `Block` as it was read, and a `Batch` of its texts."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -38,6 +39,7 @@ class Block(NamedTuple):
 
     @classmethod
     def of_rows(cls, numbers: Sequence[int], rows: Sequence[Any], **more: Any) -> "Block":
+        @cache
         def column(name: str) -> list[Any]:
             try:
                 return list(map(itemgetter(name), rows))

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from rouge_fast._engine.text.chats import is_chat
@@ -27,7 +29,7 @@ def json_blocks(
     """`one_a_line` is what the file's name says. It settles what a single value means."""
     stream, opening = JsonStream(file, spell=spell), file.opening()
     if stream.peek() == b"[" and not (one_a_line and _LIST_ON_EACH_LINE.match(opening)):
-        yield from (_block(file, selector, run) for run in stream.runs(b"]"))
+        yield from _blocks(stream, selector, b"]")
         if stream.peek():
             raise file.error(
                 stream.line, "more follows the JSON array; keep one array, or one record a line"
@@ -42,10 +44,20 @@ def json_blocks(
         if stream.passed_limit:
             raise file.too_long(run.lines[0], "record")
         yield _block(file, selector, run)
-    yield from (_block(file, selector, run) for run in stream.runs())
+    yield from _blocks(stream, selector, b"")
+
+
+def _blocks(stream: JsonStream, selector: FieldSelector, closer: bytes) -> Iterator[Block]:
+    for count, run in enumerate(stream.runs(closer), 1):
+        yield _block(stream.file, selector, run)
+        if count == 3 and isinstance(run.values[0], dict):  # the file is long
+            stream.expect_fields(list(run.values[0]))
 
 
 def _block(file: TextFile, selector: FieldSelector, run: Run) -> Block:
+    if attributes := run.attributes:
+        column = cache(lambda name: list(map(attrgetter(attributes[name]), run.values)))
+        return Block(run.lines, list(attributes), column, spellings=run.spellings)
     rows = _as_objects(file, selector, run.values, run.lines)
     return Block.of_rows(run.lines, rows, spellings=run.spellings)
 

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -29,6 +29,7 @@ class Run(NamedTuple):
     values: list[Any]
     lines: list[int]
     spellings: list[str] | None
+    attributes: dict[str, str] | None = None  # if the values are Structs: each field's attribute
 
 
 class JsonStream:
@@ -39,9 +40,22 @@ class JsonStream:
         self.line = 1
         self.passed_limit = False  # a value over the size limit was read in parts
         self._spell = spell
+        self._shape: tuple[Any, dict[str, str]] | None = None
         self._chunks = file.utf8_chunks()
         self._data = b""
         self._at = 0
+
+    def expect_fields(self, names: Sequence[str]) -> None:
+        """From now on, decode objects with just these fields as Structs, which are quicker."""
+        import msgspec
+
+        attributes = {name: f"field{i}" for i, name in enumerate(names)}
+        rename = {attribute: name for name, attribute in attributes.items()}
+        with suppress(ValueError):  # msgspec refuses a name with a quote in it
+            struct = msgspec.defstruct(
+                "Record", list(rename), rename=rename, forbid_unknown_fields=True, gc=False
+            )
+            self._shape = struct, attributes
 
     def peek(self) -> bytes:
         """Pass white space, and return the next byte, or nothing at the end."""
@@ -104,14 +118,19 @@ class JsonStream:
                 raise self._why_unfinished(None)
         data, values = self._data, None
         if ends[-1] - starts[0] > _MSGSPEC_BYTES and not may_repeat:
-            values = _decode_quickly(data, starts, ends, separators)
+            if self._shape:
+                values = _decode_quickly(data, starts, ends, separators, self._shape[0])
+            if values is None:
+                self._shape = None
+                values = _decode_quickly(data, starts, ends, separators, Any)
+        attributes = self._shape[1] if self._shape and values else None
         spellings = None
         if values is None or self._spell:
             spellings = list(map(self._text, starts, ends, lines))
         if values is None:
             values = list(map(self._parse, spellings or (), lines))
         self.line, self._at = lines[-1] + data.count(b"\n", starts[-1], ends[-1]), ends[-1]
-        return Run(values, lines, spellings)
+        return Run(values, lines, spellings, attributes)
 
     def _in_parts(self, levels: int, too_long: InputError) -> Any:
         """Read an object or an array that is too long for one record, and so must be a table."""
@@ -199,17 +218,18 @@ def _is_whole(text: str) -> bool:
 
 
 def _decode_quickly(
-    data: bytes, starts: list[int], ends: list[int], separators: bytes
+    data: bytes, starts: list[int], ends: list[int], separators: bytes, kind: Any
 ) -> list[Any] | None:
     """Return None where msgspec refuses: at an error, but also at NaN or a lone surrogate."""
     import msgspec
 
-    view, decoder = memoryview(data), msgspec.json.Decoder()
+    view, decoder = memoryview(data), msgspec.json.Decoder(kind)
     try:
         if not separators:
             values: list[Any] = decoder.decode_lines(view[starts[0] : ends[-1]])
         elif separators == b",":
-            values = decoder.decode(b"".join([b"[", view[starts[0] : ends[-1]], b"]"]))
+            array = b"".join([b"[", view[starts[0] : ends[-1]], b"]"])
+            values = msgspec.json.decode(array, type=list[kind])
         else:
             values = [decoder.decode(view[s:e]) for s, e in zip(starts, ends, strict=True)]
     except (ValueError, RecursionError, msgspec.MsgspecError):

@@ -250,6 +250,9 @@ class PairReader:
     ) -> None:
         if (seen := self._seen_ids) is None:
             return
+        if len(fresh := set(ids)) == len(ids) and seen.isdisjoint(fresh):
+            seen |= fresh
+            return
         for id_, number in zip(ids, numbers, strict=False):
             if id_ in seen and id_ not in (None, ""):
                 self._seen_ids = None

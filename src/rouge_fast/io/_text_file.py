@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import BinaryIO, cast
 
-from rouge_fast._engine.lines import scan_lines
+from rouge_fast._engine.lines import scan_lines, without_ascii_runs
 from rouge_fast._utils.errors import InputError, spell_option, warn
 from rouge_fast.io._options import ReadOptions
 
@@ -70,6 +70,10 @@ class TextFile:
                 or not stat.S_ISREG(status.st_mode)
             )
             self.head = self._read(_HEAD_BYTES)
+            if self._size > 8 * BLOCK_BYTES:
+                # Once glibc has freed a large allocation, it keeps smaller ones for reuse. Without
+                # this it would return each block's pages to the system, and fault them in again.
+                bytes(16 * BLOCK_BYTES)
             self._stack = stack.pop_all()
 
     def close(self) -> None:
@@ -258,9 +262,12 @@ def split_lines(block: bytes) -> list[str]:
 
 def _valid_utf8_size(data: bytes) -> int:
     try:
-        data.isascii() or data.decode()
-    except UnicodeDecodeError as error:
-        return error.start
+        without_ascii_runs(data).decode()  # for most texts this is much less to decode
+    except UnicodeDecodeError:
+        try:
+            data.decode()
+        except UnicodeDecodeError as error:
+            return error.start
     return len(data)
 
 
