@@ -94,6 +94,7 @@ def test_every_character_is_normalised_and_kept_as_in_python():
 def test_batches_score_as_with_jieba_in_python(stemmer, column):
     options = {"stemmer": stemmer, "stopwords": ["的", "a"]}
     texts = [mixture(rng).replace("\ud800", "") + "\n我们 running" for rng in rounds(60)]
+    texts += ["C++ is 3.14% c#", "c is 3 14 c#"]  # the core has a shorter path for ASCII
     ours = Scorer(METRICS, tokenizer="jieba", **options).score_batch(
         predictions=column(texts[1:]), references=column(texts[:-1]), workers=2
     )
