@@ -109,7 +109,7 @@ cdef class Plan:
             jieba is None and tokenizer != CHAR_RULE
             and self.options.text.sentences != AT_PUNCTUATION
         )
-        self.options.only_short_metrics = {metric[1:3] for metric in metrics} <= {
+        self.options.only_plain_metrics = {metric[1:3] for metric in metrics} <= {
             (ROUGE_N, 1), (ROUGE_N, 2), (ROUGE_L, 0)
         }
         self.options.metrics = parsed

@@ -44,7 +44,7 @@ static inline FOR_AVX2 void raise_doubles_avx2(double *four, double least) {
 /* Numbering */
 
 /* Hashes a key of 8 or 16 bytes to `bits` bits, with NH (Black et al., 1999), which suits vectors. */
-static inline FOR_AVX2 uint32_t hash_key_avx2(const void *key, int key_size, int bits) {
+static inline FOR_AVX2 uint32_t hash_one_key(const void *key, int key_size, int bits) {
     uint32_t parts[4] = {0};
     memcpy(parts, key, key_size);
     vector_store(parts, _mm_add_epi32(vector_load(parts), vector_load(hash_seeds)));
@@ -76,10 +76,10 @@ static inline FOR_AVX2 void hash_eight_keys(const char *keys, int key_size, int 
     wide_store(hashes, _mm256_srlv_epi32(mixed, _mm256_set1_epi32(32 - bits)));
 }
 
-/* Does hash_key_avx2 for each key. */
+/* Does hash_one_key for each key. */
 static inline FOR_AVX2 void hash_keys_avx2(const void *keys, int key_size, Py_ssize_t n, int bits, uint32_t *hashes) {
     if (n < 8) {
-        for (Py_ssize_t i = 0; i < n; i++) hashes[i] = hash_key_avx2((const char *)keys + i * key_size, key_size, bits);
+        for (Py_ssize_t i = 0; i < n; i++) hashes[i] = hash_one_key((const char *)keys + i * key_size, key_size, bits);
         return;
     }
     for (Py_ssize_t i = 0; i < n - 8; i += 8) hash_eight_keys((const char *)keys + i * key_size, key_size, bits, hashes + i);
@@ -179,7 +179,6 @@ static inline FOR_AVX2 int cut_block_avx2(const uint8_t *masked, uint64_t starts
 #define select_eight_avx2(...) 0
 #define lanes_reverse_avx2 lanes_reverse
 #define raise_doubles_avx2(...) (void)0
-#define hash_key_avx2(...) 0
 #define hash_keys_avx2(...) (void)0
 #define look_up_eight_avx2(...) 0
 #define mask_ascii_avx2(...) 0

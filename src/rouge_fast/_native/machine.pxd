@@ -58,7 +58,6 @@ cdef extern from "avx2.h" nogil:  # only for the AVX2 copy of a loop
     Py_ssize_t select_eight_avx2(const uint32_t* eight, uint32_t bits, void* out)
     vector_t lanes_reverse_avx2(vector_t v)
     void raise_doubles_avx2(double* four, double least)
-    uint32_t hash_key_avx2(const void* key, int key_size, int bits)
     void hash_keys_avx2(const void* keys, int key_size, Py_ssize_t n, int bits, uint32_t* hashes)
     uint32_t look_up_eight_avx2(
         const uint32_t* slots, uint32_t base, const void* reference, uint32_t absent,

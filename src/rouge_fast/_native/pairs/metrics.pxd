@@ -2,10 +2,9 @@
 
 from libc.math cimport isinf, pow
 
-from rouge_fast._native.pairs.lcs cimport lcs_length
 from rouge_fast._native.pairs.ngram cimport ngram_hits
 from rouge_fast._native.pairs.pair cimport Counts, Pair
-from rouge_fast._native.pairs.shared cimport keep_shared, kept_bigram_hits
+from rouge_fast._native.pairs.shared cimport keep_shared, kept_bigram_hits, kept_lcs_length
 from rouge_fast._native.pairs.short cimport MAX_SHORT_TOKENS, ShortHits, short_hits
 from rouge_fast._native.pairs.short_union cimport fits_short_union, short_union_hits
 from rouge_fast._native.pairs.skip_bigram cimport count_skip_bigrams, skip_bigram_hits
@@ -58,12 +57,13 @@ cdef inline int known_hits(const ShortHits* known, Py_ssize_t n) noexcept nogil:
     return known.lcs if n == 0 else known.unigrams if n == 1 else known.bigrams
 
 
-cdef inline Counts plain_counts(const Pair* pair, Py_ssize_t n, Py_ssize_t hits) noexcept nogil:
-    """Return the counts of ROUGE-N or, for n = 0, of ROUGE-L."""
+cdef inline Counts plain_counts(
+    Py_ssize_t hits, Py_ssize_t n_prediction, Py_ssize_t n_reference, Py_ssize_t n
+) noexcept nogil:
+    """Return the counts of ROUGE-N or, for n = 0, of ROUGE-L, given the numbers of tokens."""
     cdef Py_ssize_t fewer = max(n - 1, 0)
     return Counts(
-        <double>hits, <double>max(pair.prediction.length - fewer, 0),
-        <double>max(pair.reference.length - fewer, 0),
+        <double>hits, <double>max(n_prediction - fewer, 0), <double>max(n_reference - fewer, 0)
     )
 
 
@@ -73,10 +73,7 @@ cdef inline int count_long(Pair* pair, Py_ssize_t n, ShortHits* known) except -1
     if n == 2:
         known.bigrams = <int>kept_bigram_hits(pair)
     if n == 0:
-        known.lcs = <int>lcs_length(
-            pair, pair.kept_prediction.tokens, pair.kept_prediction.n_tokens,
-            pair.kept_reference.tokens, pair.kept_reference.n_tokens,
-        )
+        known.lcs = <int>kept_lcs_length(pair)
     return 0
 
 
@@ -95,16 +92,15 @@ cdef inline Py_ssize_t plain_hits(Pair* pair, Py_ssize_t n, ShortHits* known) ex
 cdef inline int count_other_metric(
     Pair* pair, const Metric* metric, ShortHits* known, Counts* counts
 ) except -1 nogil:
-    cdef Py_ssize_t m = pair.prediction.length, n = pair.reference.length
+    cdef Py_ssize_t hits, m = pair.prediction.length, n = pair.reference.length
     if metric.family == ROUGE_W:
         return weighted_lcs_counts(pair, metric.weight, counts)
     if metric.family == ROUGE_LSUM:
         if pair.prediction.n_sentences == 1 and pair.reference.n_sentences == 1:
-            counts[0] = plain_counts(pair, 0, plain_hits(pair, 0, known))
-        elif fits_short_union(pair):
-            counts[0] = plain_counts(pair, 0, short_union_hits(pair))
+            hits = plain_hits(pair, 0, known)
         else:
-            counts[0] = plain_counts(pair, 0, union_lcs_hits(pair))
+            hits = short_union_hits(pair) if fits_short_union(pair) else union_lcs_hits(pair)
+        counts[0] = plain_counts(hits, m, n, 0)
         return 0
     counts.hits = <double>skip_bigram_hits(pair, metric.size)
     counts.prediction_size = count_skip_bigrams(m, metric.size)
@@ -123,7 +119,8 @@ cdef inline int count_metric(
     if metric.family != ROUGE_N and metric.family != ROUGE_L:
         return count_other_metric(pair, metric, known, counts)
     cdef Py_ssize_t n = metric.size if metric.family == ROUGE_N else 0
-    counts[0] = plain_counts(pair, n, plain_hits(pair, n, known))
+    cdef Py_ssize_t hits = plain_hits(pair, n, known)
+    counts[0] = plain_counts(hits, pair.prediction.length, pair.reference.length, n)
     return 0
 
 

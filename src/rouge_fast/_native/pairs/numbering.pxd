@@ -9,8 +9,8 @@ from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from rouge_fast._native.machine cimport (
-    folded_product, hash_key_avx2, hash_keys_avx2, hash_seeds, highest_bit, look_up_eight_avx2,
-    lowest_bit, opaque, rarely, vector_difference, vector_load,
+    folded_product, hash_keys_avx2, hash_seeds, highest_bit, look_up_eight_avx2, lowest_bit, opaque,
+    rarely, vector_difference, vector_load,
 )
 from rouge_fast._native.memory cimport Buffer, buffer_reserve_zeros
 from rouge_fast._native.tokens.word cimport Word, word_hash
@@ -48,13 +48,11 @@ cdef extern from "dispatch.h" nogil:
     )
 
 
-cdef inline uint64_t key_slot(bint avx2, const Numbering* table, const key_t* key) noexcept nogil:
-    if avx2:
-        return hash_key_avx2(key, sizeof(key_t), table.bits)
+cdef inline uint64_t key_hash(const key_t* key) noexcept nogil:
     if key_t is Word:
-        return word_hash(key[0]) & table.mask
+        return word_hash(key[0])
     else:
-        return folded_product(key[0] ^ hash_seeds[0], hash_seeds[1]) & table.mask
+        return folded_product(key[0] ^ hash_seeds[0], hash_seeds[1])
 
 
 cdef inline uint64_t key_difference(const key_t* a, const key_t* b) noexcept nogil:
@@ -65,7 +63,7 @@ cdef inline uint64_t key_difference(const key_t* a, const key_t* b) noexcept nog
 
 
 cdef inline int numbering_start(Numbering* table, Py_ssize_t n) except -1 nogil:
-    table.bits = 12 if n <= 256 else highest_bit(n) + (5 if n < 2048 else 4 if n < 16384 else 2)
+    table.bits = 12 if n < 256 else highest_bit(n) + (5 if n < 512 else 4 if n < 16384 else 2)
     cdef uint64_t n_slots = <uint64_t>1 << table.bits
     buffer_reserve_zeros(&table.slots, n_slots * sizeof(uint32_t))
     if rarely(<uint64_t>table.base + table.length + n + 2 >= UINT32_MAX):
@@ -78,10 +76,10 @@ cdef inline int numbering_start(Numbering* table, Py_ssize_t n) except -1 nogil:
 
 
 cdef inline token_t insert_key(
-    bint avx2, const Numbering* table, const key_t* keys, uint64_t i
+    const Numbering* table, const key_t* keys, uint64_t i, uint64_t slot
 ) noexcept nogil:
     cdef uint32_t* slots = <uint32_t*>table.slots.data
-    cdef uint64_t first, slot = key_slot(avx2, table, keys + i)
+    cdef uint64_t first
     while True:
         first = <uint32_t>(slots[slot] - table.base)
         first = opaque(first if first < table.length else i)
@@ -92,9 +90,9 @@ cdef inline token_t insert_key(
 
 
 cdef inline token_t find_key(
-    bint avx2, const Numbering* table, const key_t* reference, const key_t* key
+    const Numbering* table, const key_t* reference, const key_t* key, uint64_t slot
 ) noexcept nogil:
-    cdef uint64_t first, taken, slot = key_slot(avx2, table, key)
+    cdef uint64_t first, taken
     while True:
         first = <uint32_t>((<uint32_t*>table.slots.data)[slot] - table.base)
         taken = opaque(-<uint64_t>(first < table.length))
@@ -104,12 +102,13 @@ cdef inline token_t find_key(
 
 
 cdef inline token_t number_key(
-    bint avx2, bint inserts, const Numbering* table, const key_t* reference, const key_t* keys,
-    Py_ssize_t i,
+    bint inserts, const Numbering* table, const key_t* reference, const key_t* keys, Py_ssize_t i,
+    uint64_t slot,
 ) noexcept nogil:
+    """Return the number of key `i`. The search starts at `slot`."""
     if inserts:
-        return insert_key(avx2, table, keys, i)
-    return find_key(avx2, table, reference, keys + i)
+        return insert_key(table, keys, i, slot)
+    return find_key(table, reference, keys + i, slot)
 
 
 cdef inline void number_eight(
@@ -117,13 +116,17 @@ cdef inline void number_eight(
     Py_ssize_t start, const uint32_t* hashes, token_t* tokens,
 ) noexcept nogil:
     cdef Py_ssize_t i
+    cdef uint32_t saved[8]  # the tokens overwrite the hashes
+    memcpy(saved, hashes, sizeof(saved))
     cdef uint32_t collisions = look_up_eight_avx2(
         <uint32_t*>table.slots.data, table.base, reference, table.length, keys + start,
         sizeof(key_t), hashes, inserts, tokens + start,
     )
     while rarely(collisions):
-        i = start + lowest_bit(collisions)
-        tokens[i] = number_key(True, inserts, table, reference, keys, i)
+        i = lowest_bit(collisions)
+        tokens[start + i] = number_key(
+            inserts, table, reference, keys, start + i, (saved[i] + 1) & table.mask
+        )
         collisions &= collisions - 1
 
 
@@ -133,13 +136,16 @@ cdef inline void number_keys(
 ) noexcept nogil:
     """With AVX2, take eight keys at a time, and probe only for those whose slot is taken."""
     cdef Py_ssize_t i, start
+    cdef uint64_t slot
+    if avx2:  # each token holds its key's hash at first
+        hash_keys_avx2(keys, sizeof(key_t), n, table.bits, tokens)
     if not avx2 or n < 8:
         for i in range(n):
-            tokens[i] = number_key(avx2, inserts, &table, reference, keys, i)
+            slot = tokens[i] if avx2 else key_hash(keys + i) & table.mask
+            tokens[i] = number_key(inserts, &table, reference, keys, i, slot)
         return
     cdef uint32_t* slots = <uint32_t*>table.slots.data
     cdef uint32_t last_hashes[8]  # the last block overlaps the one before, which overwrites them
-    hash_keys_avx2(keys, sizeof(key_t), n, table.bits, tokens)
     memcpy(last_hashes, tokens + n - 8, sizeof(last_hashes))
     start = n
     while inserts and start:  # backwards, so that each slot ends with its first key

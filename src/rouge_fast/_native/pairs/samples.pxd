@@ -4,7 +4,7 @@
 from libc.string cimport memcmp
 
 from rouge_fast._native.pairs.metrics cimport count_metric, unknown_hits
-from rouge_fast._native.pairs.pair cimport pair_set_prediction
+from rouge_fast._native.pairs.pair cimport pair_set_prediction, pair_set_reference
 from rouge_fast._native.pairs.scoring cimport ScoringState, Options, count_documents
 from rouge_fast._native.pairs.short cimport ShortHits
 from rouge_fast._native.tokens.reading cimport read_document
@@ -41,6 +41,8 @@ cdef inline int state_next_sample(
     if state.prediction.is_split or state.reference.is_split:
         count_documents(&state.pair, options, state.prediction, state.reference, state.counts)
     else:
+        if state.pair.reference_words != state.reference.whole.words:  # the texts were swapped
+            pair_set_reference(&state.pair, &state.reference.whole)
         pair_set_prediction(&state.pair, &state.prediction.whole)
         for k in range(options.n_metrics):
             count_metric(&state.pair, options.metrics + k, &known, state.counts + k)

@@ -4,7 +4,7 @@ from rouge_fast._native.interrupts cimport InterruptCheck
 from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.pairs.metrics cimport (
     ROUGE_LSUM, Metric, ReferenceRule, Tally, Triple, count_metric, known_hits, plain_counts,
-    score_counts, tally_add, tally_score, unknown_hits,
+    plain_hits, score_counts, tally_add, tally_score, unknown_hits,
 )
 from rouge_fast._native.pairs.pair cimport (
     Counts, Pair, pair_free, pair_set_prediction, pair_set_reference,
@@ -14,7 +14,7 @@ from rouge_fast._native.tokens.reading cimport (
     AT_NEWLINES, HUGE_SOURCE, Reader, TextRules, read_document, reader_free, refine,
 )
 from rouge_fast._native.tokens.text cimport (
-    ASCII, Document, Source, document_free, document_sentences, text_clear,
+    ASCII, Document, Source, Text, document_free, document_sentences, text_clear,
 )
 from rouge_fast._native.tokens.tokenize cimport tokenize_bytes
 from rouge_fast._native.tokens.word cimport spellings_trim
@@ -26,7 +26,7 @@ cdef struct Options:
     Py_ssize_t n_metrics
     ReferenceRule rule
     double beta
-    bint only_short_metrics  # every metric is ROUGE-1, 2 or L
+    bint only_plain_metrics  # every metric is ROUGE-1, 2 or L
     bint scans_ascii  # the text rules need only `tokenize_bytes` and `refine` for an ASCII text
 
 
@@ -44,6 +44,26 @@ cdef struct ScoringState:
     Buffer tallies_memory
 
 
+cdef inline int count_plain_metrics(
+    Pair* pair, const Options* options, const Text* prediction, const Text* reference,
+    Counts* counts,
+) except -1 nogil:
+    """Count ROUGE-1, 2 and L. They are symmetric, so the shorter text can go in the tables."""
+    cdef bint swaps = reference.length > max(prediction.length, 64)
+    cdef ShortHits known = unknown_hits()
+    cdef Py_ssize_t k, n, hits
+    pair_set_reference(pair, prediction if swaps else reference)
+    pair_set_prediction(pair, reference if swaps else prediction)
+    cdef bint is_short = pair.reference.length <= MAX_SHORT_TOKENS
+    if is_short:
+        short_hits(pair, &known)
+    for k in range(options.n_metrics):
+        n = options.metrics[k].size
+        hits = known_hits(&known, n) if is_short else plain_hits(pair, n, &known)
+        counts[k] = plain_counts(hits, prediction.length, reference.length, n)
+    return 0
+
+
 cdef inline int count_documents(
     Pair* pair, const Options* options, const Document* prediction, const Document* reference,
     Counts* counts,
@@ -51,15 +71,11 @@ cdef inline int count_documents(
     """Fill in the counts of every metric."""
     cdef bint is_split = prediction.is_split or reference.is_split
     cdef ShortHits known = unknown_hits()
-    cdef Py_ssize_t k, n
+    cdef Py_ssize_t k
+    if options.only_plain_metrics:
+        return count_plain_metrics(pair, options, &prediction.whole, &reference.whole, counts)
     pair_set_reference(pair, &reference.whole)
     pair_set_prediction(pair, &prediction.whole)
-    if options.only_short_metrics and pair.reference.length <= MAX_SHORT_TOKENS:
-        short_hits(pair, &known)
-        for k in range(options.n_metrics):
-            n = options.metrics[k].size
-            counts[k] = plain_counts(pair, n, known_hits(&known, n))
-        return 0
     for k in range(options.n_metrics):
         if not (is_split and options.metrics[k].family == ROUGE_LSUM):
             count_metric(pair, options.metrics + k, &known, counts + k)

@@ -9,6 +9,7 @@ from libc.string cimport memcpy
 from rouge_fast._native.machine cimport differ_from_avx2, opaque, select_eight_avx2
 from rouge_fast._native.memory cimport buffer_reserve
 from rouge_fast._native.interrupts cimport count_work
+from rouge_fast._native.pairs.lcs cimport lcs_length
 from rouge_fast._native.pairs.ngram cimport clipped_hits
 from rouge_fast._native.pairs.numbering cimport number_prediction, number_reference, token_t
 from rouge_fast._native.pairs.pair cimport Kept, Pair, fill_tallies, use_tallies
@@ -94,3 +95,10 @@ cdef inline Py_ssize_t kept_bigram_hits(Pair* pair) except -1 nogil:
     number_prediction(&pair.ngrams, reference, prediction, m, tokens)
     count_work(&pair.interrupts, 5 * m)
     return clipped_hits(pair, tokens, m, tokens + m, n)
+
+
+cdef inline Py_ssize_t kept_lcs_length(Pair* pair) except -1 nogil:
+    cdef Kept shorter = pair.kept_prediction, longer = pair.kept_reference
+    if shorter.n_tokens > longer.n_tokens:  # fewer and wider rows are faster
+        shorter, longer = longer, shorter
+    return lcs_length(pair, shorter.tokens, shorter.n_tokens, longer.tokens, longer.n_tokens)

@@ -162,38 +162,47 @@ cdef inline int union_lcs_marks(Pair* pair, Marks* marks) except -1 nogil:
     return mark_reference(pair, &pair.reference, marks)
 
 
-cdef inline int keep_matched(Pair* pair, const int32_t* tallies, Side* kept) except -1 nogil:
-    """Copy the reference without the words that the prediction lacks. No trace stops at those."""
-    cdef Side whole = pair.reference
-    cdef token_t* tokens = <token_t*>buffer_reserve(&pair.matched, 8 * whole.length)
-    cdef uint32_t* ends = tokens + whole.length
+cdef inline Side without_unmatched(
+    Side whole, const int32_t* tallies, bint keeps_one, token_t* memory
+) noexcept nogil:
+    """Copy a text without the words whose tally is zero. `memory` holds two numbers a token.
+
+    No trace stops at such a word of the reference. Such a word of the prediction does move a
+    trace, but more of them move it no further, so `keeps_one` keeps the first of each run.
+    """
+    cdef uint32_t* ends = memory + whole.length
     cdef token_t token
+    cdef bint is_matched, was_matched = False
     cdef uint32_t end, last_end = 0
     cdef Py_ssize_t i, length = 0, n_sentences = 0
     for i in range(whole.length):
         token = whole.tokens[i]
-        tokens[length] = token
-        length += tallies[token] != 0
+        memory[length] = token
+        is_matched = tallies[token] != 0
+        length += is_matched | (was_matched & keeps_one)
+        was_matched = is_matched
         ends[i] = <uint32_t>length
     for i in range(whole.n_sentences):
         end = ends[whole.sentence_ends[i] - 1]
         ends[n_sentences] = end
         n_sentences += end != last_end
         last_end = end
-    kept[0] = Side(tokens, length, ends, n_sentences)
-    return 0
+    return Side(memory, length, ends, n_sentences)
 
 
 cdef inline Py_ssize_t union_lcs_hits(Pair* pair) except -1 nogil:
     """Count the marked positions, each word at most as often as the prediction has it."""
-    cdef int32_t* left = tally_tokens(
-        pair, pair.prediction.tokens, pair.prediction.length, pair.reference.length
-    )
-    cdef Side reference
+    cdef Side prediction = pair.prediction
+    cdef Py_ssize_t i, hits = 0, n = pair.reference.length
+    cdef int32_t* left = tally_tokens(pair, prediction.tokens, prediction.length, n)
+    cdef token_t* memory = <token_t*>buffer_reserve(&pair.matched, 8 * (n + prediction.length))
+    cdef Side reference = without_unmatched(pair.reference, left, False, memory)
     cdef Marks marks
-    keep_matched(pair, left, &reference)
+    left[n] = 0
+    if reference.length > 128:  # there will be several passes
+        pair.prediction = without_unmatched(prediction, left, True, memory + 2 * n)
     mark_reference(pair, &reference, &marks)
-    cdef Py_ssize_t i, hits = 0
+    pair.prediction = prediction
     for i in range(marks.count):
         hits += use_one(left + reference.tokens[marks.positions[i]])
     return hits

@@ -119,7 +119,7 @@ cdef inline Py_ssize_t mask_blocks(bint avx2, TokenBytes kind, const Scan* scan)
         for block in range(last):
             line_feeds[block] = find_line_feeds(avx2, data + 64 * block)
         line_feeds[last] = find_line_feeds(avx2, data + length - 64) >> (-length & 63)
-    memset(masked + length, 0, 80)
+    memset(masked + length, 0, 16)
     return n_tokens + popcount(bits & ~(bits + bits + previous))
 
 

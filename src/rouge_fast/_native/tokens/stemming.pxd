@@ -83,6 +83,7 @@ cdef inline Py_ssize_t use_cached_stems_body "use_cached_stems_body"(
     """Stem the words that are in the cache. List the others' positions, and return how many."""
     cdef Word* words = <Word*>text
     cdef const CachedStem* entry
+    cdef size_t second
     cdef Py_ssize_t i, n_missing = 0
     if avx2:
         hash_keys_avx2(words, sizeof(Word), n, LINE_BITS, lines)
@@ -92,7 +93,8 @@ cdef inline Py_ssize_t use_cached_stems_body "use_cached_stems_body"(
         prefetch(<CachedStem*>entries + 2 * <size_t>lines[i])
     for i in range(n):
         entry = <CachedStem*>entries + 2 * <size_t>lines[i]
-        entry += opaque(entry.word.low != words[i].low)  # no branch chooses between the two
+        second = opaque(<size_t>(entry + 1))  # so that no branch chooses between the two
+        entry = <CachedStem*>opaque(<size_t>entry if entry.word.low == words[i].low else second)
         if rarely(vector_difference(vector_load(&entry.word), vector_load(words + i)) != 0):
             missing[n_missing] = <uint32_t>i
             n_missing += 1
