@@ -23,7 +23,7 @@ from benchmarks.timing import Row, best_times, data_parser, print_table, read_pa
 MORE_ROWS = ("benchmarks.tokens", "benchmarks.search")
 PLAIN = ["rouge1", "rouge2", "rougeL"]
 SUMMARY = [*PLAIN, "rougeLsum"]
-SECONDS_PER_TURN = 0.04
+SECONDS_PER_TURN = 0.01
 
 
 def batch(
@@ -68,7 +68,8 @@ def scoring_rows() -> Iterator[Row]:
         calls = partial(drop_in, metrics=metrics, stemmed=metrics is SUMMARY)
         yield Row(f"rouge_score drop-in, a call a pair: {work}", 1, calls, comparable=as_tuples)
     large = partial(batch, corpus="news", metrics=PLAIN, copies=20)
-    yield Row("Two workers, ROUGE-1, 2, L", 1.8, partial(large, workers=2), ("one worker", large))
+    two = partial(large, workers=2)
+    yield Row("Two workers, ROUGE-1, 2, L", 1.8, two, ("one worker", large), uses_threads=True)
 
 
 def all_rows() -> dict[str, Row]:
@@ -81,6 +82,8 @@ def serve(work: str, data: str, role: str) -> None:
     warnings.simplefilter("ignore", rouge_fast.RougeWarning)
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     row = all_rows()[work]
+    if sys.platform == "linux" and not row.uses_threads:  # CPUs can differ in speed, so share one
+        os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     run = (row.peer[1] if row.peer and role == "other" else row.prepare)(Path(data))
     result = row.comparable(run())
     if isinstance(result, rouge_fast.Scores):
@@ -126,7 +129,7 @@ def measure(row: Row, data: Path, release: Path, rounds: int) -> list[str]:
         require_equal(ours.result(), other.result(), row.work)
         times = [(other.seconds(), ours.seconds())]
         # A slow row gets fewer rounds, but at least two.
-        n_rounds = min(rounds, max(2, int(rounds / 2 / sum(times[0]))))
+        n_rounds = min(rounds, max(2, int(rounds / 10 / sum(times[0]))))
         times += [(other.seconds(), ours.seconds()) for _ in range(n_rounds - 1)]
     theirs, mine = map(min, zip(*times, strict=True))
     missed = row.floor is not None and theirs / mine < row.floor
@@ -145,7 +148,7 @@ def main() -> None:
         "--release", type=Path, required=True, metavar="DIR", help="a checkout, built in place"
     )
     parser.add_argument("--rows", default="", metavar="REGEX", help="only the rows that match")
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=30)
     args = parser.parse_args()
     rows = [row for work, row in all_rows().items() if re.search(args.rows, work, re.IGNORECASE)]
     if not rows:

@@ -1,4 +1,4 @@
-"""The speed of scoring, beside rouge-score, rouge-score-rs, rouge-rust and rouge-metric.
+"""The speed of scoring, beside rouge-score, rouge-score-rs, rouge-rust, rouge-metric and RapidFuzz.
 
 Give JSONL corpora (records with "prediction" and "references"), or a folder with the usual ones.
 """
@@ -8,6 +8,7 @@ import subprocess
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import best_times, print_table, read_pairs, require_equal
@@ -15,6 +16,8 @@ from benchmarks.timing import best_times, print_table, read_pairs, require_equal
 # isort: split
 import fast_rouge
 import rouge_score_rs
+from rapidfuzz.distance import LCSseq
+from rapidfuzz.process import cpdist
 from rouge_metric import PyRouge
 from rouge_score.rouge_scorer import RougeScorer
 from rouge_score_rs.tokenizers import UnicodeTokenizer
@@ -23,6 +26,7 @@ import rouge_fast
 from benchmarks.chart import write_chart
 
 USUAL_CORPORA = ("news", "short", "long", "multiref", "zh", "multilingual")
+TOKEN_CORPORA = ("news", "long")
 PLAIN = ["rouge1", "rouge2", "rougeL"]
 SUMMARY = [*PLAIN, "rougeLsum"]
 SLOW_PEER_CHARACTERS = 40_000  # Python scorers get a spread of pairs of about this size
@@ -59,7 +63,7 @@ class Corpus:
         """The time for a pair. Contenders whose names start with "slow" score the sample."""
         return {
             name: 1e6 * seconds / len(self.sample if name.startswith("slow") else self.pairs)
-            for name, seconds in best_times(contenders, rounds=self.rounds, turn=0.1).items()
+            for name, seconds in best_times(contenders, rounds=self.rounds, turn=0.06).items()
         }
 
     def first_call(self, scorer: rouge_fast.Scorer) -> float:
@@ -164,6 +168,24 @@ def pyrouge_rows(corpus: Corpus) -> Iterator[tuple[object, ...]]:
         yield corpus.name, metric, show(times["slow"]), show(times["ours"]), ratio
 
 
+def rapidfuzz_rows(corpus: Corpus) -> Iterator[tuple[str, float, float]]:
+    """Time ROUGE-L on ready tokens. RapidFuzz gives only the length of each subsequence."""
+    tokenize, scorer = rouge_fast.Scorer().tokenize, rouge_fast.Scorer(["rougeL"], tokenizer=None)
+    words = [list(map(tokenize, side)) for side in (corpus.predictions, corpus.references)]
+    numbers: dict[str, int] = {}
+    ids = [[[numbers.setdefault(w, len(numbers)) for w in row] for row in side] for side in words]
+    for kind, (predictions, references) in {"str": words, "int": ids}.items():
+        calls = {
+            "ours": partial(scorer.score_batch, predictions=predictions, references=references),
+            "peer": partial(cpdist, predictions, references, scorer=LCSseq.similarity),
+        }
+        lengths = zip(calls["peer"]().tolist(), references, strict=True)
+        recalls = [length / max(len(reference), 1) for length, reference in lengths]
+        require_equal(calls["ours"]()["rougeL"].recall.tolist(), recalls, "RapidFuzz")
+        times = corpus.microseconds(calls)
+        yield f"{corpus.name}: L, lists of {kind}", times["peer"], times["ours"]
+
+
 def show(microseconds: float | None) -> str:
     if microseconds is None:
         return ""
@@ -174,7 +196,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", type=Path, metavar="JSONL")
     parser.add_argument("--data", type=Path, metavar="DIR", help=", ".join(USUAL_CORPORA))
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--chart", type=Path, metavar="SVG", help="also draw the speed-ups")
     args = parser.parse_args()
     paths = args.corpora + [args.data / f"{n}.jsonl.gz" for n in USUAL_CORPORA if args.data]
@@ -199,13 +221,22 @@ def main() -> None:
         ["Data", "Metric", "PyRouge", "rouge-fast", "Ratio"],
         [row for corpus in corpora if corpus.is_english for row in pyrouge_rows(corpus)],
     )
+    token_rows = [
+        row for c in corpora if c.name in TOKEN_CORPORA or args.corpora for row in rapidfuzz_rows(c)
+    ]
+    print_table(
+        ["Data and work", "RapidFuzz", "rouge-fast", "Ratio"],
+        [(work, show(peer), show(ours), f"{peer / ours:.1f}x") for work, peer, ours in token_rows],
+    )
     if args.chart:
         bars = [
             (f"{name}: {work.partition(', unicode')[0]}", rs, ours)
             for name, work, _, _, rs, _, ours in rows
             if "unicode" in work
         ]
-        write_chart(args.chart, bars)
+        write_chart(
+            args.chart, {"rouge-score-rs, on texts": bars, "RapidFuzz, on tokens": token_rows}
+        )
 
 
 if __name__ == "__main__":

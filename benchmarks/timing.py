@@ -33,6 +33,7 @@ class Row(NamedTuple):
     prepare: Prepare
     peer: tuple[str, Prepare] | None = None  # its name, and its function
     comparable: Callable[[Any], object] = lambda result: result
+    uses_threads: bool = False
 
 
 def data_parser(description: str | None) -> argparse.ArgumentParser:
