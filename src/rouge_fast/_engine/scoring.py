@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sized
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from rouge_fast import _core
@@ -179,8 +180,10 @@ def _lacks_newlines(texts: list[str]) -> bool:
     """Return whether no text has a newline, though a quarter or more have several sentences."""
     if any("\n" in text.strip() for text in texts):
         return False
-    n_several = sum(
-        sum(map(_core.is_word, split_at_punctuation(text[:_SAMPLE_CHARACTERS]))) > 1
-        for text in texts
-    )
-    return 4 * n_several >= len(texts) > 0
+    several = filter(_has_several_sentences, texts)
+    return bool(texts) and next(islice(several, (len(texts) - 1) // 4, None), None) is not None
+
+
+def _has_several_sentences(text: str) -> bool:
+    sentences = filter(_core.is_word, split_at_punctuation(text[:_SAMPLE_CHARACTERS]))
+    return len(list(islice(sentences, 2))) == 2
