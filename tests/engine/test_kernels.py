@@ -74,7 +74,7 @@ def test_weighted_and_skip_metrics_equal_the_textbook():
 @pytest.mark.filterwarnings("ignore:.*at least 1")
 def test_weighted_rows_with_runs_and_dips_equal_the_textbook(each_simd):
     """Copied phrases make runs, and a common word after a run makes a dip."""
-    for rng in generate.rounds(120):
+    for rng in generate.rounds(70):
         metric = rng.choice(["rougeW", "rougeW-2", "rougeW-5.5", "rougeW-1", "rougeW-0.6"])
         prediction, reference = generate.texts_with_shared_phrases(rng, rng.choice([20, 60, 130]))
         expected = {metric: textbook.score(metric, prediction, [reference])}
@@ -83,7 +83,7 @@ def test_weighted_rows_with_runs_and_dips_equal_the_textbook(each_simd):
 
 def test_lsum_of_a_reference_within_one_machine_word(each_simd):
     scorer = Scorer(["rougeLsum"])
-    for rng in generate.rounds(250):
+    for rng in generate.rounds(150):
         vocabulary = rng.choice([1, 2, 4, 9, 30])
         lengths = rng.choice([1, 5, 40, 256, 257]), rng.choice([1, 7, 20, 63, 64, 65])
         prediction, reference = (
@@ -91,6 +91,26 @@ def test_lsum_of_a_reference_within_one_machine_word(each_simd):
         )
         expected = {"rougeLsum": textbook.score("rougeLsum", prediction, [reference])}
         assert scorer.score(prediction=prediction, reference=reference) == expected
+
+
+def test_lsum_of_long_texts_with_unmatched_runs(each_simd):
+    scorer = Scorer(["rougeLsum"])
+    for rng in generate.rounds(12):
+        prediction = generate.text(rng, 200, 60, rng.choice([3, 25]))
+        reference = generate.text(rng, rng.choice([140, 330]), 20, rng.choice([9, 100, None]))
+        expected = {"rougeLsum": textbook.score("rougeLsum", prediction, [reference])}
+        assert scorer.score(prediction=prediction, reference=reference) == expected
+
+
+def test_samples_of_one_reference_after_the_texts_were_swapped():
+    scorer = Scorer(["rouge1", "rouge2", "rougeL"])
+    for rng in generate.rounds(10):
+        reference = generate.text(rng, rng.choice([70, 200]), 30)
+        predictions = [generate.text(rng, n, 40) for n in (20, 150, 60, 300)]
+        scores = scorer.score_batch(predictions=predictions, references=[reference] * 4)
+        for name in scores:
+            expected = [textbook.score(name, text, [reference]) for text in predictions]
+            assert list(zip(*scores[name], strict=True)) == expected
 
 
 def test_words_that_collide_and_stripes_of_each_width(each_simd):

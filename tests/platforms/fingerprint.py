@@ -12,7 +12,8 @@ import numpy as np
 
 import rouge_fast
 from rouge_fast import Scorer, _core, stats
-from rouge_fast.compat import rouge, rouge155, rouge_chinese
+from rouge_fast.compat import py_rouge, rouge, rouge155, rouge_chinese
+from rouge_fast.compat.multilingual_rouge.rouge_scorer import RougeScorer as MultilingualScorer
 from rouge_fast.compat.rouge_score import rouge_scorer, scoring
 from tests import generate
 
@@ -61,13 +62,19 @@ def single_pairs():
 
 
 def batches():
-    return batch(), batch(tokenizer="ascii", stemmer="porter"), batch(sentences="punctuation")
+    plain = batch(["rouge1", "rouge2", "rougeL"])
+    return (
+        plain,
+        batch(),
+        batch(tokenizer="ascii", stemmer="porter"),
+        batch(sentences="punctuation"),
+    )
 
 
 def several_references():
     """A beta of 1 would hide a fused multiply-add."""
     references = list(zip(REFERENCES, reversed(REFERENCES), strict=True))
-    rules = "best", "pooled", "jackknife"
+    rules = "best", "pooled", "jackknife", "mean"
     return [batch(references=references, multi_reference=rule, beta=1.2) for rule in rules]
 
 
@@ -81,6 +88,28 @@ def token_ids():
     rows = np.array([rng.choices(range(9), k=150) for _ in range(20)], dtype=np.int32)
     scorer = Scorer(METRICS, tokenizer=None)
     return listed(scorer.score_batch(predictions=rows, references=rows[::-1]))
+
+
+def ready_tokens():
+    found = [batch(stemmer=lambda word: word[:4])]
+    for convert in str, len:
+        rows = [list(map(convert, text.split())) for text in PREDICTIONS]
+        scorer = Scorer(METRICS, tokenizer=None)
+        found.append(listed(scorer.score_batch(predictions=rows, references=rows[::-1])))
+    return found
+
+
+def contamination():
+    found = rouge_fast.find_contamination(PREDICTIONS, test=REFERENCES, ngram=3)
+    return [[float(value) for value in match] for match in found.matches]
+
+
+def python_ports():
+    pairs = [(p, r) for p, r in PAIRS if (p + r).isascii()]
+    scorer = MultilingualScorer(["rouge1", "rougeL"])
+    port = py_rouge.Rouge(["rouge-n", "rouge-l"], max_n=2)
+    texts = [p for p, _ in pairs], [r for _, r in pairs]
+    return [scorer.score(r, p) for p, r in pairs], sorted(port.get_scores(*texts).items())
 
 
 def matrices():
@@ -142,6 +171,7 @@ def perl():
 AREAS = [
     *(tokenizers, code_points, single_pairs, batches, several_references, weighted, token_ids),
     *(matrices, selections, explanations, searches, statistics, rouge_score, pltrdy, perl),
+    *(ready_tokens, contamination, python_ports),
 ]
 
 

@@ -208,7 +208,7 @@ cdef class Plan:
             out[3 * k * stride] = score.precision
             out[(3 * k + 1) * stride] = score.recall
             out[(3 * k + 2) * stride] = score.fmeasure
-        if row % 8 == 0:
+        if row % 8 == 0:  # too many rows of the table are written for the processor to predict
             for k in range(3 * self.options.n_metrics):
                 prefetch(<void*>(<size_t>(out + k * stride) + 128))
         return dropped_letters

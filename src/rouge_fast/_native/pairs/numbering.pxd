@@ -63,7 +63,7 @@ cdef inline uint64_t key_difference(const key_t* a, const key_t* b) noexcept nog
 
 
 cdef inline int numbering_start(Numbering* table, Py_ssize_t n) except -1 nogil:
-    table.bits = 12 if n < 256 else highest_bit(n) + (5 if n < 512 else 4 if n < 16384 else 2)
+    table.bits = 12 if n < 32 else max(13, highest_bit(n) + (4 if n < 16384 else 2))
     cdef uint64_t n_slots = <uint64_t>1 << table.bits
     buffer_reserve_zeros(&table.slots, n_slots * sizeof(uint32_t))
     if rarely(<uint64_t>table.base + table.length + n + 2 >= UINT32_MAX):

@@ -27,7 +27,7 @@ cdef struct Options:
     ReferenceRule rule
     double beta
     bint only_plain_metrics  # every metric is ROUGE-1, 2 or L
-    bint scans_ascii  # the text rules need only `tokenize_bytes` and `refine` for an ASCII text
+    bint scans_ascii  # an ASCII text needs only `tokenize_bytes` and `refine`
 
 
 cdef struct ScoringState:

@@ -55,8 +55,8 @@ cdef inline void fill_narrow_masks(
 
 cdef inline void fill_prediction_masks(uint64_t* masks, const Pair* pair) noexcept nogil:
     cdef const token_t* prediction = pair.prediction.tokens
-    cdef Py_ssize_t i, absent = pair.reference.length
-    memset(masks, 0, (absent + 1) * sizeof(uint64_t))
+    cdef Py_ssize_t i
+    memset(masks, 0, (pair.reference.length + 1) * sizeof(uint64_t))
     for i in range(pair.prediction.length):
         masks[prediction[i]] |= <uint64_t>1 << i
 

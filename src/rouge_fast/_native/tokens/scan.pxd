@@ -29,7 +29,7 @@ cdef struct Scan "Scan":
     const uint8_t* data
     Py_ssize_t length
     TokenBytes kind
-    uint8_t* masked  # room for the length and 144 bytes more
+    uint8_t* masked  # room for the length and 144 bytes more, which cut_block_avx2 may read
     uint64_t* in_tokens  # room for a bit a byte
     uint64_t* line_feeds  # likewise, or NULL if sentences are not wanted
 

@@ -119,7 +119,8 @@ cdef inline int stem_uncached(
     word_from_spelling(long_words, Spelling(letters, length), word)
     if not (word_is_long(original) or word_is_long(word[0])):  # their numbers do not last
         line[1] = line[0]
-        line[0] = CachedStem(original, word[0])
+        line.word = original
+        line.stem = word[0]
     return 0
 
 
