@@ -62,6 +62,7 @@ def test_bad_texts_are_refused_with_their_place(name):
         ("perl", {}, "unknown dialect 'perl'"),
         ("rouge-score", {"tokenizer": "char"}, "has no tokenizer="),
         ("rouge-fast", {"eos": "!"}, 'choose dialect="rouge155"'),
+        ("rouge-score", {"use_stemmer": True}, "its options are stemmer="),
         ("rouge", {"stemmer": "porter"}, "stemmer= can only be none"),
         ("rouge", {"metrics": ["rougeW"]}, "has no metric 'rougeW'"),
     ],

@@ -1,3 +1,4 @@
+import json
 import math
 import re
 
@@ -133,7 +134,7 @@ def test_baselines():
         ({"group_by": GROUPS[1:]}, "group_by has 59 items"),
         ({"group_by": [None] * 60}, "row 0: group_by= needs a name"),
         ({"measure": "f1"}, "unknown measure 'f1'"),
-        ({"scorer": dialects.get("pycocoevalcap"), "measure": "recall"}, "choose from 'fmeasure'"),
+        ({"scorer": dialects.get("pycocoevalcap"), "measure": "recall"}, "gives no recall"),
     ],
 )
 def test_bad_options_are_refused(options, problem):
@@ -220,3 +221,14 @@ def test_the_report_takes_groups_and_a_dialect(run):
             rf"<bdi>{name}</bdi>.*?<td>{100 * group['scores']['rouge1']['recall']:.2f}<", page
         )
     assert "dialect:rouge|" in page
+
+
+def test_items_of_a_long_table_name_their_system(run):
+    out = run("compare", long_table(), "--system-field", "model", "--per-item", "-").out
+    assert [json.loads(line)["model"] for line in out.splitlines()[::60]] == list(SYSTEMS)
+
+
+def test_a_dialect_by_name_and_a_missing_text():
+    assert paper(scorer="rouge").signature == paper(scorer=dialects.get("rouge")).signature
+    with pytest.raises(TypeError, match=r"systems\['b'\]\[1\]"):
+        evaluation.compare(systems={"a": ["a", "b"], "b": ["a", None]}, references=["a", "b"])

@@ -58,6 +58,10 @@ def main(argv: list[str] | None = None) -> int:
         )
 
     is_long = arguments.system_field is not None
+    if is_long and arguments.per_item is not None:
+        arguments.keep_fields = list(
+            dict.fromkeys([arguments.system_field, *arguments.keep_fields])
+        )
     with open_input(arguments, repeats_expected=is_long) as reader:
         if not is_long:
             evaluation = new_evaluation(reader.systems)

@@ -152,7 +152,11 @@ class Search:
                 finished += [candidate] * bool(candidate.scores)
                 stage.update(len(finished), len(finished) / len(candidates))
         finished.sort(key=lambda each: (each.estimate, _complexity(each)))
-        return list(map(self._describe, finished[:_N_CLOSEST]))
+        closest: list[_Candidate] = []
+        for candidate in finished:
+            if len(closest) < _N_CLOSEST and not any(_adds_nothing(candidate, c) for c in closest):
+                closest.append(candidate)
+        return list(map(self._describe, closest))
 
     def _candidates(self) -> Iterator[_Candidate]:
         texts = [*self._predictions, *(text for row in self._references for text in as_list(row))]
@@ -316,6 +320,17 @@ def _is_sensible(options: Mapping[str, Any]) -> bool:
     """Leave out two limits at once, and a table of irregular forms without a stemmer."""
     two_limits = options.get("limit_words") and options.get("limit_bytes")
     return not two_limits and not ("exceptions" in options and "stemmer" in options)
+
+
+def _adds_nothing(candidate: _Candidate, simpler: _Candidate) -> bool:
+    """Return whether the candidate only adds options that change no score of these texts."""
+    (dialect, options), (other_dialect, other_options) = candidate.setting, simpler.setting
+    same = (dialect, candidate.measure, candidate.scores) == (
+        other_dialect,
+        simpler.measure,
+        simpler.scores,
+    )
+    return same and set(other_options) <= set(options)
 
 
 def _complexity(candidate: _Candidate) -> tuple[int, int]:

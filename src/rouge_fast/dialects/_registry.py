@@ -76,16 +76,24 @@ def get(name: str, metrics: Iterable[str] | None = None, **options: Any) -> Batc
     >>> scorer.score_corpus(predictions=["the children ran"], references=["a child ran"])
     {'rouge1': Score(precision=0.66667, recall=0.66667, fmeasure=0.66667)}
     """
-    known = (Scorer.__init__.__kwdefaults__ or {}) if name == OWN else dialect_class(name).options
-    for keyword in options.keys() - known.keys():
-        owners = [each for each in _CLASSES if keyword in dialect_class(each).options]
-        hint = f", or choose {spell_option('dialect', owners[0])}" if owners else ""
+    known = _keywords(name)
+    for keyword in [each for each in options if each not in known]:
+        owners = [each for each in names() if keyword in _keywords(each)]
+        hint = (
+            f"choose {spell_option('dialect', owners[0])}, or leave it out"
+            if owners
+            else f"its options are {', '.join(map(spell_option, known))}"
+        )
         raise InputError(
-            f"the dialect {name} has no {spell_option(keyword)}; leave it out{hint}", option=keyword
+            f"the dialect {name} has no {spell_option(keyword)}; {hint}", option=keyword
         )
     if name == OWN:
         return Scorer(**options) if metrics is None else Scorer(metrics, **options)
     return dialect_class(name)(metrics, **options)
+
+
+def _keywords(name: str) -> list[str]:
+    return list((Scorer.__init__.__kwdefaults__ or {}) if name == OWN else options_of(name))
 
 
 def options_of(name: str) -> Mapping[str, Option]:

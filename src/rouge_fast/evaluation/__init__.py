@@ -6,7 +6,7 @@ from typing import Any, Literal
 from rouge_fast._engine.inputs import as_rows
 from rouge_fast._scorer import Scorer
 from rouge_fast._utils.errors import InputError, unknown_name
-from rouge_fast.dialects import BatchScorer
+from rouge_fast.dialects import BatchScorer, get
 from rouge_fast.evaluation._baselines import checked_baselines
 from rouge_fast.evaluation._comparison import LAYOUTS, Comparison, compared
 from rouge_fast.evaluation._resampling import Resampling
@@ -19,7 +19,7 @@ def compare(
     *,
     systems: Mapping[str, Any],
     references: Any,
-    scorer: BatchScorer | None = None,
+    scorer: BatchScorer | str | None = None,
     seed: int = 0,
     measure: str = "fmeasure",
     layout: Literal["tests", "paper"] = "tests",
@@ -40,7 +40,7 @@ def compare(
     references
         A text, or a list of texts, for each item.
     scorer
-        A `Scorer` or a dialect. By default, ``Scorer()``.
+        A `Scorer`, a dialect, or a dialect's name. By default, ``Scorer()``.
     measure
         What the table shows and the tests use: ``"fmeasure"``, ``"recall"`` or ``"precision"``.
     layout
@@ -109,7 +109,7 @@ def compare(
         return problem._at(place=f"systems[{names[system]!r}]{row}")
 
     evaluation = Evaluation(
-        scorer or Scorer(),
+        get(scorer) if isinstance(scorer, str) else scorer or Scorer(),
         names,
         baselines=checked_baselines(baseline, has_sources=source is not None),
         measure=measure,
@@ -118,6 +118,13 @@ def compare(
         lengths=layout == "paper",
     )
     predictions = [column(texts, f"systems[{name!r}]") for name, texts in systems.items()]
+    for name, texts in zip(systems, predictions, strict=True):
+        if missing := [
+            row for row, text in enumerate(texts) if text is None or type(text) is float
+        ]:
+            raise TypeError(
+                f'systems[{name!r}][{missing[0]}] is not a text; use "" for a missing text'
+            )
     groups = None if group_by is None else as_labels(column(group_by, "group_by"), "group_by")
     sources = () if source is None else column(source, "source")
     evaluation.add(Items(predictions, [rows] * len(names), locate, groups, sources))

@@ -8,7 +8,7 @@ from typing import Any
 from rouge_fast._engine.text.rules import splitter
 from rouge_fast._results import Scores
 from rouge_fast._scorer import Scorer
-from rouge_fast._utils.errors import InputError, collected_warnings, spell_option
+from rouge_fast._utils.errors import NAMES_FLAGS, InputError, collected_warnings, spell_option
 from rouge_fast.dialects._base import BatchScorer, References, score_items
 from rouge_fast.dialects._references import score_and_combine
 from rouge_fast.io._fields import as_list
@@ -30,7 +30,7 @@ def checked_baselines(names: Iterable[str] | str, *, has_sources: bool) -> list[
         if name != HUMAN and not has_sources:
             raise InputError(
                 f"the baseline {name} takes its sentences from the source documents; give them with"
-                f" {spell_option('source')}",
+                f" {spell_option('source')}{' or --source-field' * NAMES_FLAGS.get()}",
                 option="source",
             )
     if has_sources and set(listed) <= {HUMAN}:

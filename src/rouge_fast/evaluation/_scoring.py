@@ -93,8 +93,11 @@ class Evaluation:
         lengths: bool = False,
     ) -> None:
         measures = scorer.measures if isinstance(scorer, Dialect) else Score._fields
+        if measure not in Score._fields:
+            raise unknown_name("measure", measure, Score._fields)
         if measure not in measures:
-            raise unknown_name("measure", measure, measures)
+            problem = f"this dialect gives no {measure}; leave out {spell_option('measure')}"
+            raise InputError(problem, option="measure")
         self.scorer, self.baselines, self.measure = scorer, baselines, measure
         self.names = [*names, *baselines]
         if len(set(self.names)) < len(self.names):
@@ -225,7 +228,8 @@ def as_labels(values: Iterable[Any], option: str) -> list[str]:
         if not isinstance(value, str | int | float) or value != value or value == "":
             spelled = json.dumps(value, default=str)[:40]
             problem = (
-                f"{spell_option(option)} needs a name or a number for each item, not {spelled}"
+                f"{spell_option(option)} needs a name or a number for each item, not {spelled};"
+                " give this item one, such as 'other'"
             )
             raise InputError(problem, row=row, option=option)
         names.append(value if isinstance(value, str) else json.dumps(value))
