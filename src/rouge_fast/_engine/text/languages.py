@@ -14,14 +14,14 @@ _OPTIONAL_MARKS = re.compile(
 )
 _PRESENTATION_FORM = re.compile("[\ufb1d-\ufbc1\ufbd3-\ufd3d\ufd50-\ufdfb\ufe70-\ufefc]")
 _ARABIC_YEH = re.compile("[\u064a\u0649](?!\u0654)")  # With a hamza it is another letter, ئ.
-_DOTTED_I = re.compile("İ|[Ii]\u0307")
 _DOTLESS_I = re.compile("I(?![\u0300-\u036f])")  # With an accent, as in Î, it is a dotted one.
 # The rules look no further than one character and its marks.
 _CHARACTER_WITH_MARKS = re.compile("(?s).[\u0300-\u036f\u0640\u064b-\u065f\u0670]*")
 
 
 def _lower_turkish_i(text: str) -> str:
-    return _DOTLESS_I.sub("ı", _DOTTED_I.sub("i", text))
+    text = text.replace("İ", "i").replace("I\u0307", "i").replace("i\u0307", "i")
+    return _DOTLESS_I.sub("ı", text) if "I" in text else text
 
 
 def _drop_vowel_marks(text: str) -> str:
