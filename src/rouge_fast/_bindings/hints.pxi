@@ -3,13 +3,14 @@
 # Needs: tokens.pxi and column.pxi.
 
 cimport cython
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memset
 
 from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.machine cimport lowest_bit
 from rouge_fast._native.tokens.hints cimport (
-    MAX_HINT_LENGTH, MAX_HINTS, N_ASCII_ANCHORS, N_OTHER_ANCHORS, Hints, find_hints, has_word,
+    MAX_HINT_LENGTH, MAX_HINTS, N_ASCII_ANCHORS, N_OTHER_ANCHORS, Hints, Lookahead, find_hints,
+    find_hints_in_block, has_word,
 )
 from rouge_fast._native.tokens.text cimport READY, UTF8, Source, source_has_ids
 from rouge_fast._native.tokens.transcode cimport is_ascii_letter
@@ -57,16 +58,23 @@ cdef class HintFinder:
         cdef bint has_empty, has_wordless
         cdef Source source
         cdef InterruptCheck interrupts = InterruptCheck(0, NULL, 0)
+        cdef Lookahead ahead
         memset(counts, 0, sizeof(counts))
+        memset(&ahead, 0, sizeof(ahead))
+        if type(column.owner) is bytes:  # The column holds the lines of this block.
+            ahead.stop = <const uint8_t*><bytes>column.owner + len(column.owner)
         for row in range(column.n_rows):
             found = has_empty = has_wordless = 0
             for i in range(column.first_text(row), column.first_text(row + 1)):
                 source = column.source(i)
                 if source.encoding == READY or source_has_ids(source):
                     raise TypeError("the column holds tokens, not texts")
-                found |= find_hints(
-                    &self.as_utf8 if source.encoding == UTF8 else &self.as_characters, source
-                )
+                if ahead.stop != NULL:
+                    found |= find_hints_in_block(&self.as_utf8, source, &ahead)
+                elif source.encoding == UTF8:
+                    found |= find_hints(&self.as_utf8, source)
+                else:
+                    found |= find_hints(&self.as_characters, source)
                 has_empty |= source.length == 0
                 has_wordless |= source.length != 0 and not has_word(source)
                 count_work(&interrupts, source.length // 4 + 10)

@@ -317,10 +317,17 @@ def cleaner(options: tuple[str, ...]) -> Callable[[str], str]:
     return clean
 
 
+_HINTS_BY_START = [
+    (start, kind, [hint for hint in kind.hints if hint.startswith(start)])
+    for kind in MARKUP
+    for start in sorted(_quick_hints(kind))
+]
+
+
 def markup_in(text: str) -> Iterator[tuple[Markup, str]]:
     """Yield each kind of markup that the text clearly has, with an example of it."""
-    for kind in MARKUP:
-        if any(map(text.__contains__, kind.hints)) and (example := kind.find(text)):
+    for start, kind, hints in _HINTS_BY_START:
+        if start in text and any(map(text.__contains__, hints)) and (example := kind.find(text)):
             yield kind, example
             if kind.option:  # A later kind must not be found inside this one.
                 text = kind.remove(text)

@@ -4,6 +4,7 @@
 # _engine/text/markup.py states when a hint counts.
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memchr
 
 from rouge_fast._native.machine cimport (
     bytes_equal, bytes_from_ucs2, bytes_from_ucs4, bytes_top_bits, lowest_bit, vector_load,
@@ -98,6 +99,34 @@ cdef inline uint64_t find_hints(const Hints* hints, Source source) noexcept nogi
     if source.encoding == UCS2:
         return hints_among(hints, <const uint16_t*>source.data, source.length)
     return hints_among(hints, <const uint8_t*>source.data, source.length)
+
+
+cdef struct Lookahead:
+    # Texts that follow each other in one block of UTF-8 can be skipped with the C library's
+    # memchr, which is faster than our vectors.
+    const uint8_t* stop  # the end of the block
+    const uint8_t* places[N_ASCII_ANCHORS + N_OTHER_ANCHORS]  # where each anchor is next, or NULL
+    const uint8_t* nearest
+
+
+cdef inline uint64_t find_hints_in_block(
+    const Hints* hints, Source source, Lookahead* ahead
+) noexcept nogil:
+    """Do the same as `find_hints` for the next text of a block."""
+    cdef const uint8_t* text = <const uint8_t*>source.data
+    cdef const uint8_t* end = text + source.length
+    cdef const uint8_t* place
+    cdef int k
+    if ahead.nearest != NULL and ahead.nearest >= end:
+        return hints_at(hints, text, source.length) if source.length else 0
+    ahead.nearest = ahead.stop
+    for k in range(N_ASCII_ANCHORS + N_OTHER_ANCHORS * (source.encoding == UTF8)):
+        if hints.anchors[k] and (ahead.places[k] == NULL or ahead.places[k] < end):
+            place = <const uint8_t*>memchr(end, hints.anchors[k], ahead.stop - end)
+            ahead.places[k] = ahead.stop if place == NULL else place
+        if hints.anchors[k] and ahead.places[k] < ahead.nearest:
+            ahead.nearest = ahead.places[k]
+    return hints_among(hints, text, source.length)
 
 
 cdef inline bint has_word(Source source) noexcept nogil:
