@@ -23,7 +23,7 @@ class Markup(NamedTuple):
     description: str
     # A text with this markup contains one of these, so a quick search can skip all other texts.
     # That search looks for a hint that starts with an ASCII letter only at the start of a text,
-    # and ignores a single ASCII character before a space.
+    # and ignores a single ASCII character before a space. It takes 64 hints in all.
     hints: tuple[str, ...]
     # A match is good evidence of the markup. `remove` also removes the doubtful cases.
     evidence: str
@@ -49,24 +49,30 @@ def _deleter(pattern: str) -> Callable[[str], str]:
     return delete
 
 
-def _replacer(pattern: str, replacement: str) -> Callable[[str], str]:
+def _replacer(
+    pattern: str, replacement: str | Callable[[re.Match[str]], str]
+) -> Callable[[str], str]:
     return lambda text: re.sub(pattern, replacement, text)
 
 
 # Reasoning
 
-_THOUGHT = r"(?i:(?:\w{1,12}:)?(?:think|thinking|thought|reasoning|scratchpad))"
+_THOUGHT = r"(?i:(?:\w{1,12}:)?(?:think|thinking|thought|reasoning|scratchpad|reflection|analysis))"
 _REASONING_START = (
     rf"<{_THOUGHT}>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel>thought"
     r"|<(?:\|start\|>assistant<)?\|channel\|>(?:analysis|commentary)"
+    rf"|<\|{_THOUGHT}\|>|Thinking(?<=\AThinking)\.\.\.(?=\n)"  # The second is Ollama's.
     # This and "assistantfinal" remain of gpt-oss's channels when special tokens are skipped.
     r"|analysis(?<=\Aanalysis)(?=(?:We|The|They|This|User|I|Need|Let|Okay|First)\b)"
 )
 _REASONING_END = (
     rf"</{_THOUGHT}>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>|<channel\|>"
     r"|<\|channel\|>final(?: ?<\|constrain\|>\w{0,20})?(?:<\|message\|>)?|assistantfinal"
+    rf"|<\|/{_THOUGHT}\|>|\.\.\.done thinking\."
 )
-_AROUND_ANSWER = r"</?answer>|<\|(?:return|(?:begin|end)_of_solution|(?:START|END)_RESPONSE)\|>"
+_AROUND_ANSWER = (
+    r"</?(?:answer|output)>|<\|(?:return|(?:begin|end)_of_solution|(?:START|END)_RESPONSE)\|>"
+)
 _REASONING_TAG = f"{_REASONING_START}|{_REASONING_END}"
 
 
@@ -95,9 +101,16 @@ _SQUARE_TOKENS = "CLS|SEP|PAD|UNK|MASK|gMASK|BOS|EOS|INST|/INST|unused"
 _SPECIAL_TOKEN = (
     rf"<(?:\|(?:im_start|start|start_header_id|start_of_role)\||start_of_turn|\|turn)>{_ROLE}"
     r"|<[|｜][^\s<>|｜](?:[^\n<>|｜]{0,62}[^\s<>|｜])?[|｜]>|<turn\|>|<<(?:unk|/?SYS)>>"
-    r"|<(?i:/?s|pad|unk|mask(?:_\d+)?|[be]os|sos|sep|cls|extra_id_\d+|unused\d+"
+    r"|<(?i:/?s|pad|unk|mask(?:_\d+)?|[be]os|[se]op|sos|eoa|sep|cls|extra_id_\d+|unused\d+"
     r"|(?:start|end)_of_turn)>"
     rf"|\[(?:{_SQUARE_TOKENS})(?:(?<=unused)\d+|(?<!unused))\]"
+    # These are tokens only in some places. Elsewhere they are code, or stand for an argument.
+    r"|\[(?<![\w)\]]\[)(?:cls|sep|pad|unk)\]|<(?<=\A<)(?:start|image)>|<end>(?=(?:\s|<pad>)*\Z)"
+)
+# mBART, NLLB and M2M put these first, or after a token. Without the token, en_US is not one.
+_LANGUAGE_TAG = (
+    r"(?<=s>) ?(?:[a-z]{2}_[A-Z]{2}|[a-z]{3}_[A-Z][a-z]{3}|__[a-z]{2,3}__)(?![a-z])"
+    r"|\A(?:[a-z]{2}_XX|[a-z]{3}_(?:Latn|Cyrl|Arab|Deva|Han[gst]|Jpan)|__(?!eq|ne|[gl][et])[a-z]{2}__)"
 )
 _BRACKETS = ("-lrb-", "-rrb-", "-lsb-", "-rsb-", "-lcb-", "-rcb-")
 _BRACKET = "-(?i:[lr][rsc]b)-"
@@ -111,6 +124,9 @@ def _join_pieces(text: str, mark: str) -> str:
     return text.replace(" ", "").replace(mark, " ").strip(" ")
 
 
+_BYTE_TOKENS = "<0x[0-9A-F]{2}>(?:<0x[0-9A-F]{2}>)*"
+
+
 def _decode_byte_tokens(run: re.Match[str]) -> str:
     return bytes.fromhex(run[0].replace("<0x", "").replace(">", "")).decode(errors="replace")
 
@@ -120,7 +136,7 @@ def _remove_sentencepiece(text: str) -> str:
         return text
     if text.lstrip().startswith("▁") or 3 * text.count(" ▁") > text.count(" "):
         text = _join_pieces(text, "▁")
-    return re.sub("(?:<0x[0-9A-F]{2}>)+", _decode_byte_tokens, text.replace("▁", " "))
+    return text.replace("▁", " ")
 
 
 def _remove_word_ends(text: str) -> str:
@@ -182,6 +198,9 @@ _HIDDEN = (
 )
 _ENTITY = r"&(?:amp;){0,3}(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
 
+# A tokenizer has put spaces into these entities, or they have lost their "&", as in AG News.
+_BROKEN_ENTITY = r"& (amp|quot|apos|[lg]t|nbsp|# ?[0-9]{2,4}) ;| (#3[69]|quot);(?:(?<=t;)|(?=\S))"
+
 
 def _remove_tags(text: str) -> str:
     closed = set(re.findall(r"</([\w:-]+)", text))
@@ -209,6 +228,12 @@ def _decode_entity(entity: re.Match[str]) -> str:
     return html5.get(f"{entity[1]};") or entity[0].replace("amp;", "")
 
 
+def _decode_broken_entity(entity: re.Match[str]) -> str:
+    name = (entity[1] or entity[2]).replace(" ", "")
+    space = " " if entity[2] and name != "#39" else ""
+    return space + re.sub(_ENTITY, _decode_entity, f"&{name};")
+
+
 def _sentence_marker(marker: str, evidence: str) -> Markup:
     return Markup(
         None, "a sentence marker", (marker,), evidence, lambda text: text.replace(marker, "\n")
@@ -226,14 +251,15 @@ MARKUP = (
     Markup(
         "reasoning",
         "a model's reasoning",
-        ("<", "<think", "</think", "[THINK]", "[/THINK]", "◁", "analysis", "assistant"),
+        ("<", "<think", "</think", "[THINK]", "[/THINK]", "◁", "analysis", "assistant", "Thinking"),
         _REASONING_TAG,
         remove_reasoning,
     ),
+    Markup("special-tokens", "a language tag", ("_",), _LANGUAGE_TAG, _deleter(_LANGUAGE_TAG)),
     Markup(
         "special-tokens",
         "a special token",
-        ("<", "<|", "</s>", *(f"[{name}" for name in _SQUARE_TOKENS.split("|"))),
+        ("<", "<|", "[c", "[s", "[p", "[unk", *(f"[{name}" for name in _SQUARE_TOKENS.split("|"))),
         _SPECIAL_TOKEN,
         _deleter(_SPECIAL_TOKEN),
     ),
@@ -264,6 +290,13 @@ MARKUP = (
     Markup("subwords", "a SentencePiece mark", ("▁",), r"▁(?=\w)", _remove_sentencepiece),
     Markup(
         "subwords",
+        "a byte token",
+        ("<0x",),
+        _BYTE_TOKENS,
+        _replacer(_BYTE_TOKENS, _decode_byte_tokens),
+    ),
+    Markup(
+        "subwords",
         "a byte-level mark",
         ("Ġ", "Ċ", "ãĢ", "ï¼", "ï ¼"),
         "[ĠĊ]|ãĢ|ï ?¼",
@@ -280,10 +313,11 @@ MARKUP = (
     Markup(
         "html",
         "an HTML entity",
-        ("&",),
-        _ENTITY,
-        lambda text: re.sub(_ENTITY, _decode_entity, text),
+        ("& amp", "& quot", "& apos", "& #", "#3", "quot"),
+        _BROKEN_ENTITY,
+        _replacer(_BROKEN_ENTITY, _decode_broken_entity),
     ),
+    Markup("html", "an HTML entity", ("&",), _ENTITY, _replacer(_ENTITY, _decode_entity)),
     # These stand between sentences in PEGASUS, PreSumm, OpenNMT and ProphetNet.
     _sentence_marker("<n>", _between_sentences("<n>")),
     _sentence_marker("<q>", rf"(?:{_between_sentences('<q>')})(?![^<]*</q>)"),
