@@ -294,13 +294,15 @@ def deduplicate(
     count_workers(workers)
     collection, chats = Collection(scorer._engine), ChatTexts(role, "user")
     texts = read_chats(chats, scorer, texts, "texts")
+    if against is not None:
+        against = read_chats(chats, scorer, against, "against")
     chats.check_roles()
     if against is None:
         collection.extend(texts, "texts")
         best, n_empty = BestMatches(len(collection)), collection.corpus.count_empty()
         collection.find_duplicates(threshold, workers, best)
     else:
-        collection.extend(read_chats(chats, scorer, against, "against"), "against")
+        collection.extend(against, "against")
         best, n_empty = collection.match(texts, threshold, workers)
     duplicate_of, scores = as_arrays(best)
     kept = np.flatnonzero(duplicate_of < 0).astype(np.int64, copy=False)

@@ -3,11 +3,13 @@ import json
 import random
 from pathlib import Path
 
+import openpyxl
 import pyarrow as pa
+import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
+from xopen import xopen
 
-from rouge_fast.io import _text_file
 from tests.cli.helpers import jsonl, lines, run_process, write
 from tests.search import plain
 
@@ -23,8 +25,8 @@ def read_jsonl(name):
 
 
 @pytest.mark.parametrize("against", [False, True])
-def test_equals_the_plain_loop_across_chunks(run, monkeypatch, against):
-    monkeypatch.setattr(_text_file, "BLOCK_BYTES", 300)
+def test_equals_the_plain_loop_across_chunks(run, block_size, against):
+    block_size(300)
     texts = plain.relatives(random.Random(0), 120, range(9), 8)
     records = [{"id": f"r{i}", "body": text, "more": [i]} for i, text in enumerate(texts)]
     score, originals, options = plain.by_textbook(), records, []
@@ -69,6 +71,7 @@ def test_equals_the_plain_loop_across_chunks(run, monkeypatch, against):
         ("a.json", '["a", "a", "b"]', "b.json", '[\n"a",\n"b"\n]\n'),
         ("a.json", '[{\n  "text": "a  b"\n}]', "b.jsonl", '{ "text": "a  b" }\n'),
         ("a.json", '{"text": ["a", "a"], "n": [1, 2]}', "b.jsonl", '{"text": "a", "n": 1}\n'),
+        ("a.json", '{"x": "a", "y": "a"}', "b.jsonl", '{"id": "x", "text": "a"}\n'),
         ("a.csv", 'n;text\n007;"a\nb"\n8;a b\n', "b.csv", 'n;text\n007;"a\nb"\n'),
         ("a.csv", "\ufefftext,n\r\né,1\r\né,2\r\n", "b.csv", "\ufefftext,n\né,1\n"),
         ("a.tsv", "n\tprompt\n1\ta\n2\ta\n", "b.jsonl", '{"n": "1", "prompt": "a"}\n'),
@@ -109,6 +112,108 @@ def test_in_a_pipe_the_counts_go_to_standard_error():
     assert done.stderr.startswith(b"3 texts: 2 kept, 1 dropped")
 
 
+def test_a_piped_table_is_read_as_a_table():
+    table = 'id,text\n1,"a\nb"\n2,a b\n'
+    done = run_process("dedup", "-", "--field", "text", "-o", "-", stdin=table.encode())
+    assert done.stdout.decode() == 'id,text\n1,"a\nb"\n'
+
+
+@pytest.mark.parametrize("suffix", [".zst", ".bz2", ".xz"])
+def test_the_name_of_the_output_chooses_its_compression(run, suffix):
+    run("dedup", write("a.txt", lines(TEXTS)), "-o", f"b.txt{suffix}")
+    assert not Path(f"b.txt{suffix}").read_bytes().startswith(b"Name")
+    with xopen(f"b.txt{suffix}") as file:
+        assert file.read() == lines(TEXTS[:2])
+
+
+@pytest.mark.parametrize("inputs", [["in"], ["in/*.csv"], ["in/2.csv", "in/10.csv"]])
+def test_shards_go_into_one_file(run, inputs):
+    write("in/2.csv", "n,text\n1,a\n2,b\n")
+    write("in/10.csv", "n,text\n3,a\n4,c\n")
+    assert run("dedup", *inputs, "-o", "b.csv", "--dropped", "dropped").status == 0
+    assert read("b.csv") == "n,text\n1,a\n2,b\n4,c\n"
+    [row] = read_jsonl("dropped")
+    assert (Path(row["path"]).name, row["line"]) == ("10.csv", 2)
+    assert (Path(row["match_path"]).name, row["match_line"]) == ("2.csv", 2)
+    assert "input" in run("dedup", *inputs, "-o", "in/10.csv").error
+
+
+def test_shards_with_other_columns_cannot_share_a_table(run):
+    inputs = write("1.csv", "n,text\n1,a\n"), write("2.csv", "text,n\nb,2\n")
+    assert "end the output's name in .jsonl" in run("dedup", *inputs, "-o", "b.csv").error
+    run("dedup", *inputs, "-o", "b.jsonl")
+    assert read_jsonl("b.jsonl") == [{"n": "1", "text": "a"}, {"n": "2", "text": "b"}]
+
+
+def test_parquet_shards_whose_columns_differ_in_order(run):
+    pq.write_table(pa.table({"text": TEXTS[:2], "n": [1, 2]}), "1.parquet")
+    pq.write_table(pa.table({"n": [3, 4], "text": [TEXTS[2], "x"]}), "2.parquet")
+    pq.write_table(pa.table({"text": ["y"]}), "3.parquet")
+    run("dedup", "1.parquet", "2.parquet", "-o", "b.feather")
+    assert pa.feather.read_table("b.feather")["n"].to_pylist() == [1, 2, 4]
+    assert "different columns" in run("dedup", "[1-3].parquet", "-o", "b.parquet").error
+
+
+@pytest.mark.parametrize("kind", ["stream", "file"])
+def test_arrow_keeps_its_kind_and_types(run, kind):
+    label = pa.array(["x", "y", "x"]).dictionary_encode()
+    table = pa.table({"text": pa.array(TEXTS, pa.string_view()), "label": label})
+    with getattr(pa.ipc, f"new_{kind}")("a.arrow", table.schema) as writer:
+        writer.write_table(table, 1)
+    assert run("dedup", "a.arrow", "-o", "b.arrow").status == 0
+    assert getattr(pa.ipc, f"open_{kind}")(Path("b.arrow").read_bytes()).read_all() == table[:2]
+
+
+def test_a_spreadsheet_becomes_a_table(run):
+    book = openpyxl.Workbook()
+    for row in (["n", "text"], [1, 'é, "a"\nb'], [2, "é a b"], [3, "c"]):
+        book.active.append(row)
+    book.save("a.xlsx")
+    run("dedup", "a.xlsx", "-o", "b.csv")
+    assert read("b.csv") == '\ufeffn,text\n1,"é, ""a""\nb"\n3,c\n'
+    assert "end the name in .csv" in run("dedup", "a.xlsx", "-o", "b.xlsx").error
+
+
+@pytest.mark.parametrize(
+    ("field", "role", "content"),
+    [("messages", "role", "content"), ("conversations", "from", "value")],
+)
+def test_chats_are_compared_by_their_user_turns(run, field, role, content):
+    def chat(question, answer):
+        turns = {"system": " ".join("abcdefghijklmnopqrstuvwxyz"), "user": question, "gpt": answer}
+        return {field: [{role: name, content: text} for name, text in turns.items()]}
+
+    chats = list(map(chat, TEXTS, ["Yes.", "Yes.", "No."]))
+    name = write("a.jsonl", jsonl(chats))
+    assert run("dedup", name, "-o", "b", "--json").json["signature"].endswith("|role:user")
+    assert read_jsonl("b") == chats[:2]
+    for options in (["--role", "assistant"], ["--field", f"{field}.2"]):
+        run("dedup", name, "-o", "b", *options)
+        assert read_jsonl("b") == chats[::2]
+    assert "choose with --role" in run("dedup", name, "--role", "usr", "-o", "c").error
+    assert not Path("c").exists()
+
+
+def test_a_hint_leads_to_the_text(run):
+    records = [{"text": {"speaker": "a", "said": text}} for text in TEXTS]
+    hint = run("dedup", write("a.jsonl", jsonl(records))).error.partition("give ")[2]
+    assert run("dedup", "a.jsonl", *hint.split(), "--json").json["kept"] == 2
+
+
+def test_a_repeated_flag_uses_every_value(run):
+    records = [{"x": x, "y": y} for x, y in ("ab", "ac", "db", "ab")]
+    name = write("a.jsonl", jsonl(records))
+    assert run("dedup", name, "--field", "x", "--field", "y", "--json").json["kept"] == 3
+    one, two = write("1.txt", "a b"), write("2.csv", "x,y\nd,b\n")
+    for arguments in (
+        [name, "--against", one, "--against", two],
+        [name, "--against", one, two],
+        ["--against", one, "--against", two, name],
+    ):
+        run("dedup", *arguments, "--field", "x", "--field", "y", "--dropped", "dropped")
+        assert [row["match_path"] for row in read_jsonl("dropped")] == [one, two, one]
+
+
 def test_scoring_options(run):
     name = write("a.txt", "the cats run\ncat running\nrun cat\n")
     options = ["--stemmer", "porter", "--stopwords", write("stop", "the"), "--threshold", 0.9]
@@ -116,8 +221,8 @@ def test_scoring_options(run):
     assert run("dedup", name, "--json", *options, "--metric", "rouge1").json["kept"] == 1
 
 
-def test_one_warning_names_the_line(run, monkeypatch):
-    monkeypatch.setattr(_text_file, "BLOCK_BYTES", 4)
+def test_one_warning_names_the_line(run, block_size):
+    block_size(4)
     outcome = run("dedup", write("a.txt", "a\nb\nc\n写诗\n写诗\n"), "--tokenizer", "ascii")
     [warning] = outcome.err.splitlines()
     assert "a.txt, line 4" in warning

@@ -1,3 +1,4 @@
+import pickle
 import random
 import tracemalloc
 from functools import partial
@@ -7,8 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from rouge_fast import InputError, RougeWarning, Scorer, _contamination
-from rouge_fast._contamination import find_contamination
+from rouge_fast import InputError, RougeWarning, Scorer, _contamination, find_contamination
 from rouge_fast._engine import contamination
 from tests import generate
 from tests.search import plain
@@ -76,10 +76,12 @@ def test_containers_batches_and_workers_change_nothing(monkeypatch, container, o
         ("dogs barked at cats", "dog barks at cat", {"stemmer": "porter"}),
         ("dogs barked at cats", "dog barks at cat", {"stemmer": lambda word: word[:3]}),
         ("why is a sky blue", QUESTION, {"stopwords": ["a", "the"]}),
+        ("why is the <b>sky</b> blue", "why is the sky&nbsp;blue", {"clean": ["html"]}),
+        ("老师问天空为什么是蓝色的。", "天空为什么是蓝色的", {"tokenizer": "jieba"}),
         ([9, 1, 2, 0, 3, 4], [1, 2, 3, 4], {"tokenizer": None, "ignore_id": 0}),
         ("x " * 1_000_001 + QUESTION, QUESTION, {}),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_text_options(text, item, options):
     assert find_contamination([text], test=[item], **options).matches == [(0, 0, 1.0)]
@@ -87,7 +89,7 @@ def test_text_options(text, item, options):
 
 def test_each_test_set_gets_its_share():
     test = {"a": ["one two three four", QUESTION], "b": ["no", "x y z w", QUESTION, "q r s t"]}
-    found = find_contamination(["", QUESTION], test=test)
+    found = pickle.loads(pickle.dumps(find_contamination(["", QUESTION], test=test)))
     assert found.leaked.tolist() == [1, 4]
     assert found.test_sets == {"a": (0, 2, 1, 0, 0.5), "b": (2, 4, 1, 1, 0.25)}
     assert "|metrics:rouge13|" in found.signature

@@ -14,7 +14,7 @@ pytestmark = [
 START = """
 import os, random, resource, signal, threading, time
 import numpy
-from rouge_fast import Index, Scorer, deduplicate
+from rouge_fast import Index, Scorer, deduplicate, find_contamination
 
 rng = random.Random(0)
 """
@@ -41,6 +41,7 @@ def test_ctrl_c_stops_work_that_would_take_minutes():
             lambda: deduplicate(texts, 0, against=texts, tokenizer="char", workers=2),
             lambda: deduplicate(huge, tokenizer="char", workers=2),
             lambda: index.search(line[1:] * 9),
+            lambda: find_contamination(huge * 9000, test=texts[:99], tokenizer="char", workers=2),
         ):
             signal.setitimer(signal.ITIMER_REAL, 0.2)
             try:
@@ -49,7 +50,7 @@ def test_ctrl_c_stops_work_that_would_take_minutes():
                 print("stopped")
         print(index.search("x y", threshold=0.9)[0].index)
     """)
-    assert printed == ["stopped"] * 4 + ["4"]
+    assert printed == ["stopped"] * 5 + ["4"]
 
 
 def test_the_error_of_a_signal_handler_keeps_its_type():

@@ -1,5 +1,6 @@
 """`rouge-fast contamination`: find the test items that have leaked into training data."""
 
+import argparse
 import json
 import sys
 from contextlib import ExitStack
@@ -124,5 +125,8 @@ def _parser() -> Parser:
     )
     group.add_argument("--json", action="store_true", help="print the result as JSON")
     add_scorer_options(parser, pairs=False)
+    flags = parser._option_string_actions
+    flags["--beta"].help = flags["--sentences"].help = argparse.SUPPRESS
+    flags["--max-tokens"].help = "refuse a text with more tokens (default: a billion)"
     add_read_options(parser)
     return parser

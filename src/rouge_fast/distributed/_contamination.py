@@ -114,9 +114,9 @@ class _Task(NamedTuple):
     def shared(self) -> Any:
         """Return the task as one node of the graph, so that a worker receives it only once."""
         import cloudpickle
-        import dask
+        from dask.delayed import delayed
 
-        return dask.delayed(cloudpickle.dumps(self))
+        return delayed(cloudpickle.dumps(self))
 
 
 def _listed(test: Any) -> Any:
@@ -144,7 +144,7 @@ def _clean(partition: Any, task: bytes, partition_info: Any = None) -> Any:
     import numpy as np
 
     leaks, chats = _search(partition, task, partition_info["number"])
-    chats.check_roles()
+    chats.check_roles(is_whole=False)
     is_clean = np.ones(len(partition), bool)
     is_clean[[leak.text for leak in leaks]] = False
     return partition[is_clean]

@@ -132,7 +132,9 @@ class _Steps(NamedTuple):
     chats: ChatTexts
 
     def _texts(self, column: Any, name: str) -> Any:
-        return read_chats(self.chats, self.scorer, column, name)
+        texts = read_chats(self.chats, self.scorer, column, name)
+        self.chats.check_roles(is_whole=False)
+        return texts
 
     def match(
         self, number: int, other: int, partition: Any, best: _Best, originals: _Originals

@@ -8,17 +8,21 @@ from contextlib import suppress
 from typing import IO, Any
 
 from rouge_fast._contamination import ContaminationSearch
-from rouge_fast._utils.errors import InputError, collected_warnings
+from rouge_fast._utils.errors import InputError, collected_warnings, spell_option, warn
 from rouge_fast._utils.progress import Silent
 from rouge_fast.evaluation._text_records import batches_of, id_in, open_texts, placed_in
 from rouge_fast.io._blocks import Batch
-from rouge_fast.io._fields import CHAT, TEXT, plain
+from rouge_fast.io._fields import CHAT, TEXT, listed, plain
 from rouge_fast.io._options import ReadOptions
 from rouge_fast.io._records import Records
 from rouge_fast.io._writer import KeptFile
 
 # A question may leak into any turn of a chat, so a chat beats a field such as "prompt".
 CORPUS_FIELDS = ("text", CHAT, *TEXT.usual)
+_OTHER_TEXTS = (
+    "instruction|prompt|question|problem|query|input|context|content|output|response|answer"
+    "|completion|solution|chosen|rejected"
+)
 
 
 class FileContamination:
@@ -75,6 +79,8 @@ class FileContamination:
         with progress("Searching", "texts") as stage:
             for batch in batches_of(records):
                 first = finder.n_texts
+                if first == 0:
+                    _warn_of_other_fields(records)
                 with placed_in(records, batch):
                     leaks = finder.search(batch.texts[0], workers)
                 for row, item, recall, offset in leaks:
@@ -134,6 +140,19 @@ class FileContamination:
 
 def _describe(records: Records, batch: Batch, row: int, position: int) -> dict[str, Any]:
     return {"item": position + 1, "id": id_in(batch, row), **records.locate(batch.numbers[row])}
+
+
+def _warn_of_other_fields(records: Records) -> None:
+    """A record would be called clean although an item is in a field that was not searched."""
+    searched, [spec] = _fields_of(records), records.selector.specs
+    others = [n for n in spec.matching(records.selector.names, _OTHER_TEXTS) if n not in searched]
+    if others and not spec.given and not spec.matching(searched, f"text|{CHAT}"):
+        flags = " ".join(spell_option("field", name) for name in (*searched, *others))
+        warn(
+            f"only {listed(searched)} is searched; to search {listed(others)} too, give {flags}",
+            path=records.name,
+            option="field",
+        )
 
 
 def _fields_of(records: Records) -> list[str]:

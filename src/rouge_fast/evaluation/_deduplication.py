@@ -109,7 +109,8 @@ class FileDeduplication:
         with self._progress(stage, "texts") as progress:
             for batch in batches_of(self._records):
                 self.count += len(batch.numbers)
-                yield Batch(batch.texts, batch.numbers, batch.ids, raws=kept and kept.spell(batch))
+                spellings = kept.spell(batch) if kept else None
+                yield Batch(batch.texts, batch.numbers, batch.ids, raws=spellings)
                 progress.update(self.count, self._records.fraction_read())
 
     def _store(self, records: Records, batch: Batch) -> None:

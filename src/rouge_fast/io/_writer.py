@@ -44,13 +44,17 @@ class KeptFile:
         self._path = path
         self._records = records
         formats = _OUTPUTS.get(records.format, _JSON)
+        file = records.file
+        if records.format == "json" and file and not format_by_name(file.name):
+            # In a pipe, JSON and JSONL are read alike.
+            formats = formats if file.opening().lstrip().startswith("[") else _JSON
         self._format = format_by_name(path) or formats[0]
         if self._format not in formats:
             suffixes = " or ".join(".txt" if name == "lines" else f".{name}" for name in formats)
             raise InputError(
                 f"cannot turn the records of {records.name} into {path}; end the name in {suffixes}"
             )
-        if self._format in _ARROW and records.file and records.file.is_pipe:
+        if self._format in _ARROW and file and file.is_pipe:
             problem = "the input is read twice to copy its rows; save it as a file first"
             raise InputError(problem, path=records.name)
         records._raw = "fields" if self._format in _JSON and records.format not in _JSON else True
@@ -157,7 +161,8 @@ class KeptFile:
         import pyarrow
 
         rows, start, size = self._dropped_rows, 0, 0
-        schema, pieces = None, []
+        schema: Any = None
+        pieces: list[Any] = []
         for batch in self._records.arrow_batches():
             schema = schema or batch.schema
             table = pyarrow.Table.from_batches([batch])

@@ -4,7 +4,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from rouge_fast import InputError, deduplicate
+from rouge_fast import InputError, RougeWarning, deduplicate
 from rouge_fast._engine.text.chats import is_chat, last_answer, read_chat
 
 TURNS = [("system", "Be kind."), ("user", "Hi."), ("assistant", "Hello.")]
@@ -77,5 +77,9 @@ def test_role_chooses_the_turns():
     assert deduplicate(["Sort a list!"], against=CHATS).duplicate_of.tolist() == [1]
     with pytest.raises(InputError, match="the roles are 'assistant', 'system', 'user'"):
         deduplicate(CHATS, role="usr")
+    with pytest.warns(RougeWarning, match="no chat has a turn by 'usr'"):
+        deduplicate(CHATS, role=["user", "usr"])
+    with pytest.warns(RougeWarning, match="not chats"):
+        deduplicate(["a"], role="user")
     with pytest.raises(TypeError, match="role must be"):
         deduplicate(CHATS, role=1)

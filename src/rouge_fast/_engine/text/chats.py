@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rouge_fast._engine.arrays import is_table
 from rouge_fast._engine.inputs import as_rows, describe
-from rouge_fast._utils.errors import InputError, spell_option
+from rouge_fast._utils.errors import InputError, spell_option, warn
 
 # The fields in which a record holds its chat.
 CHAT_FIELDS = ("messages", "conversations", "conversation", "chat")
@@ -71,6 +71,7 @@ class ChatTexts:
         if not names or not all(isinstance(name, str) and name for name in names):
             raise TypeError(f'role must be a role such as "user", or a list of them, not {role!r}')
         self._roles = sorted(set(map(_usual_role, names)))
+        self._is_given = role is not None
         self.seen_roles: set[str] = set()
 
     def __call__(self, value: Any, place: str = "the chat") -> str | None:
@@ -98,16 +99,18 @@ class ChatTexts:
         """Return the part for a signature, which is empty unless a chat was read."""
         return f"|role:{','.join(self._roles)}" if self.seen_roles else ""
 
-    def check_roles(self) -> None:
-        """Call this after the last chat. It raises if no chat had a role that was wanted."""
-        missing = set(self._roles) - self.seen_roles - {"all"}
+    def check_roles(self, *, is_whole: bool = True) -> None:
+        """Call this after the last text, or the last of a part. It checks that the roles occur."""
+        option, missing = spell_option("role"), set(self._roles) - self.seen_roles - {"all"}
         if self.seen_roles and missing:
             roles = ", ".join(map(repr, sorted(self.seen_roles)[:10]))
-            raise InputError(
-                f"no chat has a turn by {min(missing)!r}; the roles are {roles}; choose with"
-                f" {spell_option('role')}",
-                option="role",
-            )
+            problem = f"no chat has a turn by {min(missing)!r}; the roles are {roles}"
+            if len(missing) == len(self._roles):
+                raise InputError(f"{problem}; choose with {option}", option="role")
+            if is_whole:
+                warn(problem, option="role")
+        elif is_whole and self._is_given and not self.seen_roles:
+            warn(f"{option} has no effect, because the texts are not chats", option="role")
 
 
 def is_stream(batch: Any) -> bool:
@@ -121,7 +124,8 @@ def is_stream(batch: Any) -> bool:
 
 def _is_column_of_texts(batch: Any) -> bool:
     """Judge by the first row. An Arrow stream can be read only once, so it is not looked at."""
-    if not (isinstance(batch, Sized) and isinstance(batch, Iterable) and getattr(batch, "ndim", 1)):
+    has_rows = isinstance(batch, Sized) and isinstance(batch, Iterable)
+    if not has_rows or getattr(batch, "ndim", None) == 0:
         return True
     first = next(iter(batch), "")
     return isinstance(first.as_py() if hasattr(first, "as_py") else first, str)
