@@ -36,7 +36,8 @@ CORE_TESTS = [
     *("tests/compat/test_rouge_kernels.py", "tests/compat/test_aggregator.py"),
     *("tests/compat/test_py_rouge.py", "tests/compat/test_rouge_metric.py"),
     *("tests/compat/test_multilingual_rouge.py", "tests/compat/rouge155/test_lists.py"),
-    *("tests/io/test_line_files.py", "tests/evaluation/test_input_checks.py"),
+    *("tests/io/test_line_files.py", "tests/io/test_record_files.py", "tests/io/test_fuzz.py"),
+    "tests/evaluation/test_input_checks.py",
 ]
 TEXT_EXTRAS = "icu,jieba,rjieba,sentencex,snowball"
 # These spend their time in Python, which the sanitizers slow, on paths that other tests take too.
