@@ -15,7 +15,7 @@ defaults:
 
 jobs:
   everything:
-    name: All oracles, lint, types, sanitizers and the sdist
+    name: All oracles, lint, types, sanitizers, the sdist and the manual
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
@@ -30,7 +30,7 @@ jobs:
   integration:
     name: Other projects' code
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 60 # It installs torch, which takes several gigabytes.
     steps:
       - uses: actions/checkout@v6
         with:
