@@ -161,6 +161,9 @@ def test_a_file_for_each_record():
         ("hypothesis\ncat dog\n", 1),
         ('{"id": 1, "pred": "cat dog"}\n', 1),
         ("cat, dog\n", 1),
+        ("id,text\n1,cat dog\n", 1),
+        ('["cat\\ndog"]\n', 1),
+        ("Summary, in short, cat dog\n", 4 / 7),
         ("Answer, said the cat to the dog.\n", 4 / 9),
     ],
 )

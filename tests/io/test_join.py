@@ -136,8 +136,45 @@ def test_a_missing_id_agrees_with_any_but_cannot_be_joined():
     assert "some records have no id" in refusal(*sides([3, None, 1], [1, 2, 3], "id"))
 
 
+@pytest.mark.parametrize("field", ["question", "pid", "meta.id"])
+def test_any_shared_field_in_another_order_is_pointed_out(field):
+    def rows(ids):
+        return [{"meta": {"id": i}, "x": i} if "." in field else {field: i} for i in ids]
+
+    files = sides(rows("abc"), rows("cab"))
+    assert f"--id-field {field}," in read_with_warnings(*files)[1]
+    assert read(*files, "--id-field", field) == read(*sides(rows("abc"), rows("abc")))
+
+
+def test_keys_out_of_order_beside_lines_are_pointed_out():
+    files = ("-p", write("p.json", '{"r-10": "a", "r-9": "b"}'), "-r", write("r.txt", "b\na\n"))
+    assert "are not in order" in read_with_warnings(*files)[1]
+    write("p.json", '{"r-9": "b", "r-10": "a"}')
+    assert read(*files) == [("b", ["b"]), ("a", ["a"])]
+
+
+def test_an_id_of_two_fields():
+    rows = [{"doc_id": d, "turn_id": t, "n": f"{d}{t}"} for d in "ab" for t in (1, 2)]
+    files = sides(rows, rows[::-1])
+    assert "--id-field doc_id,turn_id" in refusal(*files)
+    assert read(*files, "--id-field", "doc_id,turn_id") == matched(["a1", "a2", "b1", "b2"])
+    assert "may be wrong" in read_with_warnings(*files, "--id-field", "doc_id")[1]
+
+
+def test_an_id_column_beside_or_as_the_index_of_pandas():
+    pd.DataFrame({"id": [1, 0], "pred": ["p1", "p0"]}).to_json("p.json", orient="split")
+    pd.DataFrame({"id": [0, 1], "ref": ["r0", "r1"]}).to_json("r.json", orient="split")
+    files = ("-p", "p.json", "-r", "r.json")
+    assert read_with_warnings(*files)[0] == matched([1, 0])
+    pd.DataFrame({"pred": ["p1", "p0"]}, index=[1, 0]).to_json("p.json")
+    write("r.json", jsonl({"id": i, "ref": f"r{i}"} for i in (0, 1)))
+    assert "--id-field index,id" in read_with_warnings(*files)[1]
+    assert read(*files, "--id-field", "index,id") == matched([1, 0])
+
+
 def test_numbers_equal_their_spelling():
-    assert len(read(*sides([1.0, 2.0], ["2", "1"]), "--id-field", "doc_id")) == 2
+    for ids in (["2", "1"], ["2.0", "1.0"]):
+        assert read(*sides([1.0, 2.0], ids), "--id-field", "doc_id")[0] == ("p1.0", [f"r{ids[1]}"])
 
 
 @pytest.mark.parametrize("form", ["csv", "parquet", "columns", "index", "split", "table"])

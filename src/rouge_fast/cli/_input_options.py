@@ -136,6 +136,6 @@ def open_pairs(
         if re.fullmatch(r"(rouge(\d+|L|Lsum|W|SU?\d*),?)+", word) and not os.path.exists(word):
             raise InputError(f"{word} is left over; write --metrics rouge1,rouge2 without spaces")
     keywords = {name: getattr(arguments, name) for name in (*_PAIR_KEYWORDS, *ReadOptions._fields)}
-    keywords |= {name: getattr(arguments, name, None) for name in ("source", "source_field")}
-    columns = dict.fromkeys([*columns, *(getattr(arguments, "keep_fields", None) or ())])
+    for name in ("source", "source_field", "keep_fields"):  # only some commands have these
+        keywords[name] = getattr(arguments, name, None)
     return PairReader(arguments.inputs, columns=columns, **keywords | more)

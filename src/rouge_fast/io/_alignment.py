@@ -5,11 +5,12 @@ from contextlib import ExitStack
 
 from rouge_fast._utils.errors import InputError, counted, spell_option, warn
 from rouge_fast.io._blocks import Batch, concatenate
-from rouge_fast.io._fields import REFERENCE
+from rouge_fast.io._fields import REFERENCE, is_index
 from rouge_fast.io._join import Join, gather, links_between, rows_by_id, summarize
-from rouge_fast.io._paths import FILE_IDS
-from rouge_fast.io._selector import GIVEN_ID, INDEX
+from rouge_fast.io._paths import FILE_IDS, natural_order
+from rouge_fast.io._selector import GIVEN_ID, INDEX, MAP_KEYS
 from rouge_fast.io._sources import MOST_ROWS, RecordSource, Source
+from rouge_fast.io._values import spell_values
 
 
 def aligned_batches(
@@ -21,6 +22,9 @@ def aligned_batches(
     if not _keys(sources[0]) and _is_references(sources[lead]) and GIVEN_ID in _keys(sources[lead]):
         sources[lead] = _grouped_if_longer(sources[lead], sources[0], stack)
     joins = _plan_joins(sources, lead, id_field, stack)
+    for i, source in enumerate(sources):
+        if id_field is None and i != lead and not (i in joins and joins[i].is_explained):
+            _doubt_positions(sources[lead], source)
     by_id = {i: join for i, join in joins.items() if join.is_by_id}
     in_order = {i: source for i, source in enumerate(sources) if i not in by_id}
     while size := _next_size(list(in_order.values())):
@@ -78,12 +82,43 @@ def _plan_joins(
         assert isinstance(leader, RecordSource)
         assert isinstance(source, RecordSource)
         joins[i] = Join(leader.records, source, id_field)
-        if all(INDEX in link for link in links):
+        if links == [(INDEX, INDEX)]:
             joins[i].check_index_only()
         else:
             ours = ours or summarize(leader.preview(stack))
             joins[i].decide(ours, summarize(source.preview(stack)))
     return joins
+
+
+def _doubt_positions(one: Source, other: Source) -> None:
+    """Warn if the first rows of two inputs without a shared id seem to be in different orders."""
+    ours, theirs = one.records.selector, other.records.selector
+    start = f"{one.records.name} and {other.records.name} were paired by position, but"
+    confirm = f"to confirm the positions, give {spell_option('id_field', '')}"
+    for name in (name for name in ours.names if name in theirs.names and not is_index(name)):
+        value = next(iter(ours.sample(name)), None)
+        for field in [f"{name}.{key}" for key in value] if isinstance(value, dict) else [name]:
+            a, b = ours.sample(field), theirs.sample(field)
+            if not {*map(type, a), *map(type, b)} <= {str, int} or 2 * len(set(a)) <= len(a):
+                continue
+            # Equal numbers may be chance, so all of them must be shared.
+            is_shared = set(a) == set(b) or any(type(v) is str and v for v in set(a) & set(b))
+            if is_shared and not set(b).isdisjoint(x for x, y in zip(a, b, strict=False) if x != y):
+                join = f"to pair equal values, give {spell_option('id_field', field)}"
+                warn(
+                    f"{start} have {field!r} in different orders; {join}, and {confirm}",
+                    option="id_field",
+                )
+                return
+    for source in (one, other):
+        ids = spell_values(source.first.keys.get(MAP_KEYS, [])) if source.first else []
+        if all(ids) and list(ids) != sorted(ids, key=natural_order):
+            warn(
+                f"{start} the ids of {source.records.name} ({ids[0]!r}, {ids[1]!r}, ...) are not "
+                f"in order and match none in the other; give both the same ids, or, {confirm}",
+                option="id_field",
+            )
+            return
 
 
 def _next_size(sources: Sequence[Source]) -> int:

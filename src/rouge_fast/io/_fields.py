@@ -126,7 +126,9 @@ LAYOUTS = {
         "key response", _completion_in("response."), id="key", id_is_foreign=True
     ),
     "Vertex AI batch": Layout("request response", _completion_in("response.")),
-    "FastChat": Layout("question_id choices", *["choices.0.turns"] * 2, id="question_id"),
+    "FastChat": Layout(
+        "question_id choices", "choices.0.turns", "choices.0.turns", id="question_id"
+    ),
     "LLaVA": Layout("question_id answer_id text", "text", "text", id="question_id"),
     "chat completion": Layout("choices", _completion_in("")),
     "COCO": Layout("image_id caption", "caption", "caption", id="image_id"),

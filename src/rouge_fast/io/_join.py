@@ -85,7 +85,7 @@ class Link(NamedTuple):
 
 def links_between(ours: Iterable[str], theirs: Iterable[str]) -> list[Link]:
     """Return every pair of columns. Those with the same name come first."""
-    links = [Link(a, b) for a in ours for b in theirs if (a == INDEX) == (b == INDEX)]
+    links = [Link(a, b) for a in ours for b in theirs]
     return sorted(links, key=lambda link: not link.is_shared)
 
 
@@ -97,11 +97,13 @@ class Join:
 
     def __init__(self, leader: Records, other: RecordSource, id_field: str | None) -> None:
         self.is_by_id = False
+        self.is_explained = False  # the ids confirm the pairing, or a warning will say otherwise
         self._leader = leader
         self._other = other
         self._id_field = id_field
         self._noun = other.records.selector.specs[0].noun
         self._link = Link("", "")
+        self._has_repeats = False
         self._must_agree: list[Link] = []
         self._should_agree: list[Link] = []
 
@@ -139,13 +141,15 @@ class Join:
             for link, (_, is_same, _) in ranks.items()
             if not link.can_join
             and link.ours not in FILE_IDS
-            and (INDEX in link or (is_same and tells_apart(link, 0.5)))
+            and (link == (INDEX, INDEX) or (is_same and tells_apart(link, 0.5)))
         ]
+        self.is_explained = bool(usable or set(self._should_agree) - {(INDEX, INDEX)})
         if not usable:
             return
         self._link = link = max(usable, key=ranks.__getitem__)
         n_common, is_same, _ = ranks[link]
         a, b = ours[link.ours], theirs[link.theirs]
+        self._has_repeats = a.distinct_share < 1
         is_strict = self._is_asked(link) or (link.is_shared and plain(link.ours) == "id")
         is_strict |= not link.is_shared and a.first in b.sample and b.first in a.sample
         others = [each for each in usable if each != link and each.ours not in FILE_IDS]
@@ -157,6 +161,13 @@ class Join:
             (self._must_agree if is_strict else self._should_agree).insert(0, link)
         elif is_same or is_strict or (a.count != b.count and n_common and tells_apart(link, 0.5)):
             self._should_agree = []
+            if is_same and a.distinct_share < 1:
+                warn(
+                    f"rows that agree in {link} were paired in their order, which may be wrong; "
+                    "if more fields name an item, give them all, as in "
+                    + spell_option("id_field", "doc_id,turn"),
+                    option="id_field",
+                )
             self._hold(groups=self._noun != "prediction" and not is_same)
         else:
             self._must_agree = []
@@ -216,6 +227,9 @@ class Join:
             else:
                 other_choice = spell_option("id_field", self._link.field)
                 problem = f"{differ}, but agree in {self._link}; give {other_choice} or {choose}"
+                if self._has_repeats:
+                    both = spell_option("id_field", f"{self._link.field},{link.field}")
+                    problem = f"{differ}, and the ids repeat; to join on both fields, give {both}"
             raise InputError(problem, option="id_field", **place)
 
     def finish(self) -> None:

@@ -84,11 +84,14 @@ class PairReader:
         reference_groups: bool = False,
         where: Names | Mapping[str, object] = None,
         columns: Names = None,
+        keep_fields: Names = None,
         source: Paths = None,
         source_field: str | None = None,
         repeats_expected: bool = False,
         **read_options: Any,
     ) -> None:
+        if unknown := read_options.keys() - set(ReadOptions._fields):
+            raise TypeError(f"there is no reading option {min(unknown)!r}")
         options = ReadOptions(**read_options).checked()
         inputs, predictions, references, source = map(
             _listed, (path, predictions, references, source)
@@ -102,7 +105,7 @@ class PairReader:
             raise InputError(problem, option="sentence_marker")
         self._id_field = id_field
         self._where = _conditions(where)
-        self._columns = _listed(columns)
+        self._columns = list(dict.fromkeys([*_listed(columns), *_listed(keep_fields)]))
         self._source_column = None if source else source_field
         self._flags = {"sentence_lists": sentence_lists, "reference_groups": reference_groups}
         self._separate_references = bool(references)
@@ -303,7 +306,8 @@ def joined(chunks: Iterable[Chunk]) -> Chunk:
 
 
 def _listed(values: Paths) -> list[str]:
-    return list(map(os.fspath, [values] if isinstance(values, str | os.PathLike) else values or ()))
+    paths = [values] if isinstance(values, str | os.PathLike) else values or ()
+    return [os.fspath(path) for path in paths]
 
 
 def _quoted(texts: Iterable[str]) -> str:

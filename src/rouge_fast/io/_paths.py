@@ -76,7 +76,7 @@ def find_files(path: str, input_format: str | None) -> tuple[list[str], bool]:
         files = [p for p in matches if not (os.path.isdir(p) or _is_beside_shards(p))]
         if not files:
             raise InputError("no file has this name or matches this pattern", path=path)
-        return sorted(files, key=_natural_order), False
+        return sorted(files, key=natural_order), False
     return [path], False
 
 
@@ -130,7 +130,7 @@ def _is_beside_shards(path: str) -> bool:
 def _walk(folder: str) -> Iterator[str]:
     """Yield the files that are not hidden, in counting order: 2.txt comes before 10.txt."""
     with os.scandir(folder) as scan:
-        entries = sorted(scan, key=lambda entry: _natural_order(entry.name))
+        entries = sorted(scan, key=lambda entry: natural_order(entry.name))
     for entry in entries:
         if _IGNORED.fullmatch(entry.name):
             continue
@@ -152,6 +152,6 @@ def _saved_files(state: str) -> list[str]:
         return []
 
 
-def _natural_order(name: str) -> tuple[list[str | int], str]:
+def natural_order(name: str) -> tuple[list[str | int], str]:
     parts = re.split(r"([0-9]+)", name)
     return [int(part) if i % 2 else part for i, part in enumerate(parts)], name

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import Any, Literal
 
@@ -18,6 +18,8 @@ from rouge_fast.io._text_file import TextFile
 _MAGIC_NUMBERS = {b"PAR1\x15": "parquet", b"ARROW1\0\0": "arrow", b"\xff\xff\xff\xff": "arrow"}
 # This matches the start of an object, or of an array of objects.
 _JSON_RECORDS = re.compile(r'\s*(\[\s*)?\{\s*"((?:[^"\\\n]|\\.)*)"\s*:')
+# This matches an array of texts, on one line or indented.
+_JSON_TEXTS = re.compile(r'\s*\[(?:"[^\n]*\s*|\s*\n\s*".*)', re.DOTALL)
 # A record's number holds the position of its file above this many bits, and its line below.
 _LINE_BITS = 40
 
@@ -50,7 +52,7 @@ class Records:
         self.selector = FieldSelector(self.name, specs, id_field, columns, where)
         self.header: str | None = None
         self.file: TextFile | None = None
-        self._reopen = lambda: Records(
+        self._reopen: Callable[[], Records] = lambda: Records(
             path, specs, options, id_field=id_field, columns=columns, where=where, groups=groups
         )
         self._options = options
@@ -158,6 +160,8 @@ class Records:
             where = self.locate(block.numbers[row])
             if self.format == "json" and block.unit == "line":  # records may share a line
                 where["place"] += f" (record {count + row + 1})"
+            if "custom_id" in block.names and block.fields(row).get("error"):
+                error = InputError("this request failed; run it again, or remove the record")
             raise error._at(row=None, **where) from None
         if not self._raw or self.format in ("parquet", "arrow"):
             return batch
@@ -177,7 +181,8 @@ class Records:
         if self.format in ("csv", "tsv"):
             from rouge_fast.io._csv_records import CsvTable
 
-            guessed = not (self._options.input_format or format_by_name(file.name))
+            is_named = self._options.input_format or format_by_name(file.name)
+            guessed = not is_named and len(selector.specs) > 1
             table = CsvTable(file, selector, tabs=self.format == "tsv", guessed=guessed)
             self.header = table.header
             return table.blocks(spell=spell)
@@ -234,21 +239,18 @@ class Records:
         # A model's output may look like records, so a file needs a name or an option to count as
         # records. A pipe has no name, so its first row decides.
         first_line = opening.lstrip().partition("\n")[0].partition("\r")[0]
+        if file.is_pipe and _JSON_TEXTS.fullmatch(opening):
+            return "json"
         if json_start:
-            found, names = (
-                "json",
-                re.findall(
-                    r'"([^"\\]{0,100})"\s*:',
-                    opening[:5000] if first_line.strip() in "[{" else first_line,
-                ),
-            )
+            first_record = opening[:5000] if first_line.strip() in "[{" else first_line
+            found, names = "json", re.findall(r'"([^"\\]{0,100})"\s*:', first_record)
         else:
             found = "tsv" if "\t" in first_line else "csv"
             cells = re.split(f"[{re.escape(self._options.delimiter or ',;|')}\t]", first_line)
             names = [cell.strip(' "') for cell in cells]
-            if not is_asked and any(
-                len(name.split()) > 3 or name[-1:] in (".", "?", "!") for name in names
-            ):
+            most_words = 1 if ", " in first_line else 3  # a sentence has more, or a full stop
+            is_prose = any(len(n.split()) > most_words or n.endswith(tuple(".?!")) for n in names)
+            if is_prose and not is_asked:
                 return "lines"
         is_known = self.selector.recognizes(names)
         is_usual = not is_asked and any(

@@ -67,6 +67,8 @@ class FieldSelector:
         self._text_paths: list[list[Path]] = []
         self._key_paths: dict[str, Path] = {}  # an empty path stands for `Block.keys`
         self._id_path: Path | None = None
+        self._more_id_paths: list[Path] = []  # the other parts of an id of several fields
+        self._first_block: Block | None = None
         self._prompt_path: Path | None = None
         self._one_value: dict[str | None, None] = {}
         self._holds_tokens: dict[Path, bool] = {}
@@ -105,16 +107,30 @@ class FieldSelector:
         chosen = zip(self.specs, self._text_paths, strict=True)
         texts = [self._texts(block, spec, paths) for spec, paths in chosen]
         keys = {name: _optional(block, path) for name, path in self._key_paths.items()}
+        ids = None
+        if (path := self._id_path) is not None:
+            known = (keys[name] for name, each in self._key_paths.items() if each == path)
+            ids = _as_ids(next(known, None) or _optional(block, path))
+        if ids and self._more_id_paths:
+            more = (spell_values(_optional(block, path)) for path in self._more_id_paths)
+            parts = zip(spell_values(ids), *more, strict=True)
+            ids = keys[GIVEN_ID] = [",".join(part or "" for part in each) for each in parts]
         return Batch(
             texts,
             block.numbers,
-            None if self._id_path is None else _as_ids(_optional(block, self._id_path)),
+            ids,
             keys,
             {n: _optional(block, self.paths[n]) for n in self._columns if n in self.paths},
             _optional(block, self._prompt_path) if self._prompt_path else None,
         )
 
+    def sample(self, name: str) -> Sequence[Any]:
+        """Return the first values of a field, or nothing if it is absent or holds a scored text."""
+        path = _find(_free(self.names, dict(enumerate(self._text_paths))), name)
+        return _optional(self._first_block, path) if path and self._first_block else []
+
     def _choose_fields(self, block: Block) -> None:
+        self._first_block = block
         layouts = layouts_of(block.names)
         self._layout = next((each for each in layouts if each.id or each.prompt), self._layout)
         self._text_paths = self._choose_texts(block, layouts)
@@ -176,7 +192,9 @@ class FieldSelector:
         index = next(((name,) for name in names if is_index(name)), None)
         if self._id_field:
             options = (self._id_field, *self._id_field.split(","))
-            path = next(filter(None, (_find(names, name) for name in options)), None)
+            found = list(dict.fromkeys(filter(None, (_find(names, name) for name in options))))
+            path = (layout.id,) if (layout.id,) in found else next(iter(found), None)
+            self._more_id_paths = [] if layout.id_is_foreign else [p for p in found if p != path]
             if path is None and block.keys is not None:
                 path = ()
             elif path is None and index and "index" in options:
@@ -194,7 +212,7 @@ class FieldSelector:
                 paths |= {MAP_KEYS: self._id_path} if layout.id_is_foreign else {}
             if block.keys is not None:
                 paths[INDEX if block.keys_are_index else MAP_KEYS] = ()
-                if block.keys_are_index and "id" in paths and block.column("id") == block.keys:
+                if block.keys_are_index and block.rows and block.column("id") == block.keys:
                     del paths["id"]
                 elif not block.keys_are_index:
                     self._id_path = self._id_path or ()

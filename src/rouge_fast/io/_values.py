@@ -17,8 +17,8 @@ _STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 # These match a list of texts as JSON, Python and NumPy print it.
 _ITEM = rf"(?:{_STRING}|None|null|nan|NaN)"
 _LIST = rf"\[(?=[^'\"]*['\"])\s*{_ITEM}(?:(?:\s*,\s*|\s+){_ITEM})*\s*\]"
-_TEXT_KEYS = ("text", "content", "value")
-_LABEL_KEYS = ("role", "from", "type", "id", "name")
+_TEXT_KEYS = ("text", "content", "value", "input", "user", "human")
+_LABEL_KEYS = ("role", "from", "type", "id", "name", "system")
 
 
 def parse_printed(text: str) -> Any:
@@ -197,5 +197,6 @@ def spell_value(value: Any) -> str | None:
 def spell_values(column: Sequence[Any]) -> Sequence[Any]:
     types = set(map(type, column))
     if types == {str} and all(column):
-        return column
+        is_floats = all(re.fullmatch(r"\d+\.0", text) for text in column)  # as pandas writes CSV
+        return [text[:-2] for text in column] if is_floats else column
     return list(map(str if types == {int} else spell_value, column))
