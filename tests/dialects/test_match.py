@@ -115,3 +115,13 @@ def test_bad_figures_are_refused(run, figures, problem):
 def test_bad_texts_are_refused():
     with pytest.raises(InputError, match="1 predictions but 2 references"):
         dialects.match(predictions=["a"], references=["a", "b"], published={"rouge1": 50})
+
+
+def test_the_flags_include_what_changed_the_texts(run):
+    path = write("a.jsonl", jsonl([{"pred": "c d<n>a <b>b</b>", "ref": "a b<n>c d e"}]))
+    given = ("--sentence-marker", "<n>", "--clean", "html")
+    [best, *_] = run("dialects", path, *given, "--match", "rougeLsum=88.89", "--json").json[
+        "matches"
+    ]
+    assert best["distance"] == 0
+    assert run("score", path, *best["flags"], "--json").json["scores"] == best["scores"]

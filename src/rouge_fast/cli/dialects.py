@@ -26,6 +26,7 @@ their options too for the settings that give a paper's figures."""
 _EXAMPLES = """\
   rouge-fast dialects -p predictions.txt -r references.txt
   rouge-fast dialects pairs.jsonl --match 44.16,21.28,40.90"""
+_SET_BY_MATCH = ("--match", "--format", "--measure", "--clean", "--max-tokens", "--sentence-marker")
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -52,7 +53,13 @@ def main(argv: list[str] | None = None) -> int:
         from rouge_fast.evaluation._matches import search_and_describe
 
         found = search_and_describe(
-            chunk, arguments.match, fixed, _score_command(argv), arguments.workers, Progress
+            chunk,
+            arguments.match,
+            fixed,
+            _score_command(argv),
+            arguments.sentence_marker,
+            arguments.workers,
+            Progress,
         )
         print_result(arguments, *found)
         return 0
@@ -81,7 +88,7 @@ def _score_command(argv: list[str]) -> list[str]:
     command = ["rouge-fast", "score"]
     for word in words:
         flag, has_value, _ = word.partition("=")
-        if flag not in ("--match", "--format", "--measure", "--clean", "--max-tokens"):
+        if flag not in _SET_BY_MATCH:
             command += [word] * (word != "--json")
         elif not has_value:
             next(words)

@@ -18,15 +18,18 @@ def search_and_describe(
     published: Mapping[str, float],
     fixed: Mapping[str, Any],
     command: list[str],
+    markers: list[str],
     workers: int,
     progress: type[Silent],
 ) -> tuple[Table, dict[str, Any]]:
-    """`command` is the start of a command that scores the same input."""
+    """`command` is the start of a command that scores the same input. `markers` were applied."""
     try:
         search = Search(chunk.predictions[0], chunk.references, published, fixed, workers)
     except InputError as error:
         raise chunk.locate(error, 0) from None
     matches = search.run(progress)
+    for each in matches:
+        each["flags"] += [f"--sentence-marker={marker}" for marker in markers]
     n_matching = sum(each["distance"] <= TOLERANCE for each in matches)
     shown = matches[:_N_SHOWN]
     rows = [["paper", *(f"{figure:.2f}" for figure in search.published.values()), ""]]
