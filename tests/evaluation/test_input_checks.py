@@ -90,6 +90,12 @@ def test_an_answer_that_cleaning_leaves_empty_is_counted(warnings_of):
         (["clip_002 fold paper", "clip_001 tune a guitar"], True),
         (["1\tfold paper", "2\ttune a guitar"], True),
         ([f"{1000 + n}-12 fold paper" for n in range(10)], True),
+        (["1272-128104-0002 prices rose", "0123456789ab it rained"], True),
+        (["2.jpg#0\ta dog", "2.jpg#1\ta cat"], True),
+        (["H-2\t-0.5\tprices rose", "H-1\t-0.7\tit rained"], True),
+        (["prices rose (utt2)", "it rained (utt1)"], True),
+        (["prices rose (2020)", "it rained (2021)"], False),
+        (["2020-01-05 was wet", "2020-01-06 was dry"], False),
         (["1990 was wet", "12 people left", "3rd time lucky"], False),
         (["B52 landed", "B52 left"], False),
         (["w1 w2 w3", "w4 w5"], False),
@@ -98,7 +104,7 @@ def test_an_answer_that_cleaning_leaves_empty_is_counted(warnings_of):
 )
 def test_ids_at_the_start_of_lines(warnings_of, texts, has_ids):
     warnings = warnings_of(texts, lines=True)
-    assert ["start with an id" in warning for warning in warnings] == [True] * has_ids
+    assert ["with an id" in warning for warning in warnings] == [True] * has_ids
 
 
 def test_the_search_for_hints_equals_a_plain_one():

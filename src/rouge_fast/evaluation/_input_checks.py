@@ -13,11 +13,16 @@ from rouge_fast._utils.errors import collected_warnings, counted, spell_option, 
 from rouge_fast.dialects._base import as_batch
 from rouge_fast.io._fields import as_list
 from rouge_fast.io._pairs import Chunk
+from rouge_fast.io._sources import Lines
 
 _SAMPLE = 100  # Faults that affect a whole file are looked for in its first items.
 _SHORTEST_PROMPT = 20  # characters
 _REFERENCES = -1  # `Chunk.place` numbers the systems from 0, and gives the references this number.
-_LEADING_ID = r"(?=[^\s|]*[0-9])([\w:/.-]*\w)([ \t|]|$)"
+_LEADING_ID = r"(?=[^\s|]*[0-9])([\w:/.#-]*\w)([ \t|]|$)"
+_CLEAR_ID = r".*[A-Za-z][_-]?[0-9]|(?![0-9]{4}-[0-9]{2}-[0-9]{2}$).{8}"  # A date is not one.
+_TRAILING_ID = (
+    r"\(((?=[^\s()]*[0-9])[^\s()]+)\)\Z"  # This is the "trn" format of speech recognition.
+)
 
 
 class InputChecks:
@@ -115,10 +120,19 @@ class InputChecks:
             rows = [row for row, text in enumerate(sample) if kind.hints[0] in text]
             if kind.option is None and 2 * len(rows) > len(sample):
                 self._markup.setdefault(kind, (kind.hints[0], _place(chunk, side, rows[0])))
-        if not chunk.ids and _start_with_ids(sample):
+        texts = chunk.references if side == _REFERENCES else chunk.predictions[side]
+        may_have_ids = isinstance(texts, Lines) or not chunk.ids
+        if may_have_ids and _end_with_ids(sample):
+            problem = (
+                "each text seems to end with an id in brackets, which was scored as text; move it"
+                f" to the start of the line and give {spell_option('input_format', 'id-text')}"
+            )
+            self._others.setdefault(problem, _place(chunk, side, 0))
+        if may_have_ids and _start_with_ids(sample):
             problem = (
                 "each text seems to start with an id, which was scored as text; to pair the lines"
-                f" of text files by their ids, give {spell_option('input_format', 'id-text')}"
+                " of text files by their ids, put a space or tab after each id and give"
+                f" {spell_option('input_format', 'id-text')}"
             )
             self._others.setdefault(problem, _place(chunk, side, 0))
         if side != _REFERENCES and (rows := _echoing_rows(chunk, sample)):
@@ -139,14 +153,18 @@ def _start_with_ids(texts: list[str]) -> bool:
     matches = [match for text in texts if (match := re.match(_LEADING_ID, text))]
     if len(texts) < 2 or len({match[1] for match in matches}) < len(texts):
         return False
+    if all(match[2] in ("\t", "|") for match in matches):
+        return True
     rests = [match.string[match.end() :] for match in matches]
     if 2 * sum(not rest or bool(re.match(_LEADING_ID, rest)) for rest in rests) >= len(texts):
         return False
     # A few sentences may each start with a year or a count.
-    is_clear = all(
-        match[2] != " " or re.search("[A-Za-z][_-]?[0-9]", match[1]) for match in matches
-    )
-    return is_clear or len(texts) >= 10
+    return len(texts) >= 10 or all(re.match(_CLEAR_ID, match[1]) for match in matches)
+
+
+def _end_with_ids(texts: list[str]) -> bool:
+    ids = {match[1] for text in texts if (match := re.search(_TRAILING_ID, text[-200:]))}
+    return len(ids) == len(texts) > 1 and all(re.match(_CLEAR_ID, each) for each in ids)
 
 
 def _echoing_rows(chunk: Chunk, predictions: list[str]) -> list[int]:
