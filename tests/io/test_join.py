@@ -158,7 +158,14 @@ def test_an_id_of_two_fields():
     files = sides(rows, rows[::-1])
     assert "--id-field doc_id,turn_id" in refusal(*files)
     assert read(*files, "--id-field", "doc_id,turn_id") == matched(["a1", "a2", "b1", "b2"])
-    assert "may be wrong" in read_with_warnings(*files, "--id-field", "doc_id")[1]
+    assert read_with_warnings(*files, "--id-field", "doc_id")[0][0] == ("pa1", ["ra2", "ra1"])
+    assert "may be wrong" in read_with_warnings(*sides("aabb", "bbaa"))[1]
+
+
+def test_a_category_is_not_joined_on():
+    items, warning = read_with_warnings(*sides("aabb", "abab", "category_id"))
+    assert [references for _, references in items] == [["ra"], ["rb"], ["ra"], ["rb"]]
+    assert "paired by position" in warning
 
 
 def test_an_id_column_beside_or_as_the_index_of_pandas():
@@ -217,6 +224,8 @@ def test_each_system_is_joined_and_lines_follow_the_references():
         ("D{}.M.100.T.26.html", "D{}.M.100.T.{}.html"),
         ("text.00{}.txt", "text.{1}.00{0}.txt"),
         ("{}.txt", "{0}_ref{2}.txt"),
+        ("{}.txt", "ref{2}.{0}.txt"),
+        ("task{}_system1.txt", "task{0}_reference{2}.txt"),
     ],
 )
 def test_folders_with_several_references_for_an_item(prediction, reference):

@@ -64,6 +64,12 @@ def test_both_sides(record):
     assert read(write("a.json", json.dumps(wrapped))) == [("p", ["r"])]
 
 
+@pytest.mark.parametrize("more", [{"choices": [{"text": "x"}]}, {"image_id": 1, "caption": "x"}])
+def test_a_text_under_a_usual_name_beats_a_layout(more):
+    write("a.jsonl", jsonl([{**more, "output": "p", "reference": "r"}]))
+    assert read_with_warnings("a.jsonl")[0] == [("p", ["r"])]
+
+
 def test_batch_results_are_joined_with_an_id_of_any_name():
     rows = (
         {"id": "request " + i, "custom_id": i, "response": {"body": {"choices": [{"text": i}]}}}
@@ -138,6 +144,8 @@ def test_a_fairseq_log_gives_its_best_hypotheses_in_the_order_of_the_ids():
     )
     assert read(write("generate.txt", log)) == [("", ["r0"]), ("p1", ["r1"])]
     assert read("-p", "generate.txt", "-r", write("r", "a\nb\n")) == [("", ["a"]), ("p1", ["b"])]
+    hypotheses = write("h", "H-1\t-0.5\tp1\nH-0\t-0.5\tp0\n")
+    assert read("-p", hypotheses, "-r", write("t", "T-1\tb\nT-0\ta\n"))[0] == ("p0", ["a"])
     assert "line 13: S-1 comes twice" in refusal(write("twice.txt", log * 2))
 
 

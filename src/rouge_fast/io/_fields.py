@@ -53,7 +53,7 @@ PREDICTION = FieldSpec(
     (
         "prediction|pred|predict|predicted|hypothesis|hypothese|hyp|hypo|candidate",
         "generated|generation|decoded"
-        "|(?:generated|predicted|pred|model|system)(?:text|summary|output|answer|response)",
+        "|(?:generated|predicted|prediction|pred|model|system)(?:text|summary|output|answer|response)",
         EITHER,
         CHAT,
     ),
@@ -77,7 +77,16 @@ SOURCE = FieldSpec(
     ("source|src|document|article|dialogue", "text|input|sentence|content"),
     many=True,
 )
-PROMPTS = ("prompt", "origin_prompt", "instruction", "input", "inputs", "question", "query")
+PROMPTS: tuple[str, ...] = (
+    "prompt",
+    "origin_prompt",
+    "instruction",
+    "input",
+    "inputs",
+    "question",
+    "query",
+)
+PROMPTS += ("source", "article", "document", "context")
 
 
 class Layout(NamedTuple):
@@ -144,9 +153,23 @@ def layouts_of(names: Iterable[str]) -> list[Layout]:
 
 
 def is_id(name: str) -> bool:
-    return plain(name) in ("id", "idx", "uid", "uuid", "guid", "qid") or bool(
-        re.search(r"[\s_-][Ii][Dd]$|[a-z]I[Dd]$", name)
-    )
+    return plain(name) in (
+        "id",
+        "idx",
+        "uid",
+        "uuid",
+        "guid",
+        "qid",
+        "docid",
+        "imgid",
+        "cocoid",
+    ) or bool(re.search(r"[\s_-][Ii][Dd]$|[a-z]I[Dd]$", name))
+
+
+def is_item_id(name: str) -> bool:
+    """Return whether an id names an item even if it repeats, unlike `category_id`."""
+    nouns = "u|q|doc|question|query|prompt|example|item|task|image|article|custom"
+    return bool(re.fullmatch(f"idx|(?:{nouns})?id", plain(name)))
 
 
 def is_index(name: str) -> bool:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from rouge_fast._utils.errors import InputError, counted, spell_option, warn
 from rouge_fast.io._blocks import Batch, concatenate
-from rouge_fast.io._fields import as_list, plain
+from rouge_fast.io._fields import as_list, is_item_id, plain
 from rouge_fast.io._paths import FILE_IDS
 from rouge_fast.io._records import Records
 from rouge_fast.io._selector import GIVEN_ID, INDEX, MAP_KEYS
@@ -118,7 +118,7 @@ class Join:
             is_same = (a.count, a.sum) == (b.count, b.sum)
             n_common = len(a.sample if is_same else a.sample & b.sample)
             if link.ours in FILE_IDS and link.theirs in FILE_IDS:
-                return n_common * (a.distinct_share == 1), False, False
+                return n_common * (a.distinct_share == 1), False, a.sample == b.sample
             return n_common, is_same, is_same or a.sample == b.sample
 
         def tells_apart(link: Link, share: float) -> bool:
@@ -155,20 +155,22 @@ class Join:
         others = [each for each in usable if each != link and each.ours not in FILE_IDS]
         others = [each for each in others if each.is_shared or not link.is_shared]
         self._must_agree = [each for each in others if n_common and ranks[each] == ranks[link]]
+        names_items = tells_apart(link, 0.9) or any(map(is_item_id, link))
         if a.count == b.count and a.order == b.order:
             self._should_agree = [e for e in others if ranks[e][0] and tells_apart(e, 0.5)]
         elif a.has_gaps or b.has_gaps:
             (self._must_agree if is_strict else self._should_agree).insert(0, link)
-        elif is_same or is_strict or (a.count != b.count and n_common and tells_apart(link, 0.5)):
+        elif is_strict or (names_items and (is_same or (a.count != b.count and n_common))):
             self._should_agree = []
-            if is_same and a.distinct_share < 1:
+            groups = self._noun != "prediction" and (bool(self._id_field) or not is_same)
+            if is_same and self._has_repeats and not groups:
                 warn(
                     f"rows that agree in {link} were paired in their order, which may be wrong; "
                     "if more fields name an item, give them all, as in "
-                    + spell_option("id_field", "doc_id,turn"),
+                    + spell_option("id_field", f"{self._id_field or link.field},FIELD"),
                     option="id_field",
                 )
-            self._hold(groups=self._noun != "prediction" and not is_same)
+            self._hold(groups=groups)
         else:
             self._must_agree = []
             self._should_agree.insert(0, link)

@@ -43,7 +43,7 @@ def group_blocks(file: TextFile) -> Iterator[Block]:
 
 
 def is_fairseq(opening: str) -> bool:
-    return bool(re.search(r"(?m)^H-\d+\t-?(?:\d|inf)", opening))
+    return bool(re.search(r"(?m)^[HD]-\d+\t-?(?:\d|inf)|\AT-\d+\t", opening))
 
 
 def fairseq_blocks(file: TextFile) -> Iterator[Block]:

@@ -48,6 +48,8 @@ FILE_IDS: dict[str, Callable[[str], str]] = {
     "the file names up to the first dot": lambda name: name.partition(".")[0],
     # 7.txt and 7_ref2.txt
     "the first number in the file names": lambda name: "".join(_numbers(name)[:1]) or name,
+    # 7.txt and ref2.7.txt
+    "the last number in the file names": lambda name: "".join(_numbers(name)[-1:]) or name,
 }
 
 

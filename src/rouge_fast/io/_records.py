@@ -222,7 +222,8 @@ class Records:
     def _format_of(self, file: TextFile) -> str:
         """Return the format that the option, the file's name or else its content says."""
         specs = self.selector.specs
-        if named := self._options.input_format or format_by_name(file.name):
+        given, by_name = self._options.input_format, format_by_name(file.name)
+        if named := (by_name or given) if given in ("id-text", "fairseq") else (given or by_name):
             return named
         for magic, name in _MAGIC_NUMBERS.items():
             if file.head.startswith(magic):

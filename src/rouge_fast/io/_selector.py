@@ -1,6 +1,5 @@
 """Chooses the fields of an input from its first records, and takes them from each block."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -20,6 +19,7 @@ from rouge_fast.io._fields import (
     as_list,
     is_id,
     is_index,
+    is_item_id,
     layouts_of,
     listed,
     no_usual_field,
@@ -29,6 +29,7 @@ from rouge_fast.io._values import (
     Path,
     as_texts,
     follow,
+    is_texts,
     looks_like_tokens,
     parse_printed,
     spell_value,
@@ -40,8 +41,6 @@ GIVEN_ID = "the ids"
 MAP_KEYS = "the keys"
 INDEX = "the index"
 
-# Such an id names an item even if it repeats, as it does with several samples of one prompt.
-_ITEM_ID = "idx|(?:u|q|doc|question|query|prompt|example|item|task|image|article|custom)id"
 _FIRST_CHARACTER = itemgetter(slice(1))
 
 
@@ -154,7 +153,12 @@ class FieldSelector:
                 if i not in found and spec.usual[rank : rank + 1] == (EITHER,):
                     options = (p for each in layouts for p in getattr(each, spec.noun).split())
                     paths = filter(None, (_find(_free(names, found), name) for name in options))
-                    if path := next((p for p in paths if any(_optional(block, p))), None):
+                    path = next((p for p in paths if any(_optional(block, p))), None)
+                    # A text under a usual name wins, as in a record that has `choices` too.
+                    usual = spec.matching(_free(names, found), EITHER)
+                    is_last = len(found) + 1 == len(specs)
+                    texts = [n for n in usual if is_last and is_texts(block.column(n)[0])]
+                    if path and (not texts or path[0] in texts):
                         found[i] = [path]
             free = _free(names, found)
             wanting = {i: spec for i, spec in enumerate(specs) if i not in found}
@@ -383,7 +387,7 @@ def _most_distinct(block: Block, paths: Mapping[str, Path]) -> Path | None:
     """Return the field that tells the records apart, unlike one such as `model_id`."""
     counts = {path: len(set(spell_values(_optional(block, path)))) for path in paths.values()}
     best = max(counts, key=counts.__getitem__, default=None)
-    names_items = best and re.fullmatch(_ITEM_ID, plain(best[0]))
+    names_items = best and is_item_id(best[0])
     return best if best and (names_items or 2 * counts[best] > len(block.numbers)) else None
 
 

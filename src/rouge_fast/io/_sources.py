@@ -48,6 +48,7 @@ class LineSource:
     def __init__(self, records: Records, file: TextFile) -> None:
         self.records = records
         self.first: Batch | None = None  # only a `RecordSource` has ids and fields to show
+        file.block_bytes *= 2  # a chunk ends wherever a block of any input ends
         self._blocks = file.blocks()
         self._data = b""
         self._at = 0

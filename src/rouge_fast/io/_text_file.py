@@ -46,6 +46,7 @@ class TextFile:
     def __init__(self, path: str, options: ReadOptions) -> None:
         self.name = "standard input" if path == "-" else path
         self.options = options
+        self.block_bytes = BLOCK_BYTES  # how much is read at a time
         with ExitStack() as stack:
             if path != "-":
                 self._file = stack.enter_context(open(path, "rb"))
@@ -120,7 +121,7 @@ class TextFile:
         chunk = self.head[skip:]
         while chunk:
             yield chunk
-            chunk = self._read(BLOCK_BYTES)
+            chunk = self._read(self.block_bytes)
 
     def _pieces(self) -> Iterator[str]:
         """Yield the text in pieces of any size, with its line ends unchanged."""

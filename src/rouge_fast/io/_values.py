@@ -112,6 +112,11 @@ def _is_part(part: dict[str, Any]) -> bool:
     return isinstance(part.get("text"), str) and not others
 
 
+def is_texts(value: Any) -> bool:
+    """Return whether a value is a text or a list of texts."""
+    return isinstance(value, str) or _is_texts(value)
+
+
 def _is_texts(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
@@ -121,7 +126,7 @@ def _is_sentences(value: Any) -> bool:
     if not isinstance(value, list) or not value:
         return False
     if _is_texts(value):
-        return 2 * sum(" " in item.strip() for item in value) >= len(value)
+        return 2 * sum(bool(re.search(r"\S \S|\w[。！？]", item)) for item in value) >= len(value)
     return all(map(_is_texts, value))
 
 
