@@ -86,8 +86,11 @@ class Collection:
     def search(self, text: Any, threshold: float, limit: int) -> list[tuple[int, Any]]:
         """Return the number and score of the best matches, best first."""
         self.preparer.dropped_letters = False
-        with self.preparer.temporary_words():
-            ready = self.preparer.text(text, "text", remember=False)
+        if self.preparer.is_native:
+            ready = self.preparer.text(text, "text")
+        else:
+            with self.preparer.temporary_words():
+                ready = self.preparer.text(text, "text", remember=False)
         # An index also serves every higher threshold, so a few indexes serve all thresholds.
         step = min(int(threshold * _THRESHOLD_STEPS) / _THRESHOLD_STEPS, threshold)
         matches, dropped_letters = self._index(step).search(ready, threshold, limit)

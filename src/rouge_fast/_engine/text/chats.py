@@ -101,16 +101,16 @@ class ChatTexts:
 
     def check_roles(self, *, is_whole: bool = True) -> None:
         """Call this after the last text, or the last of a part. It checks that the roles occur."""
-        option, missing = spell_option("role"), set(self._roles) - self.seen_roles - {"all"}
+        missing = set(self._roles) - self.seen_roles - {"all"}
         if self.seen_roles and missing:
             roles = ", ".join(map(repr, sorted(self.seen_roles)[:10]))
             problem = f"no chat has a turn by {min(missing)!r}; the roles are {roles}"
             if len(missing) == len(self._roles):
-                raise InputError(f"{problem}; choose with {option}", option="role")
+                raise InputError(f"{problem}; choose with {spell_option('role')}", option="role")
             if is_whole:
                 warn(problem, option="role")
         elif is_whole and self._is_given and not self.seen_roles:
-            warn(f"{option} has no effect, because the texts are not chats", option="role")
+            warn(f"{spell_option('role')} has no effect, as the texts are not chats", option="role")
 
 
 def is_stream(batch: Any) -> bool:
