@@ -108,8 +108,8 @@ class FieldSelector:
         keys = {name: _optional(block, path) for name, path in self._key_paths.items()}
         ids = None
         if (path := self._id_path) is not None:
-            known = (keys[name] for name, each in self._key_paths.items() if each == path)
-            ids = _as_ids(next(known, None) or _optional(block, path))
+            known = [keys[name] for name, each in self._key_paths.items() if each == path]
+            ids = _as_ids(known[0] if known else _optional(block, path))
         if ids and self._more_id_paths:
             more = (spell_values(_optional(block, path)) for path in self._more_id_paths)
             parts = zip(spell_values(ids), *more, strict=True)
