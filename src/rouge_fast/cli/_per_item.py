@@ -82,13 +82,13 @@ class PerItem:
             if self._row_type is None:
                 names = {f"field{i}": name for i, name in enumerate(table)}
                 self._row_type = msgspec.defstruct("Row", list(names), rename=names, gc=False)
-            rows = list(map(self._row_type, *table.values()))
-            return msgspec.json.Encoder(enc_hook=str).encode_lines(rows)
+            encode, spaced = msgspec.json.Encoder(enc_hook=str).encode, msgspec.json.format
+            rows = map(encode, map(self._row_type, *table.values()))
+            return b"\n".join([*(spaced(row, indent=0) for row in rows), b""])
         except (ValueError, TypeError):  # msgspec refuses lone surrogates and quotes in names
-            encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
             items = zip(*table.values(), strict=True)
             return _encode(
-                "".join(encode(dict(zip(table, row, strict=True))) + "\n" for row in items)
+                "".join(_JSON(dict(zip(table, row, strict=True))) + "\n" for row in items)
             )
 
 
