@@ -48,8 +48,9 @@ cdef struct WeightedTable "WeightedTable":
 cdef extern from "dispatch.h" nogil:
     """
     struct WeightedTable;
-    DISPATCH(int, weighted_rows, (struct WeightedTable *table, Py_ssize_t start, Py_ssize_t stop),
-             (table, start, stop))
+    DISPATCH_UNROLLED(int, weighted_rows,
+                      (struct WeightedTable *table, Py_ssize_t start, Py_ssize_t stop),
+                      (table, start, stop))
     """
     int weighted_rows(WeightedTable* table, Py_ssize_t start, Py_ssize_t stop)
 
