@@ -30,6 +30,8 @@ static inline FOR_AVX2 Py_ssize_t select_eight_avx2(const uint32_t *eight, uint3
     return __builtin_popcountll(bits);
 }
 
+/* Union and weighted LCS */
+
 static inline FOR_AVX2 vector_t lanes_reverse_avx2(vector_t v) {
     const vector_t nibbles = _mm_setr_epi8(0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15);
     const vector_t low = _mm_shuffle_epi8(_mm_slli_epi16(nibbles, 4), vector_and(v, bytes_all(15)));
@@ -176,7 +178,7 @@ static inline FOR_AVX2 int cut_block_avx2(const uint8_t *masked, uint64_t starts
 
 #else /* There is no AVX2 copy, so these are never called. */
 #define differ_from_avx2(...) 0
-#define select_eight_avx2(...) 0
+#define select_eight_avx2(eight, bits, out) ((void)(bits), 0)
 #define lanes_reverse_avx2 lanes_reverse
 #define raise_doubles_avx2(...) (void)0
 #define hash_keys_avx2(...) (void)0
