@@ -76,13 +76,15 @@ cdef inline int numbering_start(Numbering* table, Py_ssize_t n) except -1 nogil:
 
 
 cdef inline token_t insert_key(
-    const Numbering* table, const key_t* keys, uint64_t i, uint64_t slot
+    const Numbering* table, const key_t* keys, uint64_t i, uint64_t slot, uint64_t n_placed
 ) noexcept nogil:
+    """Only keys before position `n_placed` can be in the table."""
     cdef uint32_t* slots = <uint32_t*>table.slots.data
     cdef uint64_t first
     while True:
-        first = <uint32_t>(slots[slot] - table.base)
-        first = opaque(first if first < table.length else i)
+        first = opaque(min(<uint64_t><uint32_t>(slots[slot] - table.base), n_placed))
+        if n_placed != i and first == n_placed:
+            first = i
         if not rarely(key_difference(keys + first, keys + i) != 0):
             slots[slot] = table.base + <uint32_t>first
             return <token_t>first
@@ -92,22 +94,23 @@ cdef inline token_t insert_key(
 cdef inline token_t find_key(
     const Numbering* table, const key_t* reference, const key_t* key, uint64_t slot
 ) noexcept nogil:
-    cdef uint64_t first, taken
+    cdef const uint32_t* slots = <uint32_t*>table.slots.data
+    cdef uint64_t first, taken, absent = table.length
     while True:
-        first = <uint32_t>((<uint32_t*>table.slots.data)[slot] - table.base)
-        taken = opaque(-<uint64_t>(first < table.length))
+        first = opaque(min(<uint64_t><uint32_t>(slots[slot] - table.base), absent))
+        taken = opaque(-<uint64_t>(first < absent))
         if not rarely(key_difference(reference + (first & taken), key) & taken != 0):
-            return <token_t>min(first, <uint64_t>table.length)
+            return <token_t>first
         slot = (slot + 1) & table.mask
 
 
 cdef inline token_t number_key(
     bint inserts, const Numbering* table, const key_t* reference, const key_t* keys, Py_ssize_t i,
-    uint64_t slot,
+    uint64_t slot, uint64_t n_placed,
 ) noexcept nogil:
     """Return the number of key `i`. The search starts at `slot`."""
     if inserts:
-        return insert_key(table, keys, i, slot)
+        return insert_key(table, keys, i, slot, n_placed)
     return find_key(table, reference, keys + i, slot)
 
 
@@ -125,7 +128,7 @@ cdef inline void number_eight(
     while rarely(collisions):
         i = lowest_bit(collisions)
         tokens[start + i] = number_key(
-            inserts, table, reference, keys, start + i, (saved[i] + 1) & table.mask
+            inserts, table, reference, keys, start + i, (saved[i] + 1) & table.mask, table.length
         )
         collisions &= collisions - 1
 
@@ -142,7 +145,7 @@ cdef inline void number_keys(
     if not avx2 or n < 8:
         for i in range(n):
             slot = tokens[i] if avx2 else key_hash(keys + i) & table.mask
-            tokens[i] = number_key(inserts, &table, reference, keys, i, slot)
+            tokens[i] = number_key(inserts, &table, reference, keys, i, slot, i)
         return
     cdef uint32_t* slots = <uint32_t*>table.slots.data
     cdef uint32_t last_hashes[8]  # the last block overlaps the one before, which overwrites them

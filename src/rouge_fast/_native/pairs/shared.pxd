@@ -43,15 +43,16 @@ cdef inline void keep_tokens(
         bigram += select_eight_avx2(tokens + i, 3 * (both & 0x55), bigram) >> 1
         bigram += select_eight_avx2(tokens + i + 1, 3 * (both >> 1 & 0x55), bigram) >> 1
         i += 8
+    cdef size_t keeps_this, keeps_next = i < n and flags[i] != dropped
     for i in range(i, n - 1):
-        keep = flags[i] != dropped
+        keeps_this, keeps_next = keeps_next, flags[i + 1] != dropped
         token[0] = tokens[i]
-        token += keep
+        token += keeps_this
         memcpy(bigram, tokens + i, sizeof(uint64_t))
-        bigram += keep & (flags[i + 1] != dropped)
+        bigram += keeps_this & keeps_next
     if n:
         token[0] = tokens[n - 1]
-        token += flags[n - 1] != dropped
+        token += keeps_next
     kept.n_tokens = token - kept.tokens
     kept.n_bigrams = bigram - kept.bigrams
 

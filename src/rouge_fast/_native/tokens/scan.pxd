@@ -132,10 +132,10 @@ cdef inline Py_ssize_t mask_text_body "mask_text_body"(bint avx2, Scan* scan) no
     return mask_blocks(avx2, NON_SPACES, scan)
 
 
-cdef inline void cut_block(
+cdef inline Word* cut_block(
     Scan* scan, const uint8_t* masked, uint64_t starts, Word* word
 ) noexcept nogil:
-    """Write the words that start in a block of 64 bytes."""
+    """Write the words that start in a block of 64 bytes, and return their end."""
     cdef const uint8_t* start
     cdef vector_t letters
     cdef uint64_t zeros
@@ -153,6 +153,7 @@ cdef inline void cut_block(
             )
         word += 1
         starts &= starts - 1
+    return word
 
 
 cdef inline Py_ssize_t list_breaks(const Scan* scan) noexcept nogil:
@@ -190,8 +191,9 @@ cdef inline Py_ssize_t cut_words_body "cut_words_body"(bint avx2, Scan* scan) no
         starts = bits & ~(bits + bits + previous)
         previous = bits >> 63
         if not avx2 or rarely(not cut_block_avx2(masked, starts, word)):
-            cut_block(scan, masked, starts, word)
-        word += popcount(starts)
+            word = cut_block(scan, masked, starts, word)
+        else:
+            word += popcount(starts)
         masked += 64
     scan.n_breaks = 0 if scan.line_feeds == NULL else list_breaks(scan)
     return scan.n_long_words
