@@ -37,7 +37,6 @@ class PerItem:
         self._systems = systems
         self._keep_fields = keep_fields
         self._delimiter = {"csv": ",", "tsv": "\t"}.get(format_name)
-        self._row_type: Any = None
 
     def write(self, pairs: Chunk, results: Sequence[Columns]) -> None:
         tables = [self._columns(pairs, system, scores) for system, scores in enumerate(results)]
@@ -48,7 +47,7 @@ class PerItem:
                 for name in table
             }
         if self._delimiter is None:
-            self._file.write(self._json_lines(table))
+            self._file.write(_json_lines(table))
             return
         rows = zip(*map(_cells, table.values()), strict=True)
         lines = [*map(self._delimiter.join, rows), ""]
@@ -75,21 +74,23 @@ class PerItem:
             columns[kept] = pairs.columns[name]
         return columns
 
-    def _json_lines(self, table: dict[str, Sequence[Any]]) -> bytes:
-        import msgspec
 
-        try:
-            if self._row_type is None:
-                names = {f"field{i}": name for i, name in enumerate(table)}
-                self._row_type = msgspec.defstruct("Row", list(names), rename=names, gc=False)
-            encode, spaced = msgspec.json.Encoder(enc_hook=str).encode, msgspec.json.format
-            rows = map(encode, map(self._row_type, *table.values()))
-            return b"\n".join([*(spaced(row, indent=0) for row in rows), b""])
-        except (ValueError, TypeError):  # msgspec refuses lone surrogates and quotes in names
-            items = zip(*table.values(), strict=True)
-            return _encode(
-                "".join(_JSON(dict(zip(table, row, strict=True))) + "\n" for row in items)
-            )
+def _json_lines(table: dict[str, Sequence[Any]]) -> bytes:
+    fields = ", ".join(_JSON(name).replace("%", "%%") + ": %b" for name in table)
+    rows = zip(*map(_json_values, table.values()), strict=True)
+    return b"".join(map(_encode("{" + fields + "}\n").__mod__, rows))
+
+
+def _json_values(column: Sequence[Any]) -> list[bytes]:
+    import msgspec
+
+    try:
+        values = msgspec.json.Encoder(enc_hook=str).encode_lines(column).split(b"\n")[:-1]
+    except (ValueError, TypeError):  # msgspec refuses lone surrogates
+        return [_encode(_JSON(value)) for value in column]
+    if isinstance(column[0], list) and any(type(v) is list and len(v) > 1 for v in column):
+        return [msgspec.json.format(value, indent=0) for value in values]  # a space after a comma
+    return values
 
 
 def _encode(text: str) -> bytes:
