@@ -383,6 +383,12 @@ class Scorer:
         """Return a scorer that differs from this one in the given options."""
         return Scorer(**self._options | options)
 
+    def _without_newline_check(self) -> Scorer:
+        """Return an equal scorer for the later batches of an input whose first was checked."""
+        copy = self._replace()
+        copy._engine.checks_newlines = False
+        return copy
+
     def _with_segment_cache(self) -> Scorer:
         """Return an equal scorer that segments each text once. Keep it for one batch only."""
         segmenter = self._engine.rules.segmenter

@@ -44,6 +44,9 @@ class Engine:
         self.multi_reference = multi_reference
         self.beta = beta
         self.by_sentence = any(metric.family == LSUM for metric in metrics)
+        self.checks_newlines = (
+            self.by_sentence and rules.sentences == "newline" and bool(rules.tokenizer)
+        )
         self.is_native = rules.is_native(self.by_sentence)
         self.plan = Plan(
             metrics,
@@ -75,9 +78,11 @@ class Engine:
         preparer = self.preparer()
         scores = self.plan.score(
             preparer.text(prediction, "prediction"),
-            preparer.group(reference, "references")
-            if several
-            else preparer.text(reference, "reference"),
+            (
+                preparer.group(reference, "references")
+                if several
+                else preparer.text(reference, "reference")
+            ),
         )
         if preparer.dropped_letters:
             warn_of_dropped_letters()
@@ -145,7 +150,7 @@ class Engine:
 
     def check_newlines(self, predictions: Any, references: Any) -> None:
         """Warn if rougeLsum gets prose on one line. Each side is a Column or a checked sequence."""
-        if not self.by_sentence or self.rules.sentences != "newline" or not self.rules.tokenizer:
+        if not self.checks_newlines:
             return
         sides = {"predictions": predictions, "references": references}
         lacking = [name for name, side in sides.items() if _lacks_newlines(_sample(side))]

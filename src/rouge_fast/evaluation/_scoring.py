@@ -4,6 +4,7 @@ import json
 import math
 from array import array
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from rouge_fast._results import Score, Scores, Totals
@@ -59,7 +60,7 @@ class SystemScores:
         scores, self.own_corpus, self.own_intervals = scored
         self._totals.add(scores)
         self.lengths.extend(lengths)
-        for key, values in columns_of(scores).items():
+        for key, values in columns_of(scores).items() if self._keep else ():
             if key[1] in self._keep:
                 self.items.setdefault(key, array("d")).frombytes(values.cast("B"))
 
@@ -114,6 +115,13 @@ class Evaluation:
     def count(self) -> int:
         return self.systems[0].count
 
+    @cached_property
+    def _later_scorer(self) -> BatchScorer:
+        with collected_warnings():  # They were given when the scorer was made.
+            return (
+                self.scorer._without_newline_check() if type(self.scorer) is Scorer else self.scorer
+            )
+
     def heading(self, measure: str | None = None) -> str:
         """Return the heading of a column that holds this measure, by default the chosen one."""
         if (measure := measure or self.measure) != "fmeasure":
@@ -148,7 +156,8 @@ class Evaluation:
 
     def add(self, items: Items) -> list[Scores]:
         """Score the items for each system and baseline, and return those scores."""
-        scorer, is_first = self.scorer, not self.count
+        is_first = not self.count
+        scorer = self.scorer if is_first else self._later_scorer
         if self._counts_lengths and isinstance(scorer, Scorer):
             scorer = scorer._with_segment_cache()
         rows_of_group: dict[str, list[int]] = {}
