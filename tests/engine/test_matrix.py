@@ -197,7 +197,7 @@ def test_warnings():
     ],
 )
 def test_ctrl_c_stops_minutes_of_work(work):
-    texts = ["a b " * 2000] * 100
+    texts = ["a b " * (2000 + i) for i in range(100)]  # Equal texts would take no time.
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
     start = time.process_time()
     try:
