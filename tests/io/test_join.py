@@ -272,3 +272,79 @@ def test_other_fields_and_sources_follow_the_join():
         assert _pairs.joined(reader).sources == ["tb", "ta"]
     with pytest.raises(ValueError, match="no input has a field 'theme'"):
         io.read_pairs(**files, columns="theme")
+
+
+def rows_of(ids, predictions, references):
+    columns = zip(ids, predictions, references, strict=True)
+    return write("f.jsonl", jsonl({"id": i, "pred": p, "ref": r} for i, p, r in columns))
+
+
+def test_one_file_with_a_row_for_each_reference():
+    path = rows_of("1212", "abab", "wxyz")
+    assert read(path, "--id-field", "id") == [("a", ["w", "y"]), ("b", ["x", "z"])]
+    assert io.read_pairs(path, id_field="id").signature == '|id_field:"id"'
+    items, warning = read_with_warnings(path)
+    assert (len(items), "name the id with --id-field" in warning) == (4, True)
+    with _pairs.PairReader(path, id_field="id", repeats_expected=True) as reader:
+        assert (reader.signature, _pairs.joined(reader).size) == ("", 4)
+
+
+@pytest.mark.parametrize(("predictions", "references"), [("aabb", "xxyy"), ("aabc", "wxyz")])
+def test_samples_and_turns_in_one_file_stay_apart(predictions, references):
+    items, _ = read_with_warnings(rows_of("1122", predictions, references), "--id-field", "id")
+    assert items == [(p, [r]) for p, r in zip(predictions, references, strict=True)]
+
+
+@pytest.mark.filterwarnings("ignore:.*is repeated")
+@pytest.mark.parametrize("size", [16, 4096])
+def test_each_sample_gets_all_the_references_of_its_id(block_size, size):
+    block_size(size)
+    path = rows_of("1122", "abcd", "wxyz")
+    files = {"predictions": path, "references": path, "id_field": "id"}
+    pairs = io.read_pairs(**files)
+    assert pairs.references == [["w", "x"], ["w", "x"], ["y", "z"], ["y", "z"]]
+    assert pairs.signature == '|id_field:"id"'
+    with _pairs.PairReader(**files, repeats_expected=True) as reader:
+        assert _pairs.joined(reader).references == list("wxyz")
+    rows_of("1122", "abcd", "xxyy")
+    pairs = io.read_pairs(**files)
+    assert (pairs.references, pairs.signature) == (list("xxyy"), "")
+
+
+@pytest.mark.parametrize(("order", "is_named"), [("ab", False), ("ba", True)])
+def test_the_signature_names_an_id_field_that_changed_the_pairing(run, order, is_named):
+    _, printed, _ = run("score", *sides("ab", order), "--id-field", "doc_id", "--json")
+    assert json.loads(printed)["signature"].endswith('|id_field:"doc_id"') == is_named
+
+
+def test_an_id_that_is_only_spelled_differently_is_shown():
+    message = refusal(*sides(["002", "001"], [1, 2], "id"))
+    assert "'002' has no partner in r.jsonl; that file has '2'" in message
+
+
+def test_an_id_before_a_bar_beside_records():
+    files = ("-p", write("p", "b|pb\na|pa\n"), *sides([], "ab", "id")[2:])
+    assert read(*files, "--input-format", "id-text", "--id-field", "id") == matched("ba")
+
+
+def test_the_image_ids_of_coco_match_those_of_karpathy():
+    files = sides(
+        [{"image_id": i} for i in (9, 7)], [{"imgid": i - 7, "cocoid": i} for i in (7, 9)]
+    )
+    assert read_with_warnings(*files)[0] == matched([9, 7])
+
+
+def test_the_hint_for_a_pattern_of_reference_files_works():
+    first, second = write("ref0.txt", "w\nx\n"), write("ref1.txt", "y\nz\n")
+    files = ("-p", write("p.txt", "a\nb\n"), "-r")
+    assert "name each file in -r, without a pattern" in refusal(*files, "ref*.txt")
+    assert read(*files, first, "-r", second) == [("a", ["w", "y"]), ("b", ["x", "z"])]
+
+
+@pytest.mark.parametrize("id_", [1, "a"])
+def test_the_hints_for_rows_without_names_work(id_):
+    files = ("-p", write("p.json", json.dumps([[id_, "pa"]])), "-r", write("r.json", '[["ra",1]]'))
+    assert "--prediction-field 1" in refusal(*files)
+    files += ("--prediction-field", "1")
+    assert "--reference-field 0" in refusal(*files)
+    assert read(*files, "--reference-field", "0") == matched("a")

@@ -158,3 +158,18 @@ def test_errors_in_python_have_fields_and_name_keywords():
     assert (error.path, error.line, error.option) == ("a.jsonl", 2, "prediction_field")
     pairs = io.read_pairs("a.jsonl", sentence_lists=True)
     assert (pairs.predictions, pairs.signature) == (["p", "a\nb"], "|sentence_lists:yes")
+
+
+def test_the_hints_for_a_printed_prediction_and_a_printed_tuple_work():
+    path = write("f.jsonl", jsonl([{"pred": "['a b']", "ref": "('c', 'd')"}]))
+    items, warning = read_with_warnings(path)
+    assert items == [("['a b']", ["('c', 'd')"])]
+    assert "--prediction-field pred.0" in warning
+    assert "ref.*" in warning
+    options = ("--prediction-field", "pred.0", "--reference-field", "ref.*")
+    assert read(path, *options) == [("a b", ["c", "d"])]
+
+
+def test_a_layout_does_not_choose_between_two_usual_names():
+    record = {"question": "q", "contexts": [], "answer": "a", "response": "b", "target": "c"}
+    assert "could be the prediction" in refusal(write("f.jsonl", jsonl([record])))

@@ -2,22 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from typing import NamedTuple
 
 from rouge_fast._utils.errors import InputError, counted, spell_option, warn
 from rouge_fast.io._blocks import Batch, concatenate
-from rouge_fast.io._fields import REFERENCE, is_index
-from rouge_fast.io._join import Join, gather, links_between, rows_by_id, summarize
+from rouge_fast.io._fields import REFERENCE, is_index, side_options
+from rouge_fast.io._join import Join, gather, links_between, rows_by_id, summarize, varies
 from rouge_fast.io._paths import FILE_IDS, natural_order
+from rouge_fast.io._records import Records
 from rouge_fast.io._selector import GIVEN_ID, INDEX, MAP_KEYS
 from rouge_fast.io._sources import MOST_ROWS, RecordSource, Source
 from rouge_fast.io._values import spell_values
 
 
-def aligned_batches(
-    inputs: Sequence[Source], id_field: str | None, stack: ExitStack
-) -> Iterator[list[Batch]]:
-    """Yield a batch of each input, all of one length."""
-    sources = list(inputs)
+class Alignment(NamedTuple):
+    batches: Iterator[list[Batch]]  # a batch of each input, all of one length
+    uses_id_field: bool  # the given field paired or grouped the rows other than by position
+
+
+def align(
+    inputs: Sequence[Source], id_field: str | None, stack: ExitStack, *, repeats_expected: bool
+) -> Alignment:
+    """With `repeats_expected`, rows that pair up by position are never grouped."""
+    may_group = bool(id_field) and not repeats_expected
+    sources = [_grouped_pairs(source) if may_group else source for source in inputs]
     lead = _choose_leader(sources)
     if not _keys(sources[0]) and _is_references(sources[lead]) and GIVEN_ID in _keys(sources[lead]):
         sources[lead] = _grouped_if_longer(sources[lead], sources[0], stack)
@@ -25,6 +33,14 @@ def aligned_batches(
     for i, source in enumerate(sources):
         if id_field is None and i != lead and not (i in joins and joins[i].is_explained):
             _doubt_positions(sources[lead], source)
+        if may_group and i in joins and _is_references(source):
+            joins[i].share_references(stack)
+    is_grouped = any(isinstance(source, _Grouped) for source in sources)
+    is_joined = any(join.is_by_id and not join.is_by_file_name for join in joins.values())
+    return Alignment(_batches(sources, lead, joins), bool(id_field) and (is_grouped or is_joined))
+
+
+def _batches(sources: list[Source], lead: int, joins: dict[int, Join]) -> Iterator[list[Batch]]:
     by_id = {i: join for i, join in joins.items() if join.is_by_id}
     in_order = {i: source for i, source in enumerate(sources) if i not in by_id}
     while size := _next_size(list(in_order.values())):
@@ -64,9 +80,37 @@ def _grouped_if_longer(references: Source, first: Source, stack: ExitStack) -> S
     summary = summarize(references.preview(stack))[GIVEN_ID]
     if summary.distinct_share == 1 or summary.has_gaps or summary.count == first.count(stack):
         return references
-    whole = Batch.combine(concatenate, *references.rest())
-    groups = list(rows_by_id(whole.keys[GIVEN_ID]).values())
-    return RecordSource(references.records, iter([gather(whole, groups, merge=True)]))
+    return _Grouped(references.records, Batch.combine(concatenate, *references.rest()))
+
+
+def _grouped_pairs(source: Source) -> Source:
+    """Make one item of the rows with one id, if a file of both sides has a row for each reference.
+
+    Only the first batch is searched for such rows, so that other files are still read once.
+    """
+
+    def has_reference_rows(batch: Batch) -> bool:
+        *predictions, references = (varies(batch.keys[GIVEN_ID], texts) for texts in batch.texts)
+        return references and not any(predictions)
+
+    first = source.first
+    if not (first and len(first.texts) > 1 and GIVEN_ID in first.keys):
+        return source
+    if source.records.selector.specs[-1].noun != REFERENCE.noun or not has_reference_rows(first):
+        return source
+    assert isinstance(source, RecordSource)
+    whole = Batch.combine(concatenate, *source.rest())
+    if has_reference_rows(whole) and all(spell_values(whole.keys[GIVEN_ID])):
+        return _Grouped(source.records, whole)
+    return RecordSource(source.records, iter([whole]))
+
+
+class _Grouped(RecordSource):
+    """Has one row for each id, with the references of all its rows."""
+
+    def __init__(self, records: Records, whole: Batch) -> None:
+        groups = list(rows_by_id(whole.keys[GIVEN_ID]).values())
+        super().__init__(records, iter([gather(whole, groups, merge=True)]))
 
 
 def _plan_joins(
@@ -147,7 +191,12 @@ def _unequal(longer: Source, shorter: Source) -> InputError:
             f"must be written as a {spell_option('sentence_marker')})"
         )
     if _is_references(longer) and longer.taken > 1.5 * shorter.taken > 0:
-        if longer.records.format == "lines":
+        if len(longer.records.paths) > 1 and longer.records.format != "folder":
+            hint += side_options(
+                "; if each file has one reference for every item, name each file in {1}, "
+                "without a pattern"
+            )
+        elif longer.records.format == "lines":
             option = spell_option("reference_groups", True)
             hint += f"; if blank lines divide groups of several references, give {option}"
         elif longer.records.has_fields:

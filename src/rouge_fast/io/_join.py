@@ -4,8 +4,10 @@ One input leads, and is always read in order. A first pass sums up the ids of bo
 constant memory. If the ids show that the other input is in another order, it is held in memory.
 """
 
+import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -63,7 +65,8 @@ class Link(NamedTuple):
 
     @property
     def is_shared(self) -> bool:
-        return plain(self.ours) == plain(self.theirs)
+        names = set(map(plain, self))
+        return len(names) == 1 or names == {"imageid", "cocoid"}  # as in Karpathy's COCO splits
 
     @property
     def can_join(self) -> bool:
@@ -104,8 +107,13 @@ class Join:
         self._noun = other.records.selector.specs[0].noun
         self._link = Link("", "")
         self._has_repeats = False
+        self._is_same_order = False
         self._must_agree: list[Link] = []
         self._should_agree: list[Link] = []
+
+    @property
+    def is_by_file_name(self) -> bool:
+        return all(name in FILE_IDS for name in self._link)
 
     def check_index_only(self) -> None:
         self._should_agree = [Link(INDEX, INDEX)]
@@ -157,6 +165,7 @@ class Join:
         self._must_agree = [each for each in others if n_common and ranks[each] == ranks[link]]
         names_items = tells_apart(link, 0.9) or any(map(is_item_id, link))
         if a.count == b.count and a.order == b.order:
+            self._is_same_order = not b.has_gaps
             self._should_agree = [e for e in others if ranks[e][0] and tells_apart(e, 0.5)]
         elif a.has_gaps or b.has_gaps:
             (self._must_agree if is_strict else self._should_agree).insert(0, link)
@@ -174,6 +183,18 @@ class Join:
         else:
             self._must_agree = []
             self._should_agree.insert(0, link)
+
+    def share_references(self, stack: ExitStack) -> None:
+        """Give each sample of an id all the references of that id, if they differ."""
+        if self._is_same_order and self._has_repeats and not self.is_by_file_name:
+            ids: list[Any] = []
+            hashes: list[int] = []
+            for batch in self._other.preview(stack):
+                if len(ids) < SAMPLED_IDS:
+                    ids += batch.keys[self._link.theirs]
+                    hashes += (hash(tuple(as_list(texts))) for texts in batch.texts[-1])
+            if varies(ids, hashes):
+                self._hold(groups=True)
 
     def _is_asked(self, link: Link) -> bool:
         """Two folders are always joined by their file names."""
@@ -195,7 +216,7 @@ class Join:
             unused = self._unused.get(id_)
             if unused is None or not (unused or self._groups):
                 place = self._leader.locate(leading.numbers[row])
-                raise self._unmatched(place, id_, self._other.records, self._hint())
+                raise self._unmatched(place, id_, self._other.records, self._hint(id_))
             groups.append(self._rows[id_] if self._groups else [unused.pop()])
             if self._groups:
                 unused.clear()
@@ -243,7 +264,7 @@ class Join:
         if unused and self._noun != "source":
             row, id_ = min(unused)
             place = records.locate(self._whole.numbers[row])
-            hint = self._hint()
+            hint = self._hint(id_)
             if self._groups and self._id_field:
                 hint = "the references without a prediction were left out"
             elif self._groups:
@@ -263,9 +284,13 @@ class Join:
                 option="id_field",
             )
 
-    def _hint(self) -> str:
-        if all(name in FILE_IDS for name in self._link):
+    def _hint(self, id_: str) -> str:
+        if self.is_by_file_name:
             return "give the files of an item the same name, or the same number in their names"
+        if id_ not in self._rows:
+            twin = next((each for each in self._rows if _loose(each) == _loose(id_)), None)
+            if twin is not None:
+                return f"that file has {twin!r}, so write the ids in the same way in both"
         return (
             f"give both the same items, choose another field with {spell_option('id_field')}, "
             f"or pair them by position with {spell_option('id_field', '')}"
@@ -287,6 +312,18 @@ def rows_by_id(ids: Sequence[Any]) -> dict[str, list[int]]:
     for row, id_ in enumerate(spell_values(ids)):
         rows.setdefault(id_, []).append(row)
     return rows
+
+
+def varies(ids: Sequence[Any], values: Sequence[Any]) -> bool:
+    """Return whether two rows with one id have different values."""
+    firsts: dict[str, Any] = {}
+    rows = zip(spell_values(ids), values, strict=True)
+    return any(id_ and firsts.setdefault(id_, value) != value for id_, value in rows)
+
+
+def _loose(id_: str | None) -> str:
+    """Return an id without the padding and the letter case that programs tend to change."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", (id_ or "").strip().casefold())
 
 
 def gather(whole: Batch, groups: Sequence[list[int]], *, merge: bool) -> Batch:

@@ -9,7 +9,7 @@ from typing import Any
 from rouge_fast._engine.text.chats import is_chat
 from rouge_fast._utils.errors import spell_option
 from rouge_fast.io._blocks import Block, Repeated
-from rouge_fast.io._fields import PREDICTION, REFERENCE, TEXT, is_id
+from rouge_fast.io._fields import PREDICTION, REFERENCE, TEXT, FieldSpec, is_id
 from rouge_fast.io._json_values import JsonStream, Run
 from rouge_fast.io._selector import FieldSelector
 from rouge_fast.io._text_file import TextFile
@@ -70,6 +70,8 @@ def _as_objects(
         return values
     specs = selector.specs
     by_position = any(name.partition(".")[0].isdecimal() for s in specs for name in s.given)
+    if len(specs) == 1 and not specs[0].given and (hint := _hint_for_row(values[0], specs[0])):
+        raise file.error(lines[0], f"a record is a list, not a text or an object; {hint}")
     rows = []
     for value, line in zip(values, lines, strict=True):
         if isinstance(value, dict):
@@ -85,6 +87,24 @@ def _as_objects(
                 hint = f"give the positions of the texts from 0, as in {' '.join(options)}"
             raise file.error(line, f"a record is {kind_of(value)}, not an object; {hint}")
     return rows
+
+
+def _hint_for_row(value: Any, spec: FieldSpec) -> str | None:
+    """Say how to choose a cell, if a value is a row such as pandas' orient "values" has."""
+    if not isinstance(value, list) or any(isinstance(cell, list | dict) for cell in value):
+        return None
+    lengths = {i: len(cell) for i, cell in enumerate(value) if isinstance(cell, str)}
+    has_number = any(isinstance(cell, int | float) for cell in value)
+    if not lengths or not (
+        has_number or (len(value) > 1 and not (spec.many or spec.sentence_lists))
+    ):
+        return None
+    option = spell_option(spec.option, str(max(lengths, key=lengths.__getitem__)))
+    hint = f"give the position of the text from 0, as in {option}"
+    if has_number or spec.noun != PREDICTION.noun:
+        return hint
+    flag = spell_option("sentence_lists", True)
+    return f"{hint}; if it holds the sentences of one text, give {flag}"
 
 
 def _table(file: TextFile, selector: FieldSelector, fields: dict[str, Any]) -> Block | None:

@@ -9,6 +9,7 @@ from rouge_fast.io._blocks import Block
 from rouge_fast.io._text_file import TextFile, split_lines
 
 _BLOCK_ROWS = 1024
+_AFTER_ID = re.compile(r"\||\s+")
 # fairseq-generate prints the source, the target, the hypothesis and the detokenized hypothesis.
 _FAIRSEQ_FIELDS = {"S": "source", "T": "reference", "H": "tokens", "D": "prediction"}
 _FAIRSEQ_LINE = re.compile(r"([STHD])-(\d{1,18})(?:\t|$)(.*)", re.DOTALL)
@@ -30,9 +31,10 @@ def line_blocks(file: TextFile) -> Iterator[Block]:
 
 
 def id_text_blocks(file: TextFile) -> Iterator[Block]:
-    """Read lines that start with an id, as Kaldi and ESPnet write them."""
-    words = ((number, line.split(None, 1)) for number, line in enumerate(file.lines(), 1))
-    return _blocks((n, {"id": w[0], "text": "".join(w[1:])}) for n, w in words if w)
+    """Read lines that start with an id, as Kaldi, ESPnet and LJSpeech have them."""
+    lines = enumerate(map(str.lstrip, file.lines()), 1)
+    parts = ((number, _AFTER_ID.split(line, 1)) for number, line in lines if line)
+    return _blocks((n, {"id": id_, "text": "".join(text)}) for n, (id_, *text) in parts)
 
 
 def group_blocks(file: TextFile) -> Iterator[Block]:

@@ -4,10 +4,11 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from rouge_fast._utils.errors import InputError, RougeWarning, spell_option, warn
-from rouge_fast.io._alignment import aligned_batches
+from rouge_fast.io._alignment import Alignment, align
 from rouge_fast.io._blocks import Batch, concatenate
 from rouge_fast.io._fields import (
     PREDICTION,
@@ -67,7 +68,7 @@ class PairReader:
     """A context manager that gives `Chunk` when iterated, once.
 
     `systems` names the systems, and `paths` lists what is read, for `output_file`. With
-    `repeats_expected`, an id that comes again draws no warning.
+    `repeats_expected`, an id that comes again draws no warning, and its rows stay apart.
     """
 
     def __init__(
@@ -109,6 +110,7 @@ class PairReader:
         self._source_column = None if source else source_field
         self._flags = {"sentence_lists": sentence_lists, "reference_groups": reference_groups}
         self._separate_references = bool(references)
+        self._repeats_expected = repeats_expected
         self._seen_ids: set[object] | None = None if repeats_expected else set()
 
         def spec(usual: FieldSpec, *given: str) -> FieldSpec:
@@ -156,6 +158,8 @@ class PairReader:
             **{name: "yes" * bool(is_on) for name, is_on in self._flags.items()},
             "where": _quoted(conditions),
         }
+        if self._id_field and self._alignment.uses_id_field:
+            parts["id_field"] = _quoted([self._id_field])
         return "".join(f"|{name}:{value}" for name, value in parts.items() if value)
 
     def __enter__(self) -> "PairReader":
@@ -168,11 +172,15 @@ class PairReader:
         fractions = [each.fraction_read() for each in self._inputs]
         return min((fraction for fraction in fractions if fraction is not None), default=None)
 
-    def __iter__(self) -> Iterator[Chunk]:
+    @cached_property
+    def _alignment(self) -> Alignment:
         sources = list(map(_source_of, self._inputs))
         self._check_fields_exist(sources)
+        return align(sources, self._id_field, self._stack, repeats_expected=self._repeats_expected)
+
+    def __iter__(self) -> Iterator[Chunk]:
         start = 0
-        for batches in aligned_batches(sources, self._id_field, self._stack):
+        for batches in self._alignment.batches:
             chunk = self._chunk(start, batches)
             start += chunk.size
             yield chunk
@@ -263,6 +271,11 @@ class PairReader:
                     f"the id {id_!r} is repeated, and each of its rows counts as an item; unless "
                     "they are several samples, remove the repeats"
                 )
+                if not self._separate_references:
+                    problem += (
+                        "; if they are several references for one prediction, keep them together "
+                        f"in the file and name the id with {spell_option('id_field')}"
+                    )
                 warn(problem, option="id_field", **records.locate(number))
                 return
             seen.add(id_)

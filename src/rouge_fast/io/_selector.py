@@ -158,7 +158,7 @@ class FieldSelector:
                     usual = spec.matching(_free(names, found), EITHER)
                     is_last = len(found) + 1 == len(specs)
                     texts = [n for n in usual if is_last and is_texts(block.column(n)[0])]
-                    if path and (not texts or path[0] in texts):
+                    if path and texts in ([], [path[0]]):
                         found[i] = [path]
             free = _free(names, found)
             wanting = {i: spec for i, spec in enumerate(specs) if i not in found}
@@ -284,6 +284,8 @@ class FieldSelector:
             column = self._with_printed_lists(column, path, spec, is_chat)
         if path not in self._holds_tokens:
             self._holds_tokens[path] = looks_like_tokens(column)
+            if spec.noun in (PREDICTION.noun, REFERENCE.noun):
+                self._doubt_printed_lists(column[:100], path, spec)
         if self._holds_tokens[path] and spec.sentence_lists:
             return [[value] if isinstance(value, list) else value for value in column]
         if self._holds_tokens[path] and spec.noun == REFERENCE.noun:
@@ -311,14 +313,25 @@ class FieldSelector:
         ):
             return parsed
         if parsed != column:
-            name = ".".join(path)
-            self._warn(
-                f"values of {name!r} look like lists, and were scored as text; if they are lists "
-                f"of references, give {spell_option(spec.option, name + '.*')}; if they are lists "
-                f"of sentences, give {spell_option('sentence_lists', True)}",
-                spec.option,
-            )
+            self._warn_of_printed_lists(path, spec)
         return column
+
+    def _doubt_printed_lists(self, values: Sequence[Any], path: Path, spec: FieldSpec) -> None:
+        parsed = (parse_printed(value) for value in values if isinstance(value, str))
+        if any(isinstance(value, list) and is_texts(value) for value in parsed):
+            self._warn_of_printed_lists(path, spec)
+
+    def _warn_of_printed_lists(self, path: Path, spec: FieldSpec) -> None:
+        name = ".".join(path)
+        case, step = ("if they are lists of references", "*")
+        if not spec.many:
+            case, step = ("to score the first text of each", "0")
+        self._warn(
+            f"values of {name!r} look like lists, and were scored as text; {case}, give "
+            f"{spell_option(spec.option, f'{name}.{step}')}; if they are lists of sentences, give "
+            f"{spell_option('sentence_lists', True)}",
+            spec.option,
+        )
 
     def _point_out(self, names: Sequence[str], spec: FieldSpec) -> None:
         self._warn(

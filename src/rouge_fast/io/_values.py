@@ -17,6 +17,7 @@ _STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 # These match a list of texts as JSON, Python and NumPy print it.
 _ITEM = rf"(?:{_STRING}|None|null|nan|NaN)"
 _LIST = rf"\[(?=[^'\"]*['\"])\s*{_ITEM}(?:(?:\s*,\s*|\s+){_ITEM})*\s*\]"
+_TUPLE = rf"\((?:{_STRING}, ?)+{_STRING}?\)"
 _TEXT_KEYS = ("text", "content", "value", "input", "user", "human")
 _LABEL_KEYS = ("role", "from", "type", "id", "name", "system")
 
@@ -24,7 +25,7 @@ _LABEL_KEYS = ("role", "from", "type", "id", "name", "system")
 def parse_printed(text: str) -> Any:
     """Return the list or the object that was printed into a text, or else the text."""
     try:
-        if re.fullmatch(_LIST, text):
+        if re.fullmatch(f"{_LIST}|{_TUPLE}", text):
             return [
                 _literal(item) if item[0] in "'\"" else None for item in re.findall(_ITEM, text)
             ]
