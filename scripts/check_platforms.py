@@ -39,9 +39,9 @@ CORE_TESTS = [
     *("tests/io/test_line_files.py", "tests/io/test_record_files.py", "tests/io/test_fuzz.py"),
     "tests/evaluation/test_input_checks.py",
 ]
-TEXT_EXTRAS = "icu,jieba,rjieba,sentencex,snowball"
+EXTRAS = "excel,icu,jieba,rjieba,sentencex,snowball"
 # These spend their time in Python, which the sanitizers slow, on paths that other tests take too.
-SLOW_REPEATS = "test_coverage or false_alarm or with_scipy or full_word_list"
+SLOW_REPEATS = "test_coverage or false_alarm or with_scipy or full_word_list or dask_"
 SANITIZERS = "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-wrapv"
 ORIGINAL_MEAN = """
 from statistics import fmean
@@ -157,7 +157,7 @@ def git(bench: Workbench) -> str:
 def run_sanitized(bench: Workbench, *arguments: str) -> str:
     """Build with the sanitizers, and run Python with arguments that start pytest."""
     checkout = bench.checkout()
-    requirements = f"{checkout}[{TEXT_EXTRAS}]", *test_requirements(bench, "test-optional")
+    requirements = f"{checkout}[{EXTRAS}]", *test_requirements(bench, "test-optional")
     python = bench.environment(*requirements, env={"ROUGE_FAST_FLAGS": SANITIZERS})
     (core,) = bench.folder.glob("venv/lib/*/site-packages/rouge_fast/_core.*.so")
     binary = core.read_bytes()

@@ -32,7 +32,8 @@ def install(name: str, requirement: str) -> None:
     if any(folder.glob(f"*-{requirement.partition('==')[2]}.dist-info")):
         return
     if importlib.util.find_spec("pip") is None and shutil.which("uv"):
-        installer = ["uv", "pip", "install", "--python", sys.executable]
+        # NLTK refuses data files that are hard links, which uv makes by default.
+        installer = ["uv", "pip", "install", "--link-mode=copy", "--python", sys.executable]
     else:
         installer = [sys.executable, "-m", "pip", "install", "--disable-pip-version-check"]
     # An interrupted run must leave nothing that looks installed, so the folder is renamed last.

@@ -19,12 +19,12 @@ class Tokens: ...
 @final
 class Encoder:
     dropped_letters: bool
-    def __init__(
-        self,
+    def __new__(
+        cls,
         typed: bool = False,
         skipped: frozenset[Hashable] | None = None,
         stem: Callable[[Any], Hashable] | None = None,
-    ) -> None: ...
+    ) -> Encoder: ...
     def refine(self, tokens: Iterable[Hashable]) -> list[Any]: ...
     def forget_texts(self) -> None: ...
     def release_texts(self) -> None: ...
@@ -36,14 +36,14 @@ class Encoder:
 
 @final
 class RowEncoder:
-    def __init__(
-        self,
+    def __new__(
+        cls,
         encoder: Encoder,
         tokenizer: object,
         listed: Callable[[Any], list[Any]],
         by_line: bool,
         max_tokens: int,
-    ) -> None: ...
+    ) -> RowEncoder: ...
     def accepts(self, text: object) -> bool: ...
     def encode(self, text: object, seen: dict[str, Tokens] | None) -> Tokens: ...
     def encode_rows(
@@ -57,14 +57,14 @@ class RowEncoder:
 
 @final
 class Jieba:
-    def __init__(
-        self,
+    def __new__(
+        cls,
         dictionary: str,
         starts: Mapping[str, float],
         transitions: Mapping[str, Mapping[str, float]],
         emissions: Mapping[str, Mapping[str, float]],
         missing: float,
-    ) -> None: ...
+    ) -> Jieba: ...
     def cut(self, text: str) -> list[str]: ...
 
 def check_length(n_tokens: int, max_tokens: int) -> None: ...
@@ -94,21 +94,22 @@ class Column:
 
 # From _bindings/hints.pxi
 
+@final
 class HintFinder:
-    def __init__(self, hints: tuple[str, ...]) -> None: ...
+    def __new__(cls, hints: tuple[str, ...]) -> HintFinder: ...
     def find(self, column: Column, limit: int) -> tuple[list[int], list[int], list[int]]: ...
 
 # From _bindings/plan.pxi
 
 @final
 class Table:
-    def __init__(self, n_rows: int, row_length: int) -> None: ...
+    def __new__(cls, n_rows: int, row_length: int) -> Table: ...
     def take(self) -> bytes: ...
 
 @final
 class Plan:
-    def __init__(
-        self,
+    def __new__(
+        cls,
         metrics: tuple[tuple[str, int, int, float], ...],
         score_type: type[tuple[Any, ...]],
         *,
@@ -123,7 +124,7 @@ class Plan:
         integer_zeros: bool = False,
         ignored_ids: Iterable[int] = (),
         jieba: Jieba | None = None,
-    ) -> None: ...
+    ) -> Plan: ...
     def score(
         self, prediction: str | Tokens, reference: str | Tokens | tuple[str | Tokens, ...]
     ) -> dict[str, Any]: ...
@@ -166,7 +167,9 @@ def id_column(array: object) -> Column: ...
 
 @final
 class EncodedTexts:
-    def __init__(self, plan: Plan, predictions: Column, references: Column, name: str) -> None: ...
+    def __new__(
+        cls, plan: Plan, predictions: Column, references: Column, name: str
+    ) -> EncodedTexts: ...
     @property
     def dropped_letters(self) -> dict[str, Any] | None: ...
     def select_greedily(self, limit: int) -> list[int]: ...
@@ -174,7 +177,7 @@ class EncodedTexts:
 
 @final
 class MatrixScorer:
-    def __init__(self, texts: EncodedTexts) -> None: ...
+    def __new__(cls, texts: EncodedTexts) -> MatrixScorer: ...
     def score_rows(
         self, table: Table, start: int, stop: int, failures: list[BaseException]
     ) -> None: ...
@@ -183,7 +186,7 @@ class MatrixScorer:
 
 @final
 class SearchCorpus:
-    def __init__(self, plan: Plan) -> None: ...
+    def __new__(cls, plan: Plan) -> SearchCorpus: ...
     def __len__(self) -> int: ...
     @property
     def n_tokens(self) -> int: ...
@@ -194,7 +197,7 @@ class SearchCorpus:
 
 @final
 class BestMatches:
-    def __init__(self, n_rows: int) -> None: ...
+    def __new__(cls, n_rows: int) -> BestMatches: ...
     @property
     def matches(self) -> bytearray: ...
     @property
@@ -202,8 +205,8 @@ class BestMatches:
 
 @final
 class ThresholdIndex:
-    def __init__(
-        self,
+    def __new__(
+        cls,
         corpus: SearchCorpus,
         threshold: float,
         start: int,
@@ -211,7 +214,7 @@ class ThresholdIndex:
         expects_copies: bool,
         split_count: int,
         matrix_cost: float,
-    ) -> None: ...
+    ) -> ThresholdIndex: ...
     @property
     def stop(self) -> int: ...
     def add(self, stop: int, best: BestMatches | None = None) -> None: ...
@@ -238,7 +241,7 @@ class ThresholdIndex:
 
 @final
 class LeakIndex:
-    def __init__(self, items: SearchCorpus, hash_mask: int = ...) -> None: ...
+    def __new__(cls, items: SearchCorpus, hash_mask: int = ...) -> LeakIndex: ...
     def left_out(self) -> list[int]: ...
     def search_rows(
         self,
@@ -273,8 +276,9 @@ def split_rows(
 
 # From _bindings/stats.pxi
 
+@final
 class Doubles:
-    def __init__(self, values: object, writable: bool = False) -> None: ...
+    def __new__(cls, values: object, writable: bool = False) -> Doubles: ...
 
 def bootstrap_sums(columns: object, n: int, seed: int, first: int, out: object) -> None: ...
 def sign_flip_sums(differences: object, seed: int, first: int, out: object) -> None: ...
@@ -288,7 +292,7 @@ def resample_like_numpy(
 
 @final
 class PltrdyDialect:
-    def __init__(self, chinese: bool, on_long_trace: Callable[[int], None]) -> None: ...
+    def __new__(cls, chinese: bool, on_long_trace: Callable[[int], None]) -> PltrdyDialect: ...
     def score(
         self, scorer: Any, hypotheses: Iterable[Any], references: Iterable[Any], average: bool
     ) -> Any: ...
@@ -327,8 +331,6 @@ class XlSumTokenizer:
     def split(self, text: str) -> tuple[str, str]: ...
 
 # From _bindings/rouge155.pxi
-
-__all__ = ["Rouge155Bootstrap", "Rouge155Evaluations", "Rouge155Stemmer", "rouge155_round"]
 
 @final
 class Rouge155Stemmer:
