@@ -3,8 +3,9 @@
 # The four hot loops are in _native/pairs/:
 #
 #   LCS            lcs.pxd            next_row (short.pxd for references of up to 128 tokens)
-#   Weighted LCS   weighted_lcs.pxd   weighted_lcs_counts
-#   Union LCS      union_lcs.pxd      trace_bundle_body (long_sentence.pxd for long sentences)
+#   Weighted LCS   weighted_lcs.pxd   sparse_row (dense_row where most cells change)
+#   Union LCS      union_lcs.pxd      trace_bundle_body (short_union.pxd for references of up to
+#                                     64 tokens, and long_sentence.pxd for long sentences)
 #   Skip-bigrams   skip_bigram.pxd    skip_bigram_hits
 #
 # docs/architecture.md follows a pair from its texts to its scores.

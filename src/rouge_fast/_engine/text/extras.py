@@ -10,7 +10,6 @@ from itertools import accumulate, pairwise
 from os.path import dirname, join
 from typing import Any, NamedTuple
 
-from rouge_fast._engine.jieba import load_jieba
 from rouge_fast._utils.errors import InputError, import_extra, unknown_name
 
 # The names are listed here so that a misspelt one is reported even without PyStemmer.
@@ -64,6 +63,8 @@ def _surrogate_remover() -> Callable[[str], str]:
 
 @cache
 def jieba_segmenter() -> Segmenter:
+    from rouge_fast._engine.jieba import load_jieba
+
     # Importing jieba gives warnings. The lock keeps two threads from changing the filters at once.
     with _FILTERING_WARNINGS, warnings.catch_warnings():
         warnings.simplefilter("ignore")
