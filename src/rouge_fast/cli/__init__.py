@@ -45,7 +45,24 @@ _PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command with these arguments, or the process's own, and return its exit status."""
+    """Run the command.
+
+    Parameters
+    ----------
+    argv
+        The arguments after ``rouge-fast``. By default, those of the process.
+
+    Returns
+    -------
+    int
+        The exit status.
+
+    Examples
+    --------
+    >>> main(["--version"])
+    rouge-fast ...
+    0
+    """
     arguments = list(sys.argv[1:] if argv is None else argv)
     if sys.stderr is None:  # It is closed, and `print` would then write messages to the result.
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115

@@ -44,17 +44,47 @@ class BatchScorer(Protocol):
         """The version and every option that can change a number."""
 
     def score_batch(self, *, predictions: Any, references: Any, workers: int = 1) -> Scores:
-        """Score each item, with the parameters of `Scorer.score_batch`.
+        """Score each item.
 
-        A measure that the dialect does not compute is NaN.
+        Parameters
+        ----------
+        predictions, references, workers
+            The same as in `Scorer.score_batch`.
+
+        Returns
+        -------
+        Scores
+            Each item's scores. A measure that the dialect does not compute is NaN.
+
+        Examples
+        --------
+        >>> from rouge_fast import dialects
+        >>> scorer = dialects.get("pycocoevalcap")
+        >>> scorer.score_batch(predictions=["a dog"], references=["a dog"])["rougeL"].fmeasure
+        array([1.])
         """
 
     def score_corpus(
         self, *, predictions: Any, references: Any, workers: int = 1
     ) -> dict[str, Score]:
-        """Return each metric's score over all items, by the scorer's own kind of average.
+        """Score all the items, and combine them by the scorer's own kind of average.
 
-        A measure that the dialect does not compute is None.
+        Parameters
+        ----------
+        predictions, references, workers
+            The same as in `Scorer.score_batch`.
+
+        Returns
+        -------
+        dict
+            A `Score` for each metric. A measure that the dialect does not compute is None.
+
+        Examples
+        --------
+        >>> from rouge_fast import dialects
+        >>> scorer = dialects.get("pycocoevalcap")
+        >>> scorer.score_corpus(predictions=["a dog"], references=["a dog"])
+        {'rougeL': Score(precision=None, recall=None, fmeasure=1.0)}
         """
 
 

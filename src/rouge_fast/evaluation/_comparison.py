@@ -73,11 +73,39 @@ class Comparison:
         return rows
 
     def to_markdown(self) -> str:
-        """Return the table and its notes as Markdown."""
+        """Write the table for a README or an issue.
+
+        Returns
+        -------
+        str
+            A Markdown table, with its notes below it.
+
+        Examples
+        --------
+        >>> from rouge_fast.evaluation import compare
+        >>> table = compare(systems={"ours": ["a b"]}, references=["a c"], layout="paper")
+        >>> print(table.to_markdown())
+        | system | ROUGE-1 | ...
+        """
         return _tables.markdown(self._table)
 
     def to_latex(self) -> str:
-        """Return a ``tabular`` that needs no package, under the notes as comments."""
+        r"""Write the table for a paper.
+
+        Returns
+        -------
+        str
+            A ``tabular`` that needs no package, under the notes as comments.
+
+        Examples
+        --------
+        >>> from rouge_fast.evaluation import compare
+        >>> table = compare(systems={"ours": ["a b"]}, references=["a c"], layout="paper")
+        >>> print(table.to_latex())
+        % F × 100 for 1 item: ...
+        \begin{tabular}{lrrrrr}
+        ...
+        """
         return _tables.latex(self._table)
 
     def __repr__(self) -> str:
