@@ -36,6 +36,8 @@ def install(name: str, requirement: str) -> None:
         installer = ["uv", "pip", "install", "--link-mode=copy", "--python", sys.executable]
     else:
         installer = [sys.executable, "-m", "pip", "install", "--disable-pip-version-check"]
+        # The package that holds NLTK's data asks for Python 3.11, but none of its code is used.
+        installer.append("--ignore-requires-python")
     # An interrupted run must leave nothing that looks installed, so the folder is renamed last.
     with tempfile.TemporaryDirectory(dir=ORACLES) as staging:
         target = Path(staging, name)
