@@ -26,6 +26,12 @@ def level(text: str) -> float:
     return number
 
 
+def threshold(text: str) -> float:
+    if not 0 <= (number := _number(text)) <= 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1, such as 0.7")
+    return abs(number)
+
+
 def points(text: str) -> float:
     if not 0 <= (number := _number(text.strip().removesuffix("%"))) <= 100:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of points from 0 to 100")

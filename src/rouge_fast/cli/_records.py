@@ -1,7 +1,6 @@
 """The arguments that `dedup` and `contamination` share: records go in, and some come out."""
 
 import argparse
-import math
 import os
 import sys
 from collections.abc import Sequence
@@ -43,16 +42,6 @@ def add_record_arguments(parser: argparse.ArgumentParser, default_role: str) -> 
     parser.add_argument(
         "--id-field", metavar="NAME", help="the field that names a record (default: id)"
     )
-
-
-def threshold(text: str) -> float:
-    try:
-        number = float(text)
-    except ValueError:
-        number = math.nan
-    if not 0 <= number <= 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1, such as 0.7")
-    return abs(number)
 
 
 def other_files(

@@ -9,7 +9,7 @@ from typing import Any
 from rouge_fast._contamination import ContaminationSearch
 from rouge_fast._utils.errors import counted, one_line
 from rouge_fast.cli import _records
-from rouge_fast.cli._argument_types import whole_number
+from rouge_fast.cli._argument_types import threshold, whole_number
 from rouge_fast.cli._input_options import add_read_options, read_options
 from rouge_fast.cli._options import add_scorer_options, scorer_keywords
 from rouge_fast.cli._parser import Parser
@@ -111,7 +111,7 @@ def _parser() -> Parser:
     )
     parser.add_argument(
         "--threshold",
-        type=_records.threshold,
+        type=threshold,
         default=0.0,
         metavar="R",
         help="0 to 1 (default: 0, which means any shared n-gram)",

@@ -8,6 +8,7 @@ from rouge_fast._engine.text.chats import ChatTexts
 from rouge_fast._search import search_scorer, search_signature
 from rouge_fast._utils.errors import InputError, counted
 from rouge_fast.cli import _records
+from rouge_fast.cli._argument_types import threshold
 from rouge_fast.cli._input_options import add_read_options, read_options
 from rouge_fast.cli._options import add_scorer_options, scorer_keywords
 from rouge_fast.cli._parser import Parser
@@ -91,7 +92,7 @@ def _parser() -> Parser:
     )
     parser.add_argument(
         "--threshold",
-        type=_records.threshold,
+        type=threshold,
         default=0.7,
         metavar="F",
         help="0 to 1 (default: 0.7)",
