@@ -1,5 +1,7 @@
 import json
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -84,3 +86,16 @@ def test_the_own_dialect_is_a_scorer():
         dialects.get("rouge-fast", ["rouge3"], beta=2).signature
         == Scorer(["rouge3"], beta=2).signature
     )
+
+
+def test_a_dialect_s_own_stemmer_needs_no_extra():
+    flags = ["--dialect", "xl-sum", "--language", "hi", "--stemmer", "porter"]
+    program = (
+        "import sys; sys.modules['Stemmer'] = None; from rouge_fast.cli import main;"
+        "sys.exit(main(sys.argv[1:]))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program, "score", *FILES, *flags], capture_output=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert b"|stemmer:hindi" in done.stdout

@@ -198,7 +198,6 @@ class Dialect:
         if self.l_is_summary_level:
             metrics = ["rougeLsum" if metric == "rougeL" else metric for metric in metrics]
         shared = (
-            "stemmer",
             "stopwords",
             "sentences",
             "max_tokens",
@@ -207,6 +206,8 @@ class Dialect:
             "limit_bytes",
         )
         own = {name: self.settings[name] for name in shared if self.settings.get(name)}
+        if self.settings["stemmer"] == "porter":  # Any other would need an extra here.
+            own["stemmer"] = "porter"
         if self.settings["multi_reference"] != "first":
             own["multi_reference"] = self.settings["multi_reference"]
         return Scorer(metrics, **{"tokenizer": self.tokenizer, **own, **options})
