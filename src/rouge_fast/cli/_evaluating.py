@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from typing import Any
 
 from rouge_fast._output.tables import shortener
+from rouge_fast._scoring.results import Score
 from rouge_fast._utils.errors import InputError, counted
-from rouge_fast.cli import _argument_types
+from rouge_fast.cli import _options
 from rouge_fast.cli._argument_types import level, whole_number
 from rouge_fast.cli._input_options import add_input_arguments, open_pairs
-from rouge_fast.cli._options import add_flag, add_scorer_options, option_paths, scorer_keywords
-from rouge_fast.cli._printing import add_measure_option
+from rouge_fast.cli._options import option_paths, scorer_keywords
+from rouge_fast.cli._parser import Parser
 from rouge_fast.cli._progress import Progress
 from rouge_fast.dialects._registry import OWN, names
 from rouge_fast.evaluation._baselines import checked_baselines
@@ -21,43 +22,49 @@ from rouge_fast.evaluation._scoring import Evaluation
 from rouge_fast.evaluation._system_reader import SystemReader
 from rouge_fast.evaluation._text_checks import TextChecks
 
+_SYSTEM_FLAGS = {
+    "--name NAME...": "a system's name in the table; give one for each, in order",
+    "--system-field FIELD": "in one long table, it names each row's system",
+    "--baseline LIST": "add rows: lead-3 (any number), oracle and human; these need no system",
+    "--source PATH": "the source documents, for lead and oracle",
+    "--source-field NAME": "the field that holds the source documents",
+}
 
-def add_evaluation_options(parser: argparse.ArgumentParser, *, tests: bool) -> None:
+
+def add_evaluation_options(parser: Parser, *, tests: bool) -> None:
     """Add the flags for input, scoring and statistics. With `tests`, there are several systems."""
     add_input_arguments(parser)
-    add_scorer_options(parser)
-    group = parser.add_argument_group("other scorers' rules")
-    what = f"score as another package does: {', '.join(names()[1:])}"
-    group.add_argument("--dialect", default=OWN, metavar="NAME", help=what)
-    for name in ("eos", "exceptions", "weight_factor"):
-        add_flag(group, name)
-
-    group = parser.add_argument_group("statistics")
-    add = group.add_argument
-    add_measure_option(group, "what tables, tests and gates show (default: fmeasure)", "fmeasure")
-    add("--group-by", metavar="FIELD", help="also show the items by this field, such as language")
+    _options.add_scorer_options(parser)
+    flags = {"--dialect NAME": f"score as another package does: {', '.join(names()[1:])}"}
+    parser.add_flags("other scorers' rules", flags | _options.flags_for(_options.DIALECT_FLAGS))
     what = "the level of intervals and tests" if tests else "add bootstrap intervals at this level"
-    what += f" (default: {DEFAULT_LEVEL})"
-    add("--confidence", type=level, nargs="?", const=DEFAULT_LEVEL, metavar="LEVEL", help=what)
-    what = "(default: 1,000, and 10,000 for a test); for rouge155 it also moves the script's mean"
-    add("--resamples", type=whole_number(1, 10**8), metavar="N", help=f"how many to draw {what}")
-    what = "the seed of the resampling (default: 0)"
-    add("--seed", type=whole_number(0, 2**64 - 1), default=0, metavar="N", help=what)
-    parser.set_defaults(method=METHODS[0], name=[], baseline=[], source=None, source_field=None)
-    if not tests:
-        return
-    add("--method", choices=METHODS, help="the paired test (default: %(default)s)")
+    flags = {
+        "--measure NAME": "what tables, tests and gates show: fmeasure (default), precision or"
+        " recall",
+        "--group-by FIELD": "also show the items by this field, such as language",
+        "--confidence LEVEL": f"{what} (default: {DEFAULT_LEVEL})",
+        "--resamples N": "how many to draw (default: 1,000, and 10,000 for a test); for rouge155 it"
+        " also moves the script's mean",
+        "--seed N": "the seed of the resampling (default: 0)",
+    }
+    if tests:
+        flags["--method NAME"] = "the paired test: permutation (default) or bootstrap"
+    parser.add_flags(
+        "statistics",
+        flags,
+        measure={"choices": Score._fields, "default": "fmeasure"},
+        confidence={"type": level, "nargs": "?", "const": DEFAULT_LEVEL},
+        resamples={"type": whole_number(1, 10**8)},
+        seed={"type": whole_number(0, 2**64 - 1), "default": 0},
+        method={"choices": METHODS},
+    )
+    if tests:
+        parser.add_flags("systems", _SYSTEM_FLAGS)
+    parser.set_defaults(dialect=OWN, method=METHODS[0], name=[], baseline=[])
+    parser.set_defaults(source=None, source_field=None)
 
-    add = parser.add_argument_group("systems").add_argument
-    add("--name", action="append", help="a system's name in the table; give one for each, in order")
-    add("--system-field", metavar="FIELD", help="in one long table, it names each row's system")
-    what = "add rows: lead-3 (any number), oracle and human; these need no system"
-    add("--baseline", type=_argument_types.names, action="extend", metavar="LIST", help=what)
-    add("--source", metavar="PATH", help="the source documents, for lead and oracle")
-    add("--source-field", metavar="NAME", help="the field that holds the source documents")
 
-
-def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> argparse.Namespace:
+def parse_arguments(parser: Parser, argv: Sequence[str]) -> argparse.Namespace:
     """Parse so that in `--confidence pairs.jsonl` the file is not taken for the level."""
     words = list(argv)
     for i, word in enumerate(words[:-1]):

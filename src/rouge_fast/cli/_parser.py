@@ -1,9 +1,17 @@
 """The parser of a subcommand's arguments."""
 
 import argparse
+from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from rouge_fast._utils.errors import InputError
+from rouge_fast.cli._argument_types import names, whole_number
+
+_VALUES: dict[str, dict[str, Any]] = {
+    "LIST": {"type": names, "action": "extend"},
+    "N": {"type": whole_number(0)},
+    "NUMBER": {"type": float},
+}
 
 
 class _StoreOnce(argparse.Action):
@@ -33,6 +41,23 @@ class Parser(argparse.ArgumentParser):
             allow_abbrev=False,  # Otherwise a new flag could break somebody's script.
         )
         self.register("action", None, _StoreOnce)
+        self._titled: dict[str, Any] = {"": self}
+
+    def add_flags(self, title: str, flags: Mapping[str, str], **settings: dict[str, Any]) -> None:
+        """Add flags under a title. Each is written as "-o --output FILE", and has its help.
+
+        One without a value is a switch, and one that ends in "..." can be repeated. `settings` has
+        more keywords of `add_argument`, by the flag's name in Python.
+        """
+        group = self._titled[title] = self._titled.get(title) or self.add_argument_group(title)
+        for usage, what in flags.items():
+            words = usage.removesuffix("...").split()
+            keywords: dict[str, Any] = {"action": "store_true"}
+            if not words[-1].startswith("-"):
+                keywords = _VALUES.get(words[-1], {}) | {"metavar": words.pop()}
+                keywords |= {"action": "append", "default": []} if usage.endswith("...") else {}
+            keywords |= settings.get(words[-1].lstrip("-").replace("-", "_"), {})
+            group.add_argument(*words, help=what, **keywords)
 
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: --"):

@@ -5,25 +5,25 @@ import sys
 from collections.abc import Mapping
 
 from rouge_fast._output import tables
-from rouge_fast._scoring.results import Score
+from rouge_fast.cli._parser import Parser
 from rouge_fast.evaluation._summary import plan_lines
 
 
-def add_measure_option(group: "argparse._ActionsContainer", what: str, default: str | None) -> None:
-    group.add_argument("--measure", choices=Score._fields, default=default, help=what)
-
-
-def add_output_options(parser: argparse.ArgumentParser, *, per_item: bool) -> None:
-    add = parser.add_argument_group("output").add_argument
-    formats = ("text", "json", "markdown", "latex")
-    add("--format", choices=formats, default="text", help="(default: text)")
-    what = "short for --format json: unrounded values from 0 to 1"
-    add("--json", dest="format", action="store_const", const="json", help=what)
+def add_output_options(parser: Parser, *, per_item: bool) -> None:
+    flags = {
+        "--format NAME": "text (default), json, markdown or latex",
+        "--json": "short for --format json: unrounded values from 0 to 1",
+    }
     if per_item:
-        what = "also write each item's scores and texts, as .jsonl, .csv or .tsv"
-        add("--per-item", metavar="FILE", help=what)
-        what = "copy these fields of the input to --per-item"
-        add("--keep-fields", type=_fields, action="extend", default=[], metavar="LIST", help=what)
+        flags["--per-item FILE"] = "also write each item's scores and texts: .jsonl, .csv or .tsv"
+        flags["--keep-fields LIST"] = "copy these fields of the input to --per-item"
+    parser.add_flags(
+        "output",
+        flags,
+        format={"choices": ("text", "json", "markdown", "latex"), "default": "text"},
+        json={"dest": "format", "action": "store_const", "const": "json"},
+        keep_fields={"type": _fields, "default": []},
+    )
 
 
 def _fields(text: str) -> list[str]:

@@ -13,93 +13,55 @@ from rouge_fast._search.files import Source
 from rouge_fast._search.matching import Matching
 from rouge_fast._search.records import Requests
 from rouge_fast._utils.errors import InputError, one_line
-from rouge_fast.cli._argument_types import names, threshold
+from rouge_fast.cli._argument_types import threshold
 from rouge_fast.cli._input_options import add_read_options, read_options
-from rouge_fast.cli._options import add_scorer_options, option_paths
+from rouge_fast.cli._options import FOR_PAIRS, add_scorer_options, option_paths
+from rouge_fast.cli._parser import Parser
 from rouge_fast.cli._printing import show
 from rouge_fast.cli._progress import Progress
 from rouge_fast.io._atomic import output_file
 from rouge_fast.io._files import output_format
 from rouge_fast.io._writer import KeptFile
 
+KEEP_TEMPLATE = {"--keep-template": "do not leave out a prompt template that many texts share"}
 _SHOWN_PIECES = 10
 
 
-def add_record_arguments(
-    parser: argparse.ArgumentParser, default_fields: str, default_role: str
-) -> None:
-    parser.add_argument(
-        "inputs",
-        nargs="*",
-        metavar="INPUT",
-        help="JSONL, JSON, CSV, TSV, Parquet, Arrow, Excel or lines; shards; a folder; or -",
-    )
-    parser.add_argument(
-        "--field",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help=f"the field of the text; repeat it to join several (default: {default_fields})",
-    )
-    parser.add_argument(
-        "--role",
-        type=names,
-        action="extend",
-        metavar="LIST",
-        help=f"whose turns of a chat to read: user, assistant, all (default: {default_role})",
-    )
-    parser.add_argument(
-        "--id-field", metavar="NAME", help="the field that names a record (default: id)"
-    )
+def add_record_arguments(parser: Parser, fields: str, role: str) -> None:
+    """Add the first flags. `fields` and `role` describe their defaults."""
+    flags = {
+        "inputs INPUT": "JSONL, JSON, CSV, TSV, Parquet, Arrow, Excel or lines; shards; a folder;"
+        " or -",
+        "--field NAME...": f"the field of the text; repeat it to join several (default: {fields})",
+        "--role LIST": f"whose turns of a chat to read: user, assistant, all (default: {role})",
+        "--id-field NAME": "the field that names a record (default: id)",
+    }
+    parser.add_flags("", flags, inputs={"nargs": "*"})
 
 
-def add_matching_arguments(parser: argparse.ArgumentParser, name: str, lowest: float) -> None:
+def add_matching_arguments(parser: Parser, name: str, lowest: float) -> None:
     """Add the flags of `dedup` or `nearest`. `name` is the flag of the other texts."""
     add_record_arguments(parser, "all the fields of the request, or else text", "user")
-    parser.add_argument(
-        f"--{name}",
-        action="append",
-        nargs="+",
-        default=[],
-        metavar="FILE",
-        help="compare each text with those of FILE, and with no others; repeat it for several",
-    )
-    parser.add_argument(
-        f"--{name}-field",
-        action="append",
-        metavar="NAME",
-        help="the field of the text in those files (default: as --field)",
-    )
-    parser.add_argument(
-        "--threshold",
-        type=threshold,
-        default=lowest,
-        metavar="F",
-        help=f"the score that a match must pass, from 0 to 1 (default: {lowest:g})",
-    )
-    parser.add_argument(
-        "--metric", default="rougeL", metavar="NAME", help="rougeL (default), or any rougeN"
-    )
+    flags = {
+        f"--{name} FILE...": "compare each text with those of FILE, and with no others; repeat it"
+        " for several",
+        f"--{name}-field NAME...": "the field of the text in those files (default: as --field)",
+        "--threshold F": f"the score that a match must pass, from 0 to 1 (default: {lowest:g})",
+        "--metric NAME": "rougeL (default), or any rougeN",
+    }
+    parser.add_flags("", flags, threshold={"type": threshold}, **{name: {"nargs": "+"}})
+    parser.set_defaults(threshold=lowest, metric="rougeL")
 
 
-def add_keep_template(parser: argparse.ArgumentParser) -> None:
-    what = "do not leave out a prompt template that many texts share"
-    parser.add_argument("--keep-template", action="store_true", help=what)
-
-
-def add_outputs(parser: argparse.ArgumentParser, output: str, **logs: str) -> None:
-    """Add the last flags: -o and the JSONL files with their help, and those of the text."""
-    group = parser.add_argument_group("output")
-    group.add_argument("-o", "--output", metavar="FILE", help=output)
-    for name, what in logs.items():
-        group.add_argument(f"--{name}", metavar="FILE", help=what)
-    group.add_argument("--json", action="store_true", help="print the result as JSON")
-    add_scorer_options(parser, pairs=False, only_recall="matches" in logs)
+def add_outputs(parser: Parser, files: dict[str, str], *unused_options: str) -> None:
+    """Add the last flags: those of the output `files`, and those that say how to read a text."""
+    parser.add_flags("output", files | {"--json": "print the result as JSON"})
+    add_scorer_options(parser, but=FOR_PAIRS + unused_options)
     add_read_options(parser)
 
 
 def match_files(
-    parser: argparse.ArgumentParser,
+    parser: Parser,
     arguments: argparse.Namespace,
     matching: Matching,
     name: str,
@@ -125,9 +87,7 @@ def match_files(
     return job.best
 
 
-def other_files(
-    parser: argparse.ArgumentParser, arguments: argparse.Namespace, name: str
-) -> list[str]:
+def other_files(parser: Parser, arguments: argparse.Namespace, name: str) -> list[str]:
     """Return the values of a flag such as --test, which takes all that a shell pattern gives.
 
     If no INPUT stands elsewhere, the flag takes one value, and INPUT is what follows that.

@@ -27,11 +27,13 @@ def main(argv: list[str]) -> int:
     parser = Parser("compare", description=_DESCRIPTION, examples=_EXAMPLES)
     _evaluating.add_evaluation_options(parser, tests=True)
     add_output_options(parser, per_item=True)
-    add = parser.add_argument_group("the table and its gate").add_argument
-    what = "paper has a row for each system and a column for each metric (default: tests)"
-    add("--layout", choices=LAYOUTS, default="tests", help=what)
-    what = "exit with 3 if a system is more than this below the first on any metric"
-    add("--fail-if-worse", type=points, metavar="POINTS", help=what)
+    flags = {
+        "--layout NAME": "tests (default), or paper, which has a row for each system",
+        "--fail-if-worse POINTS": "exit with 3 if a system is more than this below the first on any"
+        " metric",
+    }
+    layout = {"choices": LAYOUTS, "default": "tests"}
+    parser.add_flags("the table and its gate", flags, layout=layout, fail_if_worse={"type": points})
     arguments = _evaluating.parse_arguments(parser, argv)
     with _evaluating.open_evaluation(arguments, compares=True) as (evaluation, systems):
         if len(systems.names) < 2:

@@ -29,9 +29,33 @@ _EXAMPLES = """\
   rouge-fast contamination train.jsonl --test test.csv -o clean.jsonl --matches found.jsonl
   rouge-fast contamination shards/ --test test.jsonl --ngram 8 --threshold 0.7 --json"""
 
+_FLAGS = {
+    "--test FILE...": "a test set, in any form that INPUT may have; repeat it for several",
+    "--test-field NAME...": "the field of a test item; if repeated, each test set joins those that"
+    " it has (default: each field of the request, such as question or input)",
+    "--ngram N": "tokens (default: those of 13 words)",
+    "--threshold R": "0 to 1 (default: 0, which means any shared n-gram)",
+}
+_OUTPUTS = {
+    "-o --output FILE": "write the clean records, in the input's format",
+    "--matches FILE": "write every text and item that it holds, as JSONL",
+}
+
 
 def main(argv: list[str]) -> int:
-    parser = _parser()
+    parser = Parser("contamination", description=_DESCRIPTION, examples=_EXAMPLES)
+    parser.usage = "%(prog)s INPUT... --test FILE [options]"
+    _records.add_record_arguments(parser, "every string of the record", "all")
+    parser.add_flags(
+        "",
+        _FLAGS | _records.KEEP_TEMPLATE,
+        test={"nargs": "+", "required": True},
+        ngram={"type": whole_number(1)},
+        threshold={"type": threshold, "default": 0.0},
+    )
+    _records.add_outputs(parser, _OUTPUTS, "sentences", "beta")
+    limit = parser._option_string_actions["--max-tokens"]
+    limit.help = "refuse a text with more tokens (default: a billion)"
     arguments = parser.parse_args(argv)
     paths = _records.other_files(parser, arguments, "test")
     rule = arguments.ngram, arguments.threshold, arguments.role, arguments.keep_template
@@ -77,44 +101,3 @@ def _as_text(summary: dict[str, Any], lists_items: bool) -> str:
     return "\n".join(
         [*lines, *[""] * bool(lines), tables.text(tables.Table(header, rows, notes, 2))]
     )
-
-
-def _parser() -> Parser:
-    parser = Parser("contamination", description=_DESCRIPTION, examples=_EXAMPLES)
-    parser.usage = "%(prog)s INPUT... --test FILE [options]"
-    _records.add_record_arguments(parser, "every string of the record", "all")
-    parser.add_argument(
-        "--test",
-        action="append",
-        nargs="+",
-        required=True,
-        metavar="FILE",
-        help="a test set, in any form that INPUT may have; repeat it for several",
-    )
-    parser.add_argument(
-        "--test-field",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="the field of a test item; if repeated, each test set joins those that it has "
-        "(default: each field of the request, such as question or input)",
-    )
-    parser.add_argument(
-        "--ngram", type=whole_number(1), metavar="N", help="tokens (default: those of 13 words)"
-    )
-    parser.add_argument(
-        "--threshold",
-        type=threshold,
-        default=0.0,
-        metavar="R",
-        help="0 to 1 (default: 0, which means any shared n-gram)",
-    )
-    _records.add_keep_template(parser)
-    _records.add_outputs(
-        parser,
-        "write the clean records, in the input's format",
-        matches="write every text and item that it holds, as JSONL",
-    )
-    limit = parser._option_string_actions["--max-tokens"]
-    limit.help = "refuse a text with more tokens (default: a billion)"
-    return parser

@@ -19,9 +19,17 @@ _EXAMPLES = """\
   rouge-fast dedup chats.jsonl --role user -o kept.jsonl
   rouge-fast dedup new.jsonl --against old.jsonl -o kept.jsonl"""
 
+_OUTPUTS = {
+    "-o --output FILE": "write the kept records, in the input's format",
+    "--dropped FILE": "write each dropped text, its match and score, as JSONL",
+}
+
 
 def main(argv: list[str]) -> int:
-    parser = _parser()
+    parser = Parser("dedup", description=_DESCRIPTION, examples=_EXAMPLES)
+    _records.add_matching_arguments(parser, "against", 0.7)
+    parser.add_flags("", _records.KEEP_TEMPLATE)
+    _records.add_outputs(parser, _OUTPUTS)
     arguments = parser.parse_args(argv)
     rule = arguments.metric, arguments.threshold, arguments.role, scorer_keywords(arguments)
     matching = Matching(*rule, keep_template=arguments.keep_template)
@@ -41,15 +49,3 @@ def main(argv: list[str]) -> int:
         summary = "\n".join([*lines, *_records.template_lines(template), f"signature: {signature}"])
     _records.show_summary(summary, arguments.output, arguments.dropped)
     return 0
-
-
-def _parser() -> Parser:
-    parser = Parser("dedup", description=_DESCRIPTION, examples=_EXAMPLES)
-    _records.add_matching_arguments(parser, "against", 0.7)
-    _records.add_keep_template(parser)
-    _records.add_outputs(
-        parser,
-        "write the kept records, in the input's format",
-        dropped="write each dropped text, its match and score, as JSONL",
-    )
-    return parser

@@ -7,12 +7,13 @@ from typing import Any
 
 from rouge_fast._output.dialects import dialects_table, match_table
 from rouge_fast._scoring.metrics import DEFAULT_METRICS
+from rouge_fast._scoring.results import Score
 from rouge_fast._utils.errors import InputError
 from rouge_fast.cli._argument_types import points
 from rouge_fast.cli._input_options import add_input_arguments, open_pairs
-from rouge_fast.cli._options import add_text_options, scorer_keywords
+from rouge_fast.cli._options import FOR_EVERY_DIALECT, add_scorer_options, scorer_keywords
 from rouge_fast.cli._parser import Parser
-from rouge_fast.cli._printing import add_measure_option, add_output_options, print_result
+from rouge_fast.cli._printing import add_output_options, print_result
 from rouge_fast.cli._progress import Progress
 from rouge_fast.dialects._match import Search
 from rouge_fast.evaluation._all_dialects import read_checked, score_by_each_dialect
@@ -31,11 +32,13 @@ _SET_BY_MATCH = ("--match", "--format", "--measure", "--clean", "--max-tokens", 
 def main(argv: list[str]) -> int:
     parser = Parser("dialects", description=_DESCRIPTION, examples=_EXAMPLES)
     add_input_arguments(parser)
-    group = parser.add_argument_group("scoring")
-    what = "a paper's ROUGE-1, 2 and L, or named figures such as rouge2=21.28; one for each system"
-    group.add_argument("--match", type=_figures, action="append", metavar="LIST", help=what)
-    add_measure_option(group, "(default: fmeasure, but --match tries all three)", None)
-    add_text_options(group)
+    flags = {
+        "--match LIST...": "a paper's ROUGE-1, 2 and L, or named figures such as rouge2=21.28; one"
+        " for each system",
+        "--measure NAME": "fmeasure (default), precision or recall; --match tries all three",
+    }
+    parser.add_flags("scoring", flags, match={"type": _figures}, measure={"choices": Score._fields})
+    add_scorer_options(parser, FOR_EVERY_DIALECT)
     add_output_options(parser, per_item=False)
     arguments = parser.parse_intermixed_args(argv)
     fixed = scorer_keywords(arguments)

@@ -26,7 +26,15 @@ _QUANTILES = {"min": 0, "25%": 0.25, "median": 0.5, "75%": 0.75, "90%": 0.9, "99
 
 
 def main(argv: list[str]) -> int:
-    parser = _parser()
+    parser = Parser("nearest", description=_DESCRIPTION, examples=_EXAMPLES)
+    _records.add_matching_arguments(parser, "among", 0.0)
+    flags = {
+        "--limit N": "matches a text (default: 1)",
+        "--measure NAME": "what ranks the matches: fmeasure (default), precision or recall",
+    }
+    parser.add_flags("", flags, limit={"type": whole_number(1)})
+    parser.set_defaults(limit=1, measure="fmeasure")
+    _records.add_outputs(parser, {"-o --output FILE": "write each text's matches, as JSONL"})
     arguments = parser.parse_args(argv)
     rule = arguments.metric, arguments.threshold, arguments.role, scorer_keywords(arguments)
     matching = Matching(*rule, limit=arguments.limit, measure=arguments.measure)
@@ -49,19 +57,3 @@ def main(argv: list[str]) -> int:
         summary = tables.text(tables.Table([arguments.metric, "mean", *quantiles], [row], notes))
     _records.show_summary(summary, arguments.output)
     return 0
-
-
-def _parser() -> Parser:
-    parser = Parser("nearest", description=_DESCRIPTION, examples=_EXAMPLES)
-    _records.add_matching_arguments(parser, "among", 0.0)
-    parser.add_argument(
-        "--limit", type=whole_number(1), default=1, metavar="N", help="matches a text (default: 1)"
-    )
-    parser.add_argument(
-        "--measure",
-        default="fmeasure",
-        metavar="NAME",
-        help="what ranks the matches: fmeasure (default), precision or recall",
-    )
-    _records.add_outputs(parser, "write each text with each of its matches, as JSONL")
-    return parser

@@ -25,11 +25,14 @@ _EXAMPLES = """\
 def main(argv: list[str]) -> int:
     parser = Parser("report", description=_DESCRIPTION, examples=_EXAMPLES)
     _evaluating.add_evaluation_options(parser, tests=True)
-    add = parser.add_argument_group("output").add_argument
-    add("-o", "--output", required=True, metavar="FILE", help="the page; - is standard output")
-    what = "how many in each list (default: 10); 0 keeps texts, words and ids out of the page"
-    add("--items", type=whole_number(0, MOST_ITEMS), default=10, metavar="N", help=what)
-    add("--title", default=TITLE, metavar="TEXT", help="the page's heading")
+    flags = {
+        "-o --output FILE": "the page; - is standard output",
+        "--items N": "how many in each list (default: 10); 0 keeps texts, words and ids out",
+        "--title TEXT": "the page's heading",
+    }
+    items = {"type": whole_number(0, MOST_ITEMS), "default": 10}
+    parser.add_flags("output", flags, output={"required": True}, items=items)
+    parser.set_defaults(title=TITLE)
     arguments = _evaluating.parse_arguments(parser, argv)
     refuse_other_than_html(arguments.output)
     with _evaluating.open_evaluation(arguments, for_page=True, compares=True) as (scores, systems):

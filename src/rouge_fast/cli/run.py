@@ -30,45 +30,30 @@ _NOT_FOUND = 127
 
 
 def _parser() -> Parser:
-    parser = Parser(
-        "run",
-        description=textwrap.fill(
-            f"Run a command in which rouge-fast does the work of {', '.join(PACKAGES)}. "
-            "The exit status is the command's."
-        ),
-        examples=_EXAMPLES,
-    )
+    what = f"Run a command in which rouge-fast does the work of {', '.join(PACKAGES)}."
+    description = textwrap.fill(f"{what} The exit status is the command's.")
+    parser = Parser("run", description=description, examples=_EXAMPLES)
     parser.usage = "%(prog)s [options] -- COMMAND ..."
-    add = parser.add_argument
-    add(
-        "--verify",
-        action="store_true",
-        help="repeat a sample of the calls on the installed originals; "
-        "exit with 1 if any differs, or if none could be checked",
-    )
-    add(
-        "--every",
-        type=int,
-        metavar="N",
-        help="with --verify, check every Nth call after each process's first "
-        f"{verify.FIRST_CALLS} (default: {_DEFAULT_EVERY})",
-    )
+    flags = {
+        "--verify": "repeat a sample of the calls on the installed originals; exit with 1 if any"
+        " differs, or if none could be checked",
+        "--every N": "with --verify, check every Nth call after each process's first"
+        f" {verify.FIRST_CALLS} (default: {_DEFAULT_EVERY})",
+        "--status": "say what each import would give, and exit",
+        "command COMMAND": argparse.SUPPRESS,
+    }
+    parser.add_flags("", flags, every={"type": int}, command={"nargs": argparse.REMAINDER})
     add_switch_options(parser)
-    add("--status", action="store_true", help="say what each import would give, and exit")
-    add("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     return parser
 
 
 def add_switch_options(parser: Parser) -> None:
-    add = parser.add_argument
-    add("--only", metavar="NAMES", help="replace only these imports, separated by commas")
-    add(
-        "--force",
-        action="store_true",
-        help="also replace forks and unknown versions, although their scores may differ",
-    )
-    what = "with unicode, rouge_score reads every script (default: ascii, as in the original)"
-    add("--tokenizer", choices=TOKENIZERS, default="ascii", help=what)
+    flags = {
+        "--only NAMES": "replace only these imports, separated by commas",
+        "--force": "also replace forks and unknown versions, although their scores may differ",
+        "--tokenizer NAME": "ascii (default), or unicode: rouge_score then reads every script",
+    }
+    parser.add_flags("", flags, tokenizer={"choices": TOKENIZERS, "default": "ascii"})
 
 
 def chosen_names(options: argparse.Namespace) -> list[str]:

@@ -23,9 +23,8 @@ def main(argv: list[str]) -> int:
     parser = Parser("score", description=_DESCRIPTION, examples=_EXAMPLES)
     _evaluating.add_evaluation_options(parser, tests=False)
     add_output_options(parser, per_item=True)
-    add = parser.add_argument_group("gate").add_argument
-    what = "exit with 3 if a score is lower, as in rougeL=30,rouge1=40"
-    add("--fail-under", type=minimums, action="extend", default=[], metavar="LIST", help=what)
+    flags = {"--fail-under LIST": "exit with 3 if a score is lower, as in rougeL=30,rouge1=40"}
+    parser.add_flags("gate", flags, fail_under={"type": minimums, "default": []})
     arguments = _evaluating.parse_arguments(parser, argv)
     keep = [arguments.measure] if arguments.confidence else []
     may_be_unequal = arguments.repeats == "samples" or arguments.missing  # in numbers of samples
