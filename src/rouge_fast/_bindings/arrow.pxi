@@ -1,18 +1,13 @@
 # Columns that borrow the memory of Arrow arrays, and of arrays of token ids.
 # Needs workspace.pxi and column.pxi.
 
-cimport cython
-from cpython.buffer cimport PyBUF_STRIDES, PyObject_GetBuffer, PyBuffer_Release
 from cpython.pycapsule cimport PyCapsule_GetPointer
-from libc.stdint cimport int64_t
 
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.tokens.arrow cimport (
     ARROW_EMPTY_GROUP, ARROW_NULL, ARROW_NULL_ID, ARROW_OK, FIXED_LISTS, LIST_VIEWS, LISTS,
     OTHER_LAYOUT, SIGNED, STRING_VIEWS, STRINGS, UNSIGNED, ArrowArray, ArrowFault, ArrowRange,
     ArrowSchema, ArrowShape, ArrowStream, ArrowType, arrow_list, arrow_text, extension_name,
 )
-from rouge_fast._native.tokens.text cimport IDS32, IDS64, Source
 
 cdef dict ARROW_TYPES = {  # by format
     "u": (STRINGS, 4), "U": (STRINGS, 8), "vu": (STRING_VIEWS, 16),

@@ -1,25 +1,9 @@
 # Binds the store of tokenized texts and records, and its template.
 # Needs workspace.pxi, column.pxi and plan.pxi.
 
-cimport cython
-from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport uint32_t, uint64_t
-from libc.string cimport memcpy
-
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.many.contamination cimport LeakSearch, leak_search_free
-from rouge_fast._native.many.query cimport Query, query_free
 from rouge_fast._native.many.record cimport (
     RUN_LENGTH, Template, record_add_field, record_finish, run_of,
 )
-from rouge_fast._native.many.store cimport (
-    GAP, Store, StoredText, store_append, store_free, store_learn, store_offset, store_text,
-    store_translate,
-)
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve_zeros
-from rouge_fast._native.pairs.metrics cimport ROUGE_L, ROUGE_N
-from rouge_fast._native.pairs.scoring cimport ScoringState, state_start_row
-from rouge_fast._native.tokens.vocabulary cimport Vocabulary, vocabulary_add, vocabulary_free
 
 TEMPLATE_GAP = GAP
 

@@ -1,18 +1,9 @@
 # The texts of one side of a batch, in a form that threads can read without the GIL.
 # Needs tokens.pxi and ready.pxi.
 
-cimport cython
-from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
-from cpython.sequence cimport PySequence_Fast_ITEMS
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
-from libc.string cimport memchr
 
-from rouge_fast._native.machine cimport prefetch
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.tokens.text cimport ASCII, READY, UTF8, Encoding, Source, source_has_ids
-from rouge_fast._native.tokens.utf8 cimport is_ascii
 
 NO_REFERENCES = 'the list is empty; give at least one reference, if only ""'
 

@@ -1,10 +1,8 @@
 # The resampling of rouge-score's BootstrapAggregator. Needs plan.pxi.
 
 from cpython.float cimport PyFloat_AS_DOUBLE
-from libc.stdint cimport uint32_t
 
 from rouge_fast._native.compat.legacy_bootstrap cimport MT_WORDS, legacy_resample_means
-from rouge_fast._native.pairs.metrics cimport Triple
 
 
 def pack_score_rows(list rows):

@@ -1,21 +1,12 @@
 # Scores as the packages `rouge` (by pltrdy) and `rouge_chinese` give them.
 # Needs workspace.pxi, tokens.pxi and plan.pxi.
 
-cimport cython
-from cpython.object cimport PyObject
-from libc.string cimport memset
-
 from rouge_fast._native.compat.pltrdy_counts cimport (
     JoinedPair, count_overlap, joined_start, longest_trace, smoothed_scores,
 )
 from rouge_fast._native.compat.pltrdy_text cimport (
     SentenceReader, cut_at_full_stops, cut_like_rouge_chinese,
 )
-from rouge_fast._native.pairs.metrics cimport Triple, add_scores
-from rouge_fast._native.pairs.pair cimport Counts
-from rouge_fast._native.pairs.scoring cimport ScoringState
-from rouge_fast._native.tokens.text cimport Source, Text, text_clear
-from rouge_fast._native.tokens.word cimport spellings_trim
 
 
 cdef extern from "Python.h":

@@ -1,20 +1,8 @@
 # Counts for ROUGE-1.5.5, py-rouge and PyRouge.
 # Needs workspace.pxi, column.pxi, plan.pxi and rouge155.pxi.
 
-cimport cython
-
 from rouge_fast._native.compat.python_ports cimport PortState, count_port_metric, split_contractions
-from rouge_fast._native.compat.rouge155_stemmer cimport rouge155_stem_token
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.memory cimport buffer_free
-from rouge_fast._native.pairs.metrics cimport unknown_hits
-from rouge_fast._native.pairs.pair cimport Counts, pair_set_prediction, pair_set_reference
-from rouge_fast._native.pairs.scoring cimport ScoringState
 from rouge_fast._native.pairs.short cimport ShortHits
-from rouge_fast._native.tokens.reading cimport TextRules, read_document
-from rouge_fast._native.tokens.stemming cimport Stemmer, stem_words
-from rouge_fast._native.tokens.text cimport AT_NEWLINES, Document, Source, document_sentences
-from rouge_fast._native.tokens.word cimport spellings_trim
 
 
 @cython.final

@@ -1,8 +1,6 @@
 # Takes the usual call of rouge-score's drop-in straight to its plan. Needs plan.pxi.
 
-cimport cython
 from cpython.method cimport PyMethod_Check, PyMethod_GET_FUNCTION, PyMethod_GET_SELF
-from cpython.object cimport PyObject
 
 
 cdef extern from "objects.h":

@@ -1,15 +1,9 @@
 # XL-Sum's default tokenizer.
 # Needs tokens.pxi.
 
-cimport cython
-from cpython.unicode cimport PyUnicode_FromKindAndData
-from libc.stdint cimport uint8_t, uint32_t
-
 from rouge_fast._native.compat.xl_sum_text cimport (
     XL_BREAK, XL_DELETED, XL_UNKNOWN, clean_simple_ascii, segment_words, space_for,
 )
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.tokens.text cimport ASCII, Source, source_character
 
 
 @cython.final

@@ -1,16 +1,6 @@
 # Binds the search for test items in texts.
 # Needs workspace.pxi, column.pxi and collection.pxi.
 
-cimport cython
-from cpython.bytearray cimport PyByteArray_AS_STRING
-from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport UINT64_MAX, uint8_t, uint32_t, uint64_t
-
-from rouge_fast._native.many.contamination cimport (
-    Field, Leak, LeakSearch, NgramTable, find_leaks, leak_search_start, table_build, table_free,
-)
-from rouge_fast._native.many.store cimport StoredText
-
 
 @cython.final
 cdef class LeakIndex:

@@ -2,17 +2,9 @@
 #
 # Needs workspace.pxi, tokens.pxi, column.pxi and plan.pxi.
 
-from cpython.object cimport PyObject
-from libc.stdint cimport INT32_MAX, uint8_t
-
 from rouge_fast._native.pairs.ngram cimport number_ngrams
-from rouge_fast._native.pairs.pair cimport Pair, Side, pair_set_prediction, pair_set_reference
-from rouge_fast._native.pairs.scoring cimport ScoringState
 from rouge_fast._native.pairs.traces cimport mark_skip_bigrams, mark_weighted_lcs
 from rouge_fast._native.pairs.union_lcs cimport Marks, union_lcs_marks
-from rouge_fast._native.tokens.text cimport NO_SENTENCES, Text, document_sentences
-from rouge_fast._native.tokens.tokenize cimport tokenize
-from rouge_fast._native.tokens.transcode cimport TokenRule
 
 
 def count_pair(Plan plan not None, prediction, reference):

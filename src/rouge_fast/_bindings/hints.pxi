@@ -1,15 +1,6 @@
 # A Cleaner passes the few texts that may hold markup to a Python function.
 # Needs workspace.pxi, tokens.pxi and column.pxi.
 
-cimport cython
-from libc.stdint cimport uint64_t
-from libc.string cimport memcpy
-
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.tokens.hints cimport MAX_HINT_LENGTH, MAX_HINTS, N_OPENINGS, Hints, has_hint
-from rouge_fast._native.tokens.text cimport UTF8, Source
-from rouge_fast._native.tokens.utf8 cimport decode_utf8
-
 
 @cython.final
 cdef class Cleaner:

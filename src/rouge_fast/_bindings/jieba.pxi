@@ -1,18 +1,10 @@
 # Holds jieba's dictionary and tables, and cuts texts with them for Python.
 # Needs workspace.pxi and tokens.pxi.
 
-cimport cython
-from cpython.unicode cimport PyUnicode_Substring
-from libc.stdint cimport INT32_MAX, uint32_t
-
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
 from rouge_fast._native.tokens.jieba cimport (
     FIRST_IDEOGRAPH, N_IDEOGRAPHS, JiebaCut, JiebaModel, is_ideograph, jieba_cut,
 )
 from rouge_fast._native.tokens.jieba_dictionary cimport dictionary_read
-from rouge_fast._native.tokens.text cimport Source, source_character
-from rouge_fast._native.tokens.tokenize cimport refuse_size
 
 
 cdef enum:

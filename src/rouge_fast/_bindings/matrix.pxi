@@ -1,9 +1,6 @@
 # Binds the score matrix and the extractive oracles.
 # Needs workspace.pxi, column.pxi and plan.pxi.
 
-cimport cython
-from libc.string cimport memset
-
 from rouge_fast._native.compat.bertsum cimport (
     BertSum, bertsum_choose, bertsum_free, bertsum_start,
 )
@@ -14,10 +11,6 @@ from rouge_fast._native.many.oracle cimport Oracle, oracle_choose, oracle_free, 
 from rouge_fast._native.many.corpus cimport (
     EncodedSide, EncodedCorpus, corpus_add, corpus_reserve, corpus_free, corpus_number_references,
 )
-from rouge_fast._native.pairs.scoring cimport ScoringState
-from rouge_fast._native.tokens.reading cimport read_document
-from rouge_fast._native.tokens.text cimport text_free
-from rouge_fast._native.tokens.word cimport spellings_trim
 
 
 @cython.final

@@ -1,34 +1,7 @@
 # A Plan holds a scorer's options in native form, and scores with them.
 # Needs workspace.pxi, tokens.pxi, ready.pxi, jieba.pxi, punkt.pxi, column.pxi and hints.pxi.
 
-cimport cython
-from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
-from cpython.object cimport PyObject
 from cpython.pyport cimport PY_SSIZE_T_MAX
-from cpython.sequence cimport PySequence_Fast_ITEMS
-from libc.stdint cimport INT32_MAX, uint8_t
-
-from rouge_fast._native.machine cimport prefetch, rarely
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, out_of_memory
-from rouge_fast._native.pairs.metrics cimport (
-    N_FAMILIES, ROUGE_L, ROUGE_LSUM, ROUGE_N, Family, Metric, ReferenceRule, Triple,
-)
-from rouge_fast._native.pairs.scoring cimport (
-    Options, ScoringState, state_add_reference, state_count, state_holds_reference, state_prepare,
-    state_read_prediction, state_score, state_start_row,
-)
-from rouge_fast._native.tokens.hints cimport Hints
-from rouge_fast._native.tokens.ids cimport ignore_id
-from rouge_fast._native.tokens.porter cimport porter_stem
-from rouge_fast._native.tokens.reading cimport TextRules
-from rouge_fast._native.tokens.stemming cimport StopWords, stop_words_add, stop_words_free
-from rouge_fast._native.tokens.text cimport (
-    AT_NEWLINES, AT_PUNCTUATION, AT_PUNKT, READY, Document, Source, Text, document_clear,
-    text_end_sentence,
-)
-from rouge_fast._native.tokens.transcode cimport CHAR_RULE, TokenRule
-from rouge_fast._native.tokens.vocabulary cimport vocabulary_free
-from rouge_fast._native.tokens.word cimport Spelling, spellings_trim
 
 
 cdef enum:

@@ -1,20 +1,11 @@
 # Holds the model of NLTK's Punkt for one language, and splits texts with it for Python.
 # Needs workspace.pxi and tokens.pxi.
 
-cimport cython
-from cpython.object cimport PyObject
-from cpython.unicode cimport PyUnicode_Substring
-
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.memory cimport Buffer, buffer_reserve_zeros
 from rouge_fast._native.tokens.punkt cimport Sentence, punkt_sentences
 from rouge_fast._native.tokens.punkt_model cimport (
     ABBREVIATION, CAPITAL_ANYWHERE, LOWER_CASE_ANYWHERE, STARTS_COLLOCATION, STARTS_SENTENCES,
     PunktModel, model_add, model_free,
 )
-from rouge_fast._native.tokens.text cimport Source
-from rouge_fast._native.tokens.vocabulary cimport vocabulary_add
-from rouge_fast._native.tokens.word cimport Word
 
 
 cdef enum:

@@ -1,28 +1,8 @@
 # Turns tokens that are Python objects into Words, and applies stop words and a stemmer to them.
 # Needs tokens.pxi.
 
-cimport cython
 from cpython.number cimport PyIndex_Check, PyNumber_Index
-from cpython.object cimport PyObject
-from cpython.sequence cimport PySequence_Fast_GET_SIZE, PySequence_Fast_ITEMS
 
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.machine cimport prefetch, rarely
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.tokens.ids cimport IgnoredIds, ignore_id, is_ignored
-from rouge_fast._native.tokens.ready cimport (
-    holds_int, holds_str, inline_token, inline_word, is_plain_str, long_str_word,
-)
-from rouge_fast._native.tokens.text cimport (
-    SPARE_WORDS, Text, document_clear, text_end_sentence, text_reserve,
-)
-from rouge_fast._native.tokens.vocabulary cimport (
-    Vocabulary, vocabulary_add, vocabulary_find, vocabulary_first_slot, vocabulary_free,
-)
-from rouge_fast._native.tokens.word cimport (
-    LONG_WORD, OBJECT_WORD, Spellings, Word, spellings_add, spellings_free, spellings_get,
-    tagged_word, word_is_long, word_spelling,
-)
 
 from collections.abc import Hashable
 

@@ -1,12 +1,6 @@
 # Encodes the usual kinds of text without the cost of Python code for each one.
 # Needs workspace.pxi, tokens.pxi, ready.pxi and plan.pxi.
 
-cimport cython
-
-from rouge_fast._native.pairs.scoring cimport ScoringState, state_start_row
-from rouge_fast._native.tokens.text cimport Document
-from rouge_fast._native.tokens.word cimport Spellings
-
 
 cdef enum:
     ROWS_BETWEEN_YIELDS = 16384  # other threads get the GIL after this many rows

@@ -1,17 +1,8 @@
 # The stemmer, the rounding and the bootstrap of ROUGE-1.5.5. Needs plan.pxi.
 
-cimport cython
-from cpython.object cimport PyObject
 from libc.math cimport pow
-from libc.stdint cimport uint8_t
 
 from rouge_fast._native.compat.rouge155_averages cimport round_5, sum_sample
-from rouge_fast._native.compat.rouge155_stemmer cimport (
-    N_FORM_SLOTS, IrregularForm, IrregularForms, PorterVariant, find_form, rouge155_stem,
-)
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.tokens.stemming cimport STEM_GROWTH
-from rouge_fast._native.tokens.word cimport Spelling
 
 # The stem caches identify a stemmer by its address, so no stemmer may ever be freed.
 cdef list rouge155_stemmers = []

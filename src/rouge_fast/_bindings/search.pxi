@@ -4,19 +4,9 @@
 # Any number of threads may search at once. The caller must let nothing else run while texts are
 # added to a corpus or an index.
 
-cimport cython
-from cpython.bytearray cimport PyByteArray_AS_STRING
-from libc.stdint cimport int64_t
-from libc.string cimport memset
-
-from rouge_fast._native.interrupts cimport count_work
 from rouge_fast._native.many.index cimport TextIndex, index_add, index_free, index_start
 from rouge_fast._native.many.neighbours cimport query_run
 from rouge_fast._native.many.prefix_lists cimport weights_for
-from rouge_fast._native.many.query cimport (
-    FMEASURE, Measure, Neighbour, Query, query_pop_worst, query_set,
-)
-from rouge_fast._native.many.store cimport StoredText, store_text
 
 
 @cython.final

@@ -1,10 +1,5 @@
 # Sums and resamples contiguous buffers of float64. Needs arrow.pxi.
 
-from cpython.buffer cimport PyBUF_SIMPLE, PyBUF_WRITABLE
-from libc.stdint cimport uint32_t, uint64_t
-from libc.string cimport memcpy, memset
-
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
 from rouge_fast._native.resampling cimport (
     bootstrap_draw, bootstrap_sum, resample_stream, sign_flips_add,
 )

@@ -1,31 +1,12 @@
 # Reads a str or Tokens in place, and lets Python call each built-in text rule.
 # Needs workspace.pxi.
 
-cimport cython
 from cpython.mem cimport PyMem_Free
-from cpython.object cimport PyObject
-from cpython.unicode cimport PyUnicode_AsUCS4Copy, PyUnicode_FromKindAndData
-from libc.stdint cimport INT32_MAX, uint32_t
 
-from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.pairs.scoring cimport ScoringState
-from rouge_fast._native.tokens.porter cimport porter_stem
-from rouge_fast._native.tokens.reading cimport refuse_early
-from rouge_fast._native.tokens.ready cimport is_str, str_data, str_is_ascii, str_length, str_width
 from rouge_fast._native.tokens.sentences cimport sentence_end
 from rouge_fast._native.tokens.spans cimport Span, find_spans
-from rouge_fast._native.tokens.text cimport (
-    ASCII, NO_SENTENCES, READY, UCS1, UCS2, UCS4, Document, Source, Text, document_clear,
-    document_free, source_character,
-)
-from rouge_fast._native.tokens.tokenize cimport Tokenizer, refuse_length, tokenize
-from rouge_fast._native.tokens.transcode cimport TokenRule
 from rouge_fast._native.tokens.unicode cimport (
     BOUNDARY, JOINING, SOLITARY, Normalizer, character, normalize,
-)
-from rouge_fast._native.tokens.word cimport (
-    NUL_STAND_IN, Spelling, Spellings, spellings_trim, word_spelling,
 )
 
 

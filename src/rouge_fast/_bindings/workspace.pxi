@@ -3,11 +3,6 @@
 # The pool outlives scorers, so a program that builds one for each pair still finds warm buffers
 # and cached stems. It holds no lock between calls, and so survives a fork.
 
-cimport cython
-from cpython.object cimport PyObject
-
-from rouge_fast._native.pairs.scoring cimport ScoringState, state_free, state_size
-
 from rouge_fast._utils.errors import InputError
 
 
