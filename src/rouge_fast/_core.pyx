@@ -79,7 +79,7 @@ from rouge_fast._native.tokens.vocabulary cimport (
 )
 from rouge_fast._native.tokens.word cimport (
     LONG_WORD, NUL_STAND_IN, OBJECT_WORD, Spelling, Spellings, Word, spellings_add, spellings_free,
-    spellings_get, spellings_trim, tagged_word, word_is_long, word_spelling,
+    spellings_get, spellings_trim, tagged_word, word_hash, word_is_long, word_spelling,
 )
 
 import os

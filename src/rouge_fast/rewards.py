@@ -3,8 +3,6 @@
 A model in training will exploit what a metric ignores. docs/recipes.md lists the known cases.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Mapping, Sized
 from typing import Any

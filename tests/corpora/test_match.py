@@ -9,7 +9,6 @@ import pytest
 from rouge_score.scoring import BootstrapAggregator
 
 from rouge_fast import dialects
-from rouge_fast._utils.progress import Silent
 from rouge_fast.compat.rouge_score.rouge_scorer import RougeScorer
 from rouge_fast.dialects._figures import Figures
 from rouge_fast.dialects._match import TOLERANCE, Search
@@ -115,7 +114,7 @@ def test_the_scorer_and_stemming_of_a_random_average_come_first(corpora, name, r
         for table in random_averages(systems, references, stems, last_metric):
             for kind, published in ("rows", {"real": table["real"]}), ("tables", table):
                 search.figures = Figures(published)
-                best = search.run(Silent)["matches"][0]
+                best = search.run()["matches"][0]
                 found = best["dialect"], "stemmer" in best["options"], best["unmatched"]
                 hits[kind] += found == ("rouge-score", stems, [])
     print(f"{name}, {rows} items, right of {4 * N_SEEDS}: {dict(hits)}")

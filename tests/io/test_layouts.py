@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from rouge_fast import InputError, io
-from rouge_fast._utils.errors import NAMES_FLAGS
+from rouge_fast._utils.errors import IN_COMMAND
 from tests.cli.helpers import jsonl, read, refusal, write
 
 MESSAGE = {"role": "assistant", "content": "p"}
@@ -147,7 +147,7 @@ def test_a_fairseq_log_gives_its_best_hypotheses_in_the_order_of_the_ids():
 
 
 def test_errors_in_python_have_fields_and_name_keywords():
-    NAMES_FLAGS.set(False)
+    IN_COMMAND.set(False)
     write("a.jsonl", jsonl([{"pred": "p", "ref": "r"}, {"pred": ["a", "b"], "ref": "r"}]))
     with pytest.raises(InputError, match="sentence_lists=True") as caught:
         io.read_pairs("a.jsonl")

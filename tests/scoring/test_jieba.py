@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from rouge_fast import InputError, Scorer, _core
-from rouge_fast._text.jieba import load_jieba
+from rouge_fast._text.extras import load_jieba
 from rouge_fast._text.rules import normal_form
 from rouge_fast._text.segments import words_among
 from tests.generate import rounds

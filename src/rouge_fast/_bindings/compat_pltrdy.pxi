@@ -21,17 +21,17 @@ cdef dict pltrdy_orders = {
     "rouge-l": 0, "rouge-1": 1, "rouge-2": 2, "rouge-3": 3, "rouge-4": 4, "rouge-5": 5,
 }
 cdef dict pltrdy_ratios = {"p": 0, "r": 1, "f": 2}
+cdef dict pltrdy_counts = {"hyp": 0, "ref": 1, "overlap": 2}
 
 
 cdef struct PltrdyCall:
     # The options.
-    bint chinese
-    bint exclusive
+    bint chinese, exclusive, raw, with_lengths, average
     Py_ssize_t n_metrics
     int orders[MAX_PLTRDY_NAMES]
     int stats[MAX_PLTRDY_NAMES]
     Py_ssize_t recursion_limit
-    # The results of the latest pair.
+    # The results of the latest pair: one for each metric, and then the two lengths.
     Triple values[MAX_PLTRDY_NAMES]
     # The maximum over all pairs.
     Py_ssize_t longest_trace
@@ -50,13 +50,14 @@ cdef int pltrdy_score_pair(
     for side in range(2):
         before, n_sentences = text.length, text.n_sentences
         source = source_of(reference if side else hypothesis)
-        reader = SentenceReader(&state.reader.tokenizer, &state.pair.interrupts, source, text)
+        reader = SentenceReader(&state.reader.tokenizer, &state.pair.interrupts, source, text, 0)
         if call.chinese:
             cut_like_rouge_chinese(&reader)
         else:
             cut_at_full_stops(&reader)
         if text.length == before:
             return False
+        (<double*>(call.values + call.n_metrics))[side] = text.length - before - reader.n_blanks
 
     cdef JoinedPair joined
     cdef Counts overlap
@@ -64,6 +65,8 @@ cdef int pltrdy_score_pair(
     for k in range(call.n_metrics):
         count_overlap(&joined, call.orders[k], call.exclusive, call.chinese, &overlap)
         call.values[k] = smoothed_scores(overlap)
+        if call.raw:
+            call.values[k] = Triple(overlap.prediction_size, overlap.reference_size, overlap.hits)
         if call.orders[k] == 0 and not call.chinese and call.longest_trace < call.recursion_limit:
             call.longest_trace = max(
                 call.longest_trace, longest_trace(&state.pair, call.recursion_limit)
@@ -75,11 +78,17 @@ cdef dict pltrdy_result(
     const PltrdyCall* call, const Triple* totals, Py_ssize_t n_rows, tuple metrics, tuple stats
 ):
     cdef dict scores, result = {}
+    cdef object value
     cdef Py_ssize_t k, i
     for k in range(call.n_metrics):
         result[metrics[k]] = scores = {}
         for i in range(len(stats)):
-            scores[stats[i]] = (<const double*>(totals + k))[call.stats[i]] / n_rows
+            value = (<const double*>(totals + k))[call.stats[i]] / n_rows
+            scores[stats[i]] = int(value) if call.raw else value
+    if call.with_lengths:
+        number, totals = float if call.average else int, totals + call.n_metrics
+        hyp, ref = totals.precision / n_rows, totals.recall / n_rows
+        result["lengths"] = {"hyp": number(hyp), "ref": number(ref)}
     return result
 
 
@@ -116,14 +125,13 @@ cdef class PltrdyDialect:
         cdef tuple firsts = tuple(hypotheses), seconds = tuple(references)
         cdef Py_ssize_t row, k, n_rows = min(len(firsts), len(seconds))
         cdef PltrdyCall call
-        call.chinese = self.chinese
-        call.exclusive = scorer.exclusive
-        call.n_metrics = len(metrics)
-        call.recursion_limit = Py_GetRecursionLimit()
-        call.longest_trace = 0
-        if scorer.raw_results or scorer.return_lengths or n_rows == 0 or not (
+        memset(&call, 0, sizeof(call))
+        call.chinese, call.exclusive, call.average = self.chinese, scorer.exclusive, average
+        call.raw, call.with_lengths = scorer.raw_results, scorer.return_lengths
+        call.n_metrics, call.recursion_limit = len(metrics), Py_GetRecursionLimit()
+        if (call.raw and average) or n_rows == 0 or not (
             pltrdy_codes(metrics, pltrdy_orders, call.orders)
-            and pltrdy_codes(stats, pltrdy_ratios, call.stats)
+            and pltrdy_codes(stats, pltrdy_counts if call.raw else pltrdy_ratios, call.stats)
         ):
             return None
 
@@ -149,7 +157,7 @@ cdef class PltrdyDialect:
                 return_workspace(workspace)
                 return None
             if average:
-                for k in range(call.n_metrics):
+                for k in range(call.n_metrics + 1):
                     sums[k] = add_scores(sums[k], call.values[k])
             else:
                 rows.append(pltrdy_result(&call, call.values, 1, metrics, stats))

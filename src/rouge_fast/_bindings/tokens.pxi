@@ -77,6 +77,23 @@ cdef list spell_words(const Spellings* long_words, const Text* text, InterruptCh
     return tokens
 
 
+def digest(value):
+    """Return `hash(value)`, but for a str several times as fast, and of 64 bits on any machine."""
+    if not is_str(<PyObject*>value):
+        return hash(value)
+    cdef const char* data = <const char*>str_source(value).data
+    cdef Py_ssize_t i, size = str_length(<PyObject*>value) * str_width(<PyObject*>value)
+    cdef uint64_t code = size * 4 + (str_width(<PyObject*>value) if size else 0)
+    cdef Word piece = Word(0, 0)
+    for i in range(0, size, 16):
+        if i + 16 <= size:
+            memcpy(&piece, data + i, 16)
+        else:
+            memcpy(&piece, data + i, size - i)
+        code = word_hash(Word(piece.low ^ code, piece.high))
+    return <int64_t>code
+
+
 def check_length(Py_ssize_t n_tokens, Py_ssize_t max_tokens):
     if n_tokens > max_tokens:
         refuse_length(n_tokens, max_tokens)

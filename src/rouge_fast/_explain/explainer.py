@@ -23,7 +23,7 @@ class _Text(NamedTuple):
     split: Side
 
 
-def explain(engine: Engine, prediction: Any, reference: Any, *, several: bool) -> Explanation:
+def explain(engine: Engine, prediction: Any, reference: Any, several: bool) -> Explanation:
     """Explain one pair. With `several`, `reference` is a list of texts.
 
     A user's tokenizer is called once for both the score and the counts, so that they always agree.
@@ -43,12 +43,12 @@ def explain(engine: Engine, prediction: Any, reference: Any, *, several: bool) -
         try:
             texts.append(_read(engine, preparer, encoder, text, name))
         except (InputError, TypeError) as error:
-            preparer._fail(error, name, None, member)
+            preparer.add_place(error, name, None, member)
             raise
     first, *references = texts
     if not engine.is_native:
         scores = engine.plan.score(first.ready, tuple(text.ready for text in references))
-        if preparer.dropped_letters:
+        if preparer.encoder.dropped_letters:
             engine.on_dropped_letters()
     by_reference = tuple(_overlaps(engine, (first, text), i) for i, text in enumerate(references))
     # A reference without tokens does not count, if others have some.
@@ -60,15 +60,13 @@ def explain(engine: Engine, prediction: Any, reference: Any, *, several: bool) -
     return Explanation(tuple(text.shown for text in texts), overlaps, by_reference, rule, empty)
 
 
-def _read(
-    engine: Engine, preparer: Preparer, encoder: _core.Encoder, text: Any, name: str
-) -> _Text:
+def _read(engine: Engine, preparer: Preparer, encoder: Any, text: Any, name: str) -> _Text:
     rules, edits = engine.rules, engine.rules.edits
 
     def refine(located: Located) -> Located:
         pairs = zip(*located, strict=True)
         spans = [span for token, span in pairs if not rules.skipped or token not in rules.skipped]
-        return Located(preparer.refine(located.tokens), spans)
+        return Located(preparer.encoder.refine(located.tokens), spans)
 
     shown = edits.remove_markup(text) if edits.remove_markup else text
     if edits.shorten and name == "prediction":

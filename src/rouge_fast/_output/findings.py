@@ -2,14 +2,9 @@
 
 from collections.abc import Iterator
 
+from rouge_fast._output import layouts
 from rouge_fast._output.items import ROUNDING, Floats, Page
-from rouge_fast._output.layouts import (
-    AT_EQUAL_LENGTH,
-    Document,
-    length_ratio,
-    sees_references,
-    side,
-)
+from rouge_fast._output.layouts import AT_EQUAL_LENGTH, Document, side
 from rouge_fast._output.tables import p_text, percent, significance_level
 from rouge_fast._utils.errors import counted
 
@@ -19,7 +14,7 @@ def findings(page: Page, metric: str) -> Iterator[str]:
     document, scores = page.document, page.scores[metric]
     first, *others = systems = document["systems"]
     label = f"{metric} {document['heading']}"
-    bounds = set(filter(sees_references, document["added"]))
+    bounds = set(filter(layouts.sees_references, document["added"]))
     figures = {s["name"]: percent(s["scores"][metric][document["measure"]]) for s in systems}
     rivals = {name: figure for name, figure in figures.items() if name not in bounds}
     if not others:
@@ -72,7 +67,7 @@ def _trade_off(first: Document, other: Document, metric: str) -> str:
 
 def _length(document: Document, other: Document, metric: str) -> str:
     first, test = document["systems"][0], other["against_baseline"][metric]
-    if not (ratio := length_ratio(first, other)):
+    if not (ratio := layouts.length_ratio(first, other)):
         return "Their lengths are within a quarter of each other."
     if (gap := test.get(AT_EQUAL_LENGTH)) is None:
         return f"{ratio}."

@@ -11,6 +11,7 @@ from rouge_fast._utils.errors import counted, one_line
 
 MEAN_OF_GROUPS = "mean of groups"
 ALL_ITEMS = "all items"
+_Spell = Callable[[Any], str]
 
 
 class Cell(NamedTuple):
@@ -87,17 +88,16 @@ def text(table: Table) -> str:
 
 
 def markdown(table: Table) -> str:
-    rows = _aligned(
-        table,
-        _markdown_text,
-        lambda cell: (f"**{cell.text}**" if cell.is_best else cell.text) + cell.mark,
-        least_width=3,
-    )
+    rows = _aligned(table, _markdown_text, _markdown_cell, least_width=3)
     dashes = ["-" * (_width(cell) - 1) for cell in rows[0]]
     rule = [f":{each}" if i < table.n_labels else f"{each}:" for i, each in enumerate(dashes)]
     lines = [f"| {' | '.join(row)} |" for row in (rows[0], rule, *rows[1:])]
     notes = [f"bold is best; {table.key}", *table.notes] if table.key else table.notes
     return "\n\n".join(["\n".join(lines), *map(_markdown_note, notes)])
+
+
+def _markdown_cell(cell: Cell) -> str:
+    return (f"**{cell.text}**" if cell.is_best else cell.text) + cell.mark
 
 
 def _markdown_text(text: str) -> str:
@@ -129,9 +129,8 @@ def latex(table: Table) -> str:
     begin, rule, end = rf"\begin{{tabular}}{{{columns}}}", r"\hline", r"\end{tabular}"
     body = [line for i, row in enumerate(body) for line in [rule] * (i in table.rules) + [row]]
     key = rf"\multicolumn{{{len(columns)}}}{{l}}{{\footnotesize {_latex_text(table.key)}}} \\"
-    return "\n".join(
-        [*comments, begin, rule, header, rule, *body, rule, *[key] * bool(table.key), end]
-    )
+    below = [key] if table.key else []
+    return "\n".join([*comments, begin, rule, header, rule, *body, rule, *below, end])
 
 
 def _latex_cell(cell: Cell) -> str:
@@ -145,12 +144,7 @@ def _latex_text(text: str) -> str:
     return f"{{{text}}}" if text.startswith(("[", "*")) else text
 
 
-def _aligned(
-    table: Table,
-    spell_text: Callable[[str], str],
-    spell_cell: Callable[[Cell], str],
-    least_width: int = 0,
-) -> list[list[str]]:
+def _aligned(table: Table, spell_text: _Spell, spell_cell: _Spell, least_width: int = 0) -> Any:
     """Return the header and the rows in one format's spelling, padded to equal widths."""
     rows = [
         [spell_text(one_line(cell)) if isinstance(cell, str) else spell_cell(cell) for cell in row]
@@ -167,7 +161,5 @@ def _aligned(
 
 def _width(text: str) -> int:
     """Return the number of cells that the text takes in a terminal."""
-    return sum(
-        2 if unicodedata.east_asian_width(c) in "WF" else unicodedata.category(c) != "Mn"
-        for c in text
-    )
+    width, category = unicodedata.east_asian_width, unicodedata.category
+    return sum(2 if width(each) in "WF" else category(each) != "Mn" for each in text)

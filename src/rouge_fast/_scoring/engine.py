@@ -1,16 +1,13 @@
 """Scores pairs and batches under a scorer's options."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sized
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from rouge_fast._core import Column, Plan, Table
 from rouge_fast._scoring.metrics import LSUM, REFERENCE_RULES, L, parse_metric
 from rouge_fast._scoring.options import Options
 from rouge_fast._scoring.results import Score
-from rouge_fast._text.editing import TextEdits
 from rouge_fast._text.inputs import Preparer, as_rows
 from rouge_fast._text.rules import TextRules, plain_tokens
 from rouge_fast._utils.errors import InputError
@@ -18,7 +15,6 @@ from rouge_fast._utils.parallel import count_workers, run_chunks
 
 _BLOCK_ROWS = 256
 _BLOCK_ROWS_FOR_THREADS = 4096
-_edits = lru_cache(maxsize=32)(TextEdits)
 
 
 class Engine:
@@ -28,16 +24,7 @@ class Engine:
         metrics = tuple(map(parse_metric, options.metrics))
         if options.sentences == "none":  # The union LCS of one sentence on each side is the LCS.
             metrics = tuple(m._replace(family=L) if m.family == LSUM else m for m in metrics)
-        edits = _edits(options.clean, options.language, options.limit_words, options.limit_bytes)
-        self.rules = rules = TextRules(
-            options.tokenizer,
-            options.stemmer,
-            options.stopwords,
-            options.sentences,
-            options.max_tokens,
-            options.ignore_id,
-            edits,
-        )
+        self.rules = rules = TextRules(options)
         self.on_dropped_letters = on_dropped_letters
         self.metrics = metrics
         self.multi_reference = options.multi_reference
@@ -58,12 +45,12 @@ class Engine:
             ignored_ids=rules.ignored_ids,
             jieba=rules.jieba,
             punkt=rules.punkt,
-            cleaner=edits.remove_markup,
+            cleaner=rules.edits.remove_markup,
             skips_empty_references=self.skips_empty_references,
         )
         # This scores a usual pair with no Python code, and returns None for any other.
         self.score_directly: Callable[[Any, Any], dict[str, Any] | None] | None = None
-        if self.is_native and edits.only_cleans:
+        if self.is_native and rules.edits.only_cleans:
             self.score_directly = self.plan.score_strings
         elif rules.tokenizer is None and not rules.stem and rules.skipped <= {*rules.ignored_ids}:
             self.score_directly = self.plan.score_lists
@@ -78,20 +65,14 @@ class Engine:
             text = edit(text)
         if self.is_native:
             return self.plan.tokenize(text)
-        tokens = preparer.refine(preparer.cut(text))
+        tokens = preparer.encoder.refine(preparer.cut(text))
         return plain_tokens(tokens) if self.rules.tokenizer is None else tokens
 
     def score_pair(self, prediction: Any, reference: Any, *, several: bool) -> dict[str, Any]:
         preparer = self.preparer()
-        scores = self.plan.score(
-            preparer.text(prediction, "prediction"),
-            (
-                preparer.group(reference, "references")
-                if several
-                else preparer.text(reference, "reference")
-            ),
-        )
-        if preparer.dropped_letters:
+        read, name = (preparer.group, "references") if several else (preparer.text, "reference")
+        scores = self.plan.score(preparer.text(prediction, "prediction"), read(reference, name))
+        if preparer.encoder.dropped_letters:
             self.on_dropped_letters()
         return scores
 
@@ -122,7 +103,7 @@ class Engine:
 
         if dropped:
             return count, data, {"side": dropped[0], "row": dropped[1]}
-        return count, data, {} if preparer.dropped_letters else None
+        return count, data, {} if preparer.encoder.dropped_letters else None
 
     def _score_columns(
         self, left: Column, right: Column, cleans: bool, workers: int

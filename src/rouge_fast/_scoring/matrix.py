@@ -1,7 +1,5 @@
 """Scores every prediction against every reference."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 
@@ -42,7 +40,7 @@ def score_matrix(
         nanoseconds = n * m * 10 * n_metrics + (left.size * m + right.size * n) / 20
         run_chunks(partial(MatrixScorer(texts).score_rows, table), n, workers, nanoseconds)
 
-    if texts.dropped_letters or preparer.dropped_letters:
+    if texts.dropped_letters or preparer.encoder.dropped_letters:
         engine.on_dropped_letters(**texts.dropped_letters or {})
     return (n, m), table.take()
 

@@ -1,7 +1,5 @@
 """Parses the names of metrics, and lists the rules for several references."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple

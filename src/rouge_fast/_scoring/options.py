@@ -25,66 +25,43 @@ class _NotGiven:
 
 
 NOT_GIVEN: Any = _NotGiven()
-
-
-class Flag(NamedTuple):
-    """How the command offers an option. `value` is "LIST", "N", "NUMBER" or a word for a text."""
-
-    value: str
-    help: str
+_StopWords = frozenset[Hashable] | str | None
 
 
 class Options(NamedTuple):
-    """A scorer's options. The signature, pickles and the command's flags follow this record."""
+    """A scorer's options. The signature, pickles and the command's flags follow this record.
+
+    An option that the command offers is annotated with the word for its value, and its help.
+    """
 
     metrics: Annotated[
         tuple[str, ...],
-        Flag("LIST", "such as rouge3,rougeW,rougeSU4 (default: rouge1,rouge2,rougeL,rougeLsum)"),
+        "LIST such as rouge3,rougeW,rougeSU4 (default: rouge1,rouge2,rougeL,rougeLsum)",
     ]
     tokenizer: Annotated[
-        Tokenizer, Flag("NAME", "unicode (default), ascii, char, whitespace, jieba, rjieba or icu")
+        Tokenizer, "NAME unicode (default), ascii, char, whitespace, jieba, rjieba or icu"
     ]
-    stemmer: Annotated[
-        Stemmer, Flag("NAME", "porter, or a Snowball language such as german (default: none)")
-    ]
-    stopwords: Annotated[
-        frozenset[Hashable] | str | None,
-        Flag("FILE", "words to leave out, or smart for the Perl script's list"),
-    ]
+    stemmer: Annotated[Stemmer, "NAME porter, or a Snowball language, as in german (default: none)"]
+    stopwords: Annotated[_StopWords, "FILE words to leave out, or smart for the Perl script's list"]
     sentences: Annotated[
-        Splitter,
-        Flag("NAME", "for rougeLsum: punctuation (default), newline, punkt, sentencex or none"),
+        Splitter, "NAME for rougeLsum: punctuation (default), newline, punkt, sentencex or none"
     ]
     ignore_id: tuple[int, ...]
     clean: Annotated[
         tuple[str, ...],
-        Flag(
-            "LIST",
-            "markup to remove: auto (default) takes what cannot be content; reasoning,"
-            " special-tokens, subwords and html add to it; none keeps the text as it is",
-        ),
+        "LIST markup to remove: auto (default) takes what cannot be content; reasoning,"
+        " special-tokens, subwords and html add to it; none keeps the text as it is",
     ]
-    language: Annotated[
-        str | None, Flag("CODE", "apply the rules of tr, az or fa; for xl-sum, its lang")
-    ]
-    limit_words: Annotated[
-        int | None, Flag("N", "cut each prediction after this many words; 0 is no limit")
-    ]
-    limit_bytes: Annotated[
-        int | None, Flag("N", "cut each prediction after this many bytes; 0 is no limit")
-    ]
+    language: Annotated[str | None, "CODE apply the rules of tr, az or fa; for xl-sum, its lang"]
+    limit_words: Annotated[int | None, "N cut each prediction after this many words; 0 is no limit"]
+    limit_bytes: Annotated[int | None, "N cut each prediction after this many bytes; 0 is no limit"]
     multi_reference: Annotated[
         str,
-        Flag(
-            "RULE",
-            "how several references combine: best (default), pooled, mean or jackknife;"
-            " with --dialect, also first",
-        ),
+        "RULE how several references combine: best (default), pooled, mean or jackknife;"
+        " with --dialect, also first",
     ]
-    beta: Annotated[
-        float, Flag("NUMBER", "the weight of recall in F (default: 1); inf makes F the recall")
-    ]
-    max_tokens: Annotated[int, Flag("N", "refuse a text with more tokens (default: 1,000,000)")]
+    beta: Annotated[float, "NUMBER the weight of recall in F (default: 1); inf makes F the recall"]
+    max_tokens: Annotated[int, "N refuse a text with more tokens (default: 1,000,000)"]
 
     def signature(self, labels: Mapping[str, str]) -> str:
         """Name each option that is in force and can change a number, by its label if it has one."""
@@ -127,11 +104,8 @@ def checked_options(given: Any) -> Options:
 def stored_options(state: Mapping[str, Any]) -> Options:
     """Return the options that a pickle holds. One that it lacks was off, whatever its default."""
     options = Options._make(map(state.get, Options._fields))
-    return options._replace(
-        ignore_id=options.ignore_id or (),
-        clean=options.clean or (),
-        language=_check_language(options.language),
-    )
+    lists: Any = {name: state.get(name) or () for name in ("ignore_id", "clean")}
+    return options._replace(**lists, language=_check_language(options.language))
 
 
 def _refuse_options_for_texts(options: Options) -> None:
@@ -159,9 +133,8 @@ def check_stopwords(stopwords: Iterable[Hashable] | None) -> frozenset[Hashable]
         return stopwords
     if type(stopwords) not in (list, set, tuple):
         if not _is_collection(stopwords):
-            raise TypeError(
-                f"stopwords must be a collection of words, or 'smart', not {stopwords!r}"
-            )
+            wanted = "a collection of words, or 'smart'"
+            raise TypeError(f"stopwords must be {wanted}, not {stopwords!r}")
         if not isinstance(stopwords, (Mapping, Set)):
             stopwords = as_rows(stopwords, "stopwords")  # This turns NumPy's scalars into str.
     try:

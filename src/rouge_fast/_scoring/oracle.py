@@ -1,7 +1,5 @@
 """Chooses the sentences of a document that score best."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from rouge_fast._core import Column, EncodedTexts, Plan
@@ -29,7 +27,7 @@ def select_sentences(engine: Engine, sentences: Any, references: Any, limit: int
         chosen = _select_in_core(engine, left, preparer.column(references, "references"), limit)
     else:
         chosen = _select_by_joining(engine, preparer, sentences, references, limit)
-    if preparer.dropped_letters:
+    if preparer.encoder.dropped_letters:
         engine.on_dropped_letters()
     return chosen
 

@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from rouge_fast._scoring import options as checks
 from rouge_fast._scoring.engine import Engine
 from rouge_fast._scoring.matrix import score_matrix
 from rouge_fast._scoring.metrics import DEFAULT_METRICS
-from rouge_fast._scoring.options import (
-    DEFAULT_MAX_TOKENS,
-    NOT_GIVEN,
-    Options,
-    check_stopwords,
-    checked_options,
-    stored_options,
-)
+from rouge_fast._scoring.options import DEFAULT_MAX_TOKENS, NOT_GIVEN, Options
 from rouge_fast._scoring.oracle import select_sentences
 from rouge_fast._scoring.results import Score, Scores
 from rouge_fast._text.rules import Splitter, Stemmer, Tokenizer
@@ -103,15 +97,11 @@ class Scorer:
         limit_words: int | None = None,
         limit_bytes: int | None = None,
     ) -> None:
-        given = Options._make(map(locals().get, Options._fields))
-        self._start(checked_options(given))
+        self._start(checks.checked_options(Options._make(map(locals().get, Options._fields))))
         for metric in self._engine.metrics:
             if metric.weight < 1:
-                warn(
-                    f"{metric.name} rewards scattered matches over runs, and can score above 1;"
-                    " use a weight of at least 1",
-                    option="metrics",
-                )
+                problem = "rewards scattered matches over runs, and can score above 1"
+                warn(f"{metric.name} {problem}; use a weight of at least 1", option="metrics")
 
     def _start(
         self, options: Options, on_dropped_letters: Callable[..., None] = warn_of_dropped_letters
@@ -223,9 +213,7 @@ class Scorer:
             raise TypeError(_EXACTLY_ONE)
         from rouge_fast._explain.explainer import explain
 
-        return explain(
-            self._engine, prediction, references if several else reference, several=several
-        )
+        return explain(self._engine, prediction, references if several else reference, several)
 
     def score_batch(
         self,
@@ -361,7 +349,7 @@ class Scorer:
         return self._options._asdict()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._start(stored_options(state))
+        self._start(checks.stored_options(state))
 
     def __repr__(self) -> str:
         options = self._options
@@ -373,10 +361,10 @@ class Scorer:
         return f"Scorer({', '.join([repr(list(self.metrics)), *keywords])})"
 
 
-def stored_scorer(state: Mapping[str, Any]) -> Scorer:
+def stored_scorer(state: dict[str, Any]) -> Scorer:
     """Return the scorer whose `__getstate__` is part of `state`, also in an earlier release."""
     scorer = Scorer.__new__(Scorer)
-    scorer._start(stored_options(state))
+    scorer.__setstate__(state)
     return scorer
 
 
@@ -424,7 +412,7 @@ def score(
     if type(options.get("clean")) is list:
         options["clean"] = tuple(options["clean"])
     if "stopwords" in options:
-        options["stopwords"] = check_stopwords(options["stopwords"])
+        options["stopwords"] = checks.check_stopwords(options["stopwords"])
     try:
         scorer = _cached_scorer(metrics, **options) if type(metrics) is tuple else None
     except TypeError:  # An option cannot be hashed, or is wrong. Scorer reports the latter below.

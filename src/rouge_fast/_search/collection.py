@@ -14,7 +14,7 @@ from rouge_fast._text.inputs import as_rows, locate
 from rouge_fast._text.markup import cleaning_names
 from rouge_fast._utils.errors import InputError, warn_of_dropped_letters
 from rouge_fast._utils.parallel import count_workers, run_chunks
-from rouge_fast._utils.progress import Silent
+from rouge_fast._utils.progress import Progress
 
 if TYPE_CHECKING:
     from rouge_fast.io._table import Table
@@ -133,7 +133,7 @@ class Collection:
         """Add one record, and return whether the tokenizer dropped most of its letters."""
         column = self._one_row(fields, name, row)
         try:
-            return self.corpus.extend(column, key) >= 0 or self.preparer.dropped_letters
+            return self.corpus.extend(column, key) >= 0 or self.preparer.encoder.dropped_letters
         except InputError as error:
             locate(error, name, row)
             raise
@@ -152,12 +152,12 @@ class Collection:
             return list(map(self.corpus.tokens, range(first, len(self))))
         finally:
             self.corpus.truncate(first)
-            self.preparer.dropped_letters = False
+            self.preparer.encoder.dropped_letters = False
 
     def _check_letters(self, texts: Texts | None, dropped_rows: list[int]) -> None:
         """Warn once if a text lost its letters. Each chunk gives its first such row, or -1."""
         rows = [row for row in dropped_rows if row >= 0]
-        if (rows or self.preparer.dropped_letters) and not self._has_warned:
+        if (rows or self.preparer.encoder.dropped_letters) and not self._has_warned:
             warn_of_dropped_letters(**texts.where(rows[0]) if texts and rows else {})
             self._has_warned = True
 
@@ -185,7 +185,7 @@ class Collection:
             with self.preparer.temporary_words():
                 column = self._one_row((text,), "text", None)
         matches, lost_letters = self._whole_index(True, threshold).search(column, threshold, limit)
-        if lost_letters or self.preparer.dropped_letters:
+        if lost_letters or self.preparer.encoder.dropped_letters:
             self._check_letters(None, [0])
         return matches
 
@@ -194,19 +194,19 @@ class Collection:
         task = partial(self._whole_index(False, best.threshold).match_rows, texts.media, best)
         return sum(count for count, _ in self.look_up(texts, task, workers, self._work(1) / 6))
 
-    def match_each_other(self, best: BestMatches, workers: int, stage: Silent) -> None:
+    def match_each_other(self, best: BestMatches, workers: int) -> None:
         """Match each stored text with the others."""
         index = self._whole_index(False, best.threshold)
-        for start, stop in self._blocks(stage):
+        for start, stop in self._blocks():
             self._match_stored(index, best, start, stop, workers)
 
-    def find_duplicates(self, best: BestMatches, workers: int, stage: Silent) -> int:
+    def find_duplicates(self, best: BestMatches, workers: int) -> int:
         """Match each text in turn with the earlier ones that have no match. Count as `match` does.
 
         A text that already has a match in `best` keeps it, unless it finds a better one.
         """
         kept, n_empty = self._new_index(0, len(self), best.threshold), 0
-        for start, stop in self._blocks(stage):
+        for start, stop in self._blocks():
             if count_workers(workers) == 1 or start == 0:
                 n_empty += kept.add(stop, best, True)
             else:
@@ -216,11 +216,10 @@ class Collection:
                 kept.add(stop, best)
         return n_empty
 
-    def _blocks(self, stage: Silent) -> Iterator[tuple[int, int]]:
+    def _blocks(self) -> Iterator[tuple[int, int]]:
         size = max(_MIN_BLOCK_TEXTS, -(-len(self) // _N_BLOCKS))
-        for start in range(0, len(self), size):
-            yield start, (stop := min(start + size, len(self)))
-            stage.update(stop, stop / len(self))
+        starts = Progress("Comparing", "blocks").over(range(0, len(self), size))
+        return ((start, min(start + size, len(self))) for start in starts)
 
     def _match_stored(
         self, index: SearchIndex, best: BestMatches, first: int, stop: int, workers: int

@@ -3,15 +3,13 @@
 import json
 from copy import copy, deepcopy
 from itertools import repeat
-from typing import IO, Any
+from typing import Any
 
 from rouge_fast._search.collection import Texts
-from rouge_fast._search.files import Source, describe
+from rouge_fast._search.files import Outputs, Source, describe
 from rouge_fast._search.leak_finder import Found, LeakFinder
-from rouge_fast._utils.progress import Silent
 from rouge_fast.io._json import remove_records
 from rouge_fast.io._records import Records
-from rouge_fast.io._writer import KeptFile
 
 
 class FileContamination:
@@ -29,18 +27,11 @@ class FileContamination:
                     self._items.append({"set": name, **_describe(texts, row), "text": text})
         finder.index_items()
 
-    def run(
-        self,
-        source: Source,
-        clean: KeptFile | None,
-        matches: IO[str] | None,
-        workers: int,
-        progress: type[Silent],
-    ) -> dict[str, Any]:
+    def run(self, source: Source, outputs: Outputs, workers: int) -> dict[str, Any]:
         """Return the result as --json prints it."""
-        finder, documents = self._finder, source.records.plan.documents
+        (clean, matches), finder, documents = outputs, self._finder, source.records.plan.documents
         n_contaminated = n_checked = 0
-        for texts in source.batches(progress("Searching", "texts")):
+        for texts in source.batches("Searching"):
             self._check_wrappers(source.records, documents[n_checked:])
             documents[:] = documents if clean else ()
             n_checked = len(documents)

@@ -4,14 +4,13 @@ import json
 from collections import Counter, deque
 from collections.abc import Container, Iterable, Sequence
 from contextlib import ExitStack, closing
-from typing import IO, Any
+from typing import Any
 
 from rouge_fast._core import BestMatches
 from rouge_fast._scoring.results import Score
 from rouge_fast._search.collection import Texts
-from rouge_fast._search.files import Source, describe
+from rouge_fast._search.files import Outputs, Source, describe
 from rouge_fast._search.matching import Matching
-from rouge_fast._utils.progress import Silent
 from rouge_fast.io._table import Spool, Table
 from rouge_fast.io._writer import KeptFile
 
@@ -20,15 +19,10 @@ class FileMatching:
     """One pass over an input. With `others`, only those stay in memory."""
 
     def __init__(
-        self,
-        matching: Matching,
-        source: Source,
-        others: Sequence[Source],
-        kept: KeptFile | None,
-        log: IO[str] | None,
+        self, matching: Matching, source: Source, others: Sequence[Source], outputs: Outputs
     ) -> None:
         self._matching, self._source, self._others = matching, source, others
-        self._kept, self._log = kept, log
+        self._kept, self._log = outputs
         inputs = [each.records for each in (source, *others)]
         self._names_places = len(others) > 1 or any(
             len(each.paths) > 1 and each.plan.format != "folder" for each in inputs
@@ -36,12 +30,9 @@ class FileMatching:
         self._originals: dict[int, dict[str, Any]] = {}  # what the log says of each match
         self.best: Counter[float] = Counter()  # how many records have each best score, or 0
 
-    def run(self, workers: int, progress: type[Silent]) -> None:
-        others = [
-            texts._replace(table=self._outline(texts))
-            for each in self._others
-            for texts in each.batches(progress("Reading", "texts"))
-        ]
+    def run(self, workers: int) -> None:
+        every = (texts for each in self._others for texts in each.batches())
+        others = [texts._replace(table=self._outline(texts)) for texts in every]
         if self._log:
             self._describe_originals((t.table for t in others if t.table), range(1 << 62))
         with ExitStack() as stack:
@@ -52,9 +43,9 @@ class FileMatching:
                 (waiting.append if others else spool.add)(table := self._outline(texts, self._kept))
                 return texts._replace(table=table)
 
-            stage = progress("Comparing" if others else "Reading", "texts")
+            stage = "Comparing" if others else "Reading"
             batches = map(remembered, stack.enter_context(closing(self._source.batches(stage))))
-            for best in self._matching.run(batches, others or None, workers, progress):
+            for best in self._matching.run(batches, others or None, workers):
                 if self._log and not others:
                     self._describe_originals(spool, set(memoryview(best.matches).cast("q")))
                 self._write(best, [waiting.popleft()] if others else spool)

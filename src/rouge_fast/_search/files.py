@@ -1,16 +1,19 @@
 """Reads the inputs of the search commands."""
 
 from collections.abc import Generator, Sequence
-from typing import Any
+from typing import IO, Any
 
 from rouge_fast._search.collection import Texts
 from rouge_fast._search.records import Requests, Strings, unescaped, usual_fields
 from rouge_fast._utils.errors import InputError
-from rouge_fast._utils.progress import Silent
+from rouge_fast._utils.progress import Progress
 from rouge_fast.io._fields import TEXT
 from rouge_fast.io._options import ReadOptions
 from rouge_fast.io._records import Records
 from rouge_fast.io._table import Table, find_path
+from rouge_fast.io._writer import KeptFile
+
+Outputs = tuple[KeptFile | None, IO[str] | None]  # for the kept records, and for a log in JSONL
 
 
 class Source:
@@ -40,9 +43,9 @@ class Source:
         self.records.plan.wants_every_string = isinstance(reader, Strings) and not given
         self.fields: dict[str, None] = {}  # those that have been read
 
-    def batches(self, stage: Silent | None = None) -> Generator[Texts, None, None]:
-        """Read the input, which is open only meanwhile."""
-        with self.records as records, stage or Silent("") as shown:
+    def batches(self, stage: str = "Reading") -> Generator[Texts, None, None]:
+        """Read the input, which is open only meanwhile. `stage` names the work."""
+        with self.records as records, Progress(stage, "texts") as shown:
             # The spelling keeps a wrapper, so that it can be searched too.
             records.plan.spell |= records.plan.wants_every_string and records.format == "json"
             if not records.head.size:

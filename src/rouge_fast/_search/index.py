@@ -1,7 +1,5 @@
 """Finds the texts that are most like a query: `Index`."""
 
-from __future__ import annotations
-
 import operator
 import os
 import sys

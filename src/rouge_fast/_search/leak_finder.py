@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,7 +12,8 @@ from rouge_fast._scoring.scorer import Scorer
 from rouge_fast._search.collection import Collection, Texts, only_decoding
 from rouge_fast._search.records import Strings
 from rouge_fast._search.template import Template, is_unspaced
-from rouge_fast._utils.arguments import as_integer
+from rouge_fast._text.chats import Roles
+from rouge_fast._utils.arguments import as_count
 from rouge_fast._utils.errors import InputError, spell_option
 
 _DEFAULT_NGRAM = 13
@@ -40,18 +41,10 @@ class LeakFinder:
     """
 
     def __init__(
-        self,
-        ngram: int | None,
-        threshold: float,
-        role: str | Iterable[str] | None,
-        keep_template: bool,
-        options: dict[str, Any],
+        self, ngram: int | None, threshold: float, role: Roles, keep_template: bool, options: Any
     ) -> None:
         self._counts_words = ngram is None
-        ngram = _DEFAULT_NGRAM if ngram is None else as_integer(ngram, "ngram")
-        if not 1 <= ngram <= HIGHEST_MAX_TOKENS:
-            problem = f"ngram must be from 1 to {HIGHEST_MAX_TOKENS:,}, such as 13, not {ngram}"
-            raise InputError(problem, option="ngram")
+        ngram = as_count(_DEFAULT_NGRAM if ngram is None else ngram, "ngram", 1, HIGHEST_MAX_TOKENS)
         self._threshold = check_threshold(threshold)
         if self._threshold == 1:
             raise InputError(

@@ -15,13 +15,12 @@ from rouge_fast._search.template import Template, first_batches
 from rouge_fast._text.chats import CHAT_FIELDS
 from rouge_fast._utils.errors import InputError, spell_option, unknown_name
 from rouge_fast._utils.parallel import count_workers
-from rouge_fast._utils.progress import Silent
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-_MAX_LIMIT = 1_000_000_000
+MAX_LIMIT = 1_000_000_000
 # Data sets give these names to the same thing. Of a record's, the first is its main text.
 _MAIN_FIELDS = (*TEXT_FIELDS, "question", "problem", "query", "prompt", *CHAT_FIELDS, "instruction")
 
@@ -54,8 +53,6 @@ class Matching:
         self.fields: dict[str, None] = {}  # those that have been compared
         if measure not in Score._fields:
             raise unknown_name("measure", measure, Score._fields)
-        if not 1 <= self.limit <= _MAX_LIMIT:
-            raise InputError(f"limit must be from 1 to {_MAX_LIMIT:,}, not {limit}", option="limit")
         if self._drops and self.threshold == 1:
             raise InputError(
                 "no F is above a threshold of 1, so not even copies would be dropped; to drop only"
@@ -88,11 +85,7 @@ class Matching:
         return BestMatches(count, self.threshold, self.limit, Score._fields.index(self.measure))
 
     def run(
-        self,
-        batches: Iterator[Texts],
-        others: Sequence[Texts] | None,
-        workers: int,
-        progress: type[Silent] = Silent,
+        self, batches: Iterator[Texts], others: Sequence[Texts] | None, workers: int
     ) -> Iterator[BestMatches]:
         """Yield the matches among the `others` for each batch, or else those of all at once."""
         count_workers(workers)
@@ -106,11 +99,10 @@ class Matching:
                 yield best
         else:
             best = self.no_matches(len(collection))
-            with progress("Comparing", "texts") as stage:
-                if self._drops:
-                    self.n_empty = collection.find_duplicates(best, workers, stage)
-                else:
-                    collection.match_each_other(best, workers, stage)
+            if self._drops:
+                self.n_empty = collection.find_duplicates(best, workers)
+            else:
+                collection.match_each_other(best, workers)
             yield best
         self.reader.chats.check_roles()
 

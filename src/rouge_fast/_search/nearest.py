@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from rouge_fast._scoring.results import ScoreArrays
-from rouge_fast._search.matching import Matching
-from rouge_fast._utils.arguments import as_integer
+from rouge_fast._search.matching import MAX_LIMIT, Matching
+from rouge_fast._utils.arguments import as_count
 from rouge_fast._utils.errors import counted
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ def nearest(
     >>> found.positions.tolist(), found.scores.precision.tolist()
     ([[1], [-1]], [[1.0], [0.0]])
     """
-    limit = as_integer(limit, "limit")
+    limit = as_count(limit, "limit", 1, MAX_LIMIT)
     matching = Matching(metric, threshold, role, options, limit=limit, measure=measure)
     positions, scores = matching.run_whole({"queries": queries, "among": among}, workers)
     arrays = ScoreArrays(*scores.reshape(3, -1, limit))

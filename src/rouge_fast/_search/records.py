@@ -12,18 +12,11 @@ from rouge_fast._core import Cleaner, Column
 from rouge_fast._scoring.scorer import Scorer
 from rouge_fast._search.collection import PLAIN, Texts
 from rouge_fast._text.arrays import borrow_column, is_table
-from rouge_fast._text.chats import CHAT_FIELDS, ChatTexts, is_chat, read_chat
+from rouge_fast._text.chats import CHAT_FIELDS, ChatTexts, Roles, is_chat, read_chat
 from rouge_fast._text.inputs import as_rows, describe
+from rouge_fast._text.printed import parse_printed
 from rouge_fast._utils.errors import InputError
-from rouge_fast.io._table import (
-    LazyColumns,
-    Missing,
-    Repeated,
-    Table,
-    field_at,
-    kind_of,
-    parse_printed,
-)
+from rouge_fast.io._table import LazyColumns, Missing, Repeated, Table, field_at, kind_of
 
 REQUEST_FIELDS = ("instruction", "question", "prompt", "input", "context", *CHAT_FIELDS)
 TEXT_FIELDS = ("text", "content", "sentence")  # Of these, a record's first counts.
@@ -61,9 +54,7 @@ class Requests:
 
     default_role = "user"
 
-    def __init__(
-        self, scorer: Scorer, role: str | Iterable[str] | None, parts: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, scorer: Scorer, role: Roles, parts: Sequence[str] = ()) -> None:
         self.chats = ChatTexts(role, self.default_role)
         self._scorer, self._parts = scorer, parts
 
@@ -83,9 +74,8 @@ class Requests:
             names = {str(n): n for n in getattr(batch, "column_names", None) or batch.columns}
             columns = LazyColumns(names, lambda each: as_rows(batch[names[each]], each))
             return Table(range(len(batch)), columns=columns)
-        if _starts_with_text(batch) and (
-            column := borrow_column(batch, name, ids=False, grouped=False)
-        ):
+        is_text = _starts_with_text(batch)
+        if is_text and (column := borrow_column(batch, name, ids=False, grouped=False)):
             return column
         rows = as_rows(iter(batch) if is_table(batch) else batch, name)
         if set(map(type, rows)) <= {str}:
@@ -93,14 +83,11 @@ class Requests:
         check = self._scorer._engine.preparer().check
         records: list[Mapping[str, Any]] = []
         for row, value in enumerate(rows, first):
-            if isinstance(value, Mapping) and not (
-                {"role", "from"} & value.keys() and is_chat(value)
-            ):
-                records.append(value)
-                continue
-            if not is_chat(value) and not (isinstance(value, list) and not value):
+            is_mapping = isinstance(value, Mapping)
+            is_record = is_mapping and not ({"role", "from"} & value.keys() and is_chat(value))
+            if not (is_record or is_chat(value) or (isinstance(value, list) and not value)):
                 check(value, name, row)
-            records.append({"": value})
+            records.append(value if is_record else {"": value})
         return Table(range(len(rows)), records=records)
 
     def _read_table(self, table: Table, texts: Texts) -> Texts:

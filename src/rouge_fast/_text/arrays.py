@@ -1,7 +1,5 @@
 """Finds the Arrow array or the array of token ids behind a batch, to read it without a copy."""
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Turns a value into its text: a chat, a message, a list of parts, or any service's completion."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import groupby
@@ -31,6 +29,7 @@ _INNER_KEYS = (
     *("body", "message", "output", "content", "text", "outputText", "generation", "completion"),
     *("response", "turns", "data"),
 )
+_BLOCKED_KEYS = ("promptFeedback", "prompt_feedback", "prompt_filter_results")
 _FAILURES = ("errored", "expired", "canceled", "cancelled", "failed", "error")
 _COLUMN_METHODS = ("tolist", "to_list", "to_pylist", "__arrow_c_array__", "__arrow_c_stream__")
 _ROLE_ALIASES = {
@@ -39,6 +38,7 @@ _ROLE_ALIASES = {
     **dict.fromkeys(["function", "observation", "ipython"], "tool"),
     "developer": "system",
 }
+Roles = str | Iterable[str] | None
 
 
 class FailedRequest(InputError):
@@ -102,9 +102,7 @@ def _completed(value: Mapping[str, Any]) -> str | None:
     failure = failure or next(
         (value[k] for k in ("type", "status", "finish_reason") if value.get(k) in _FAILURES), ""
     )
-    is_blocked = (
-        _first(value, ("promptFeedback", "prompt_feedback", "prompt_filter_results")) is not None
-    )
+    is_blocked = _first(value, _BLOCKED_KEYS) is not None
     if failure or (choices == [] and not is_blocked):
         raise FailedRequest(f"this request failed ({str(failure or 'it has no choices')[:100]})")
     if isinstance(choices, list) and len(choices) > 1:
@@ -161,11 +159,9 @@ class ChatTexts:
     `role` is a role, a list of roles, "all", or None for `default`.
     """
 
-    def __init__(self, role: str | Iterable[str] | None, default: str) -> None:
+    def __init__(self, role: Roles, default: str) -> None:
         given = default if role is None else role
-        names = (
-            list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-        )
+        names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else [*given]
         if not names or not all(isinstance(name, str) and name for name in names):
             raise TypeError(f'role must be a role such as "user", or a list of them, not {role!r}')
         self.roles = sorted(set(map(_usual_role, names)))
@@ -221,9 +217,8 @@ def _messages(value: Any) -> list[Any]:
     if isinstance(value, Mapping) and isinstance(_first(value, _ROLE_KEYS), list):
         # The datasets library can store a list of messages as one list for each key.
         columns = {key: items for key, items in value.items() if isinstance(items, list)}
-        return [
-            dict(zip(columns, row, strict=False)) for row in zip(*columns.values(), strict=False)
-        ]
+        rows = zip(*columns.values(), strict=False)
+        return [dict(zip(columns, row, strict=True)) for row in rows]
     items = _as_list(value)
     return [item for item in items if not _is_other(item)] or items
 
@@ -287,9 +282,8 @@ def _text(content: Any, place: str) -> str:
         return content or ""
     parts = [{"text": part} if isinstance(part, str) else part for part in _as_list(content)]
     if not all(isinstance(part, Mapping) for part in parts):
-        raise TypeError(
-            f"the content of {place} is {describe(content)}, not a str or a list of parts"
-        )
+        found = describe(content)
+        raise TypeError(f"the content of {place} is {found}, not a str or a list of parts")
     texts = (None if _is_other(part) else part.get("text") for part in parts)
     runs = groupby(texts, key=lambda text: isinstance(text, str))
     return "\n".join("".join(map(str, run)) for is_text, run in runs if is_text)

@@ -1,7 +1,5 @@
 """The options that change a text before it is tokenized: cleaning, length limits and language."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from functools import partial

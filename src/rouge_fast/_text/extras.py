@@ -1,16 +1,15 @@
 """Segmenters, stemmers, sentence splitters and word lists that are loaded on first use."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from _thread import allocate_lock  # threading would slow down every import of the package
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from os.path import dirname, join
 from typing import Any, NamedTuple
 
+from rouge_fast._core import Jieba
 from rouge_fast._utils.errors import InputError, import_extra, unknown_name
 
 # The names are listed here so that a misspelt one is reported even without PyStemmer.
@@ -46,15 +45,27 @@ def _version(distribution: str) -> str:
     return version(distribution)
 
 
-def _surrogate_remover() -> Callable[[str], str]:
-    """Return a function that replaces lone surrogates, which UTF-8 libraries cannot take."""
-    return partial(re.compile(r"[\ud800-\udfff]").sub, "\ufffd")
+def _encodable(text: str) -> str:
+    """Replace lone surrogates, which UTF-8 libraries cannot take."""
+    return re.sub(r"[\ud800-\udfff]", "\ufffd", text)
+
+
+@cache
+def load_jieba(jieba: Any) -> Jieba | None:
+    """Return the core's copy of this jieba's default cut, or None if it might cut differently."""
+    if getattr(jieba, "__version__", None) != "0.42.1":
+        return None
+    tables = jieba.finalseg
+    try:
+        with open(join(dirname(jieba.__file__), jieba.DEFAULT_DICT_NAME), "rb") as file:
+            words = file.read().decode()
+        return Jieba(words, tables.start_P, tables.trans_P, tables.emit_P, tables.MIN_FLOAT)
+    except (OSError, ValueError):  # The dictionary has been replaced, and jieba must judge it.
+        return None
 
 
 @cache
 def jieba_segmenter() -> Segmenter:
-    from rouge_fast._text.jieba import load_jieba
-
     # Importing jieba gives warnings. The lock keeps two threads from changing the filters at once.
     with _FILTERING_WARNINGS, warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -75,23 +86,19 @@ def jieba_segmenter() -> Segmenter:
 def rjieba_segmenter() -> Segmenter:
     module = import_extra("rjieba", "rjieba", 'the "rjieba" tokenizer')
     segment = module.Jieba().cut  # the module's own function would see words that a program adds
-    encodable = _surrogate_remover()
-    return Segmenter(lambda text: segment(encodable(text)), f"rjieba-{_version('rjieba')}")
+    return Segmenter(lambda text: segment(_encodable(text)), f"rjieba-{_version('rjieba')}")
 
 
 @cache
 def icu_segmenter() -> Segmenter:
     icu = import_extra("icu4py", "icu", 'the "icu" tokenizer')
     breaker = import_extra("icu4py.breakers", "icu", 'the "icu" tokenizer').WordBreaker
-    encodable = _surrogate_remover()
 
     def cut(text: str) -> list[str]:
-        spellings = [
-            (parts, whole) for parts, whole in _DICTIONARY_LETTERS.items() if parts in text
-        ]
+        spellings = [each for each in _DICTIONARY_LETTERS.items() if each[0] in text]
         for parts, whole in spellings:
             text = text.replace(parts, whole)
-        pieces = list(breaker(encodable(text), "und"))
+        pieces = list(breaker(_encodable(text), "und"))
         for parts, whole in spellings:
             pieces = [piece.replace(whole, parts) for piece in pieces]
         return pieces
@@ -102,14 +109,13 @@ def icu_segmenter() -> Segmenter:
 @cache
 def sentencex_splitter() -> Segmenter:
     segment = import_extra("sentencex", "sentencex", 'the "sentencex" splitter').segment
-    encodable = _surrogate_remover()
     # It panics on "B\xa0.", and on any other space of several bytes in that place.
     wide_space = re.compile(r"[^\S\0-\x7f]")
 
     def cut(text: str) -> list[str]:
         sentences = []
         for line in text.split("\n"):
-            pieces = segment("en", wide_space.sub(" ", encodable(line)))
+            pieces = segment("en", wide_space.sub(" ", _encodable(line)))
             edges = [0, *accumulate(map(len, pieces[:-1])), len(line)]
             sentences += [line[start:stop] for start, stop in pairwise(edges)]
         return sentences

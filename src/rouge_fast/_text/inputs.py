@@ -1,7 +1,5 @@
 """Checks the texts and batches that users pass, and converts them for the core."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence, Set
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +10,7 @@ from rouge_fast._text.arrays import borrow_column, extension_rows, is_table
 from rouge_fast._text.rules import CORE_SPLITTERS, TextRules
 from rouge_fast._utils.errors import InputError
 
+_Index = int | None
 _SIDES = {"prediction": "predictions", "reference": "references"}
 
 
@@ -19,25 +18,21 @@ def as_rows(batch: Any, name: str) -> tuple[Any, ...]:
     """Return the items of any ordered iterable. An array's items become plain Python objects."""
     if type(batch) in (list, tuple):
         return tuple(batch)
+    wanted = f"{name} must be a list of texts"
     if isinstance(batch, (str, bytes, bytearray)):
-        raise TypeError(
-            f"{name} must be a list of texts, not one {type(batch).__name__}; put it in a list"
-        )
+        raise TypeError(f"{wanted}, not one {type(batch).__name__}; put it in a list")
     if isinstance(batch, Column):
         rows = map(batch.row, range(len(batch)))
         return tuple(texts[0] if len(texts) == 1 else texts for texts in rows)
     if is_table(batch):
-        raise TypeError(f"{name} must be a list of texts, not a table; pass one of its columns")
+        raise TypeError(f"{wanted}, not a table; pass one of its columns")
     if isinstance(batch, (Mapping, Set)) and not isinstance(batch, KeysView):
-        raise TypeError(
-            f"{name} must be texts in order, not a {type(batch).__name__}; pass a list of them"
-        )
+        raise TypeError(f"{name} must be texts in order, not a {describe(batch)}; pass a list")
     if (values := extension_rows(batch, name)) is not None:
         return tuple(values)
-    if getattr(batch, "ndim", 1) == 0 or not (
-        isinstance(batch, Iterable) or hasattr(batch, "__getitem__")
-    ):
-        raise TypeError(f"{name} must be a list of texts, not {describe(batch)}")
+    is_iterable = isinstance(batch, Iterable) or hasattr(batch, "__getitem__")
+    if getattr(batch, "ndim", 1) == 0 or not is_iterable:
+        raise TypeError(f"{wanted}, not {describe(batch)}")
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(batch, method):
             return tuple(getattr(batch, method)())
@@ -99,6 +94,7 @@ class Preparer:
     """Prepares the texts of one call or one index. Only its own results can be compared.
 
     Where a method takes `name`, `row` and `member`, they give the text's place for errors.
+    `encoder` knows whether "ascii" has dropped most letters of a text that was tokenized here.
     """
 
     def __init__(self, rules: TextRules, by_sentence: bool, plan: Plan | None = None) -> None:
@@ -107,59 +103,39 @@ class Preparer:
         self.is_direct = self.is_native and rules.edits.only_cleans  # The core gets texts as given.
         tokenizer = rules.tokenizer
         self._by_sentence = by_sentence = by_sentence and tokenizer is not None
-        self._encoder = Encoder(tokenizer is None, rules.skipped, rules.stem, rules.ignored_ids)
+        self.encoder = Encoder(tokenizer is None, rules.skipped, rules.stem, rules.ignored_ids)
         self._edits = rules.edits or None
         self._seen: dict[str, Tokens] = {}
         self._rows: RowEncoder | None = None
         if isinstance(tokenizer, str):
             if plan and not self.is_native and rules.is_cut_natively(by_sentence):
-                self._rows = RowEncoder(self._encoder, plan, list, None, rules.max_tokens)
+                self._rows = RowEncoder(self.encoder, plan, list, None, rules.max_tokens)
         elif not by_sentence or rules.sentences in CORE_SPLITTERS:
-            split = rules.split if by_sentence else None
-            self._rows = RowEncoder(
-                self._encoder, tokenizer, rules.listed_tokens, split, rules.max_tokens
-            )
+            split, listed = rules.split if by_sentence else None, rules.listed_tokens
+            self._rows = RowEncoder(self.encoder, tokenizer, listed, split, rules.max_tokens)
 
-    @property
-    def dropped_letters(self) -> bool:
-        """Whether "ascii" has dropped most letters of a text that was tokenized here."""
-        return self._encoder.dropped_letters
-
-    @dropped_letters.setter
-    def dropped_letters(self, value: bool) -> None:
-        self._encoder.dropped_letters = value
-
-    def check(
-        self, text: Any, name: str, row: int | None = None, member: int | None = None
-    ) -> None:
+    def check(self, text: Any, name: str, row: _Index = None, member: _Index = None) -> None:
         """Raise TypeError unless `text` is a str or, with tokenizer=None, a sequence."""
+        if _is_sequence(text) if self.rules.tokenizer is None else isinstance(text, str):
+            return
+        found = f"{(place := _spell_place(name, row, member))} is {describe(text)}"
         if self.rules.tokenizer is None:
-            if not _is_sequence(text):
-                raise TypeError(
-                    f"{_spell_place(name, row, member)} is {describe(text)}, but with"
-                    " tokenizer=None each text is a list of tokens"
-                )
-        elif not isinstance(text, str):
-            place = _spell_place(name, row, member)
-            raise TypeError(f"{place} is {describe(text)}, not a str; {_hint_for(text, place)}")
-
-    def refine(self, tokens: list[Any]) -> list[Any]:
-        """Remove the stop words and the ignored ids, and stem the rest."""
-        return self._encoder.refine(tokens)
+            raise TypeError(f"{found}, but with tokenizer=None each text is a list of tokens")
+        raise TypeError(f"{found}, not a str; {_hint_for(text, place)}")
 
     def cut(self, text: Any) -> list[Any]:
         """Return the tokenizer's own tokens of a whole text, and note if it dropped letters."""
         tokens, dropped_letters = self.rules.cut(text)
-        self._encoder.dropped_letters |= dropped_letters
+        self.encoder.dropped_letters |= dropped_letters
         return tokens
 
     def _encode(self, text: Any) -> Tokens:
         rules, tokens = self.rules, self.cut(text)
         if not self._by_sentence or (sentences := rules.cut_sentences(text)) == [text]:
-            return self._encoder.encode(tokens)
-        return self._encoder.encode(tokens, rules.cut_each(sentences, tokens))
+            return self.encoder.encode(tokens)
+        return self.encoder.encode(tokens, rules.cut_each(sentences, tokens))
 
-    def _fail(self, error: Exception, name: str, row: int | None, member: int | None) -> None:
+    def add_place(self, error: Exception, name: str, row: int | None, member: int | None) -> None:
         """Add the place to an error, unless it may come from a user's function."""
         if isinstance(error, InputError):
             locate(error, name, row, member)
@@ -167,13 +143,7 @@ class Preparer:
             raise TypeError(f"{_spell_place(name, row, member)}: {error}") from None
 
     def text(
-        self,
-        text: Any,
-        name: str,
-        row: int | None = None,
-        member: int | None = None,
-        *,
-        remember: bool = True,
+        self, text: Any, name: str, row: _Index = None, member: _Index = None, remember: bool = True
     ) -> str | Tokens:
         """Check one text, and tokenize it unless the core can.
 
@@ -186,7 +156,7 @@ class Preparer:
         if self.is_native:
             return text  # type: ignore[no-any-return]
         if not remember:
-            self._encoder.release_texts()
+            self.encoder.release_texts()
         try:
             if self._rows is not None and self._rows.accepts(text):
                 return self._rows.encode(text, self._seen if remember else None)
@@ -194,7 +164,7 @@ class Preparer:
                 return self._encode(text)
             ready = self._seen.get(text) or self._encode(text)
         except (InputError, TypeError) as error:
-            self._fail(error, name, row, member)
+            self.add_place(error, name, row, member)
             raise
         if remember:
             self._seen[text] = ready
@@ -228,7 +198,7 @@ class Preparer:
     def start_block(self) -> None:
         """Forget the texts so far. They cannot be compared with those that follow."""
         self._seen.clear()
-        self._encoder.forget_texts()
+        self.encoder.forget_texts()
 
     def column(self, batch: Any, name: str, *, grouped: bool = False, first: int = 0) -> Column:
         """Prepare a batch, whose rows may hold several texts if `grouped`.
@@ -293,8 +263,8 @@ class Preparer:
                 return self.group(item, name, first + row)
             return self.text(item, name, first + row)
 
-        def fail(error: Exception, row: int, member: int | None) -> None:
-            self._fail(error, name, first + row, member)
+        def fail(error: Exception, row: int, member: _Index) -> None:
+            self.add_place(error, name, first + row, member)
 
         if self._rows is None:
             return tuple([prepare(item, row) for row, item in enumerate(rows)])
@@ -305,9 +275,9 @@ class Preparer:
     def temporary_words(self) -> Iterator[None]:
         """Forget, at the end of the block, the words and texts that were first seen in it."""
         seen, self._seen = self._seen, {}
-        n_words = self._encoder.count_words()
+        n_words = self.encoder.count_words()
         try:
             yield
         finally:
             self._seen = seen
-            self._encoder.forget_words(n_words)
+            self.encoder.forget_words(n_words)

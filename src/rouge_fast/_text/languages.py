@@ -1,7 +1,5 @@
 """Spelling rules of single languages, which `Scorer(language=...)` applies before tokenizing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

@@ -4,8 +4,6 @@ docs/cleaning.md states the rules. Every pattern must take time that is linear i
 text.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
@@ -13,13 +11,14 @@ from typing import NamedTuple
 
 from rouge_fast._core import Cleaner
 from rouge_fast._text import model_marks
-from rouge_fast._text.model_marks import join_pieces
+from rouge_fast._text.model_marks import LANGUAGE_TAG, join_pieces
 from rouge_fast._utils.errors import unknown_name
 
 KINDS = ("reasoning", "special-tokens", "subwords", "html")
 # "decoding" is the part of "auto" that loses no words.
 CLEANERS = ("auto", "decoding", *KINDS)
 _DECODING = ("auto", "decoding")
+_Edit = Callable[[str], str]
 
 
 class Markup(NamedTuple):
@@ -46,9 +45,7 @@ def _deleter(pattern: str) -> Callable[[str], str]:
     return delete
 
 
-def _replacer(
-    pattern: str, replacement: str | Callable[[re.Match[str]], str]
-) -> Callable[[str], str]:
+def _replacer(pattern: str, replacement: str | Callable[[re.Match[str]], str]) -> _Edit:
     return lambda text: re.sub(pattern, replacement, text)
 
 
@@ -78,8 +75,11 @@ _remove_bpe = _replacer(r"@@(?<=[^\s@]@@)(?: |(?=\n)|\Z)", "")
 _BYTE_TOKENS = "<0x[0-9A-F]{2}>(?:<0x[0-9A-F]{2}>)*"
 
 
-def _decode_byte_tokens(run: re.Match[str]) -> str:
-    return bytes.fromhex(run[0].replace("<0x", "").replace(">", "")).decode(errors="replace")
+def _decode_byte_tokens(text: str) -> str:
+    def decode(run: re.Match[str]) -> str:
+        return bytes.fromhex(run[0].replace("<0x", "").replace(">", "")).decode(errors="replace")
+
+    return re.sub(_BYTE_TOKENS, decode, text)
 
 
 def _remove_sentencepiece(text: str) -> str:
@@ -200,11 +200,10 @@ def _decode_broken_entity(entity: re.Match[str]) -> str:
 # Sentence markers
 
 
-def _sentence_marker(markers: tuple[str, ...], evidence: str) -> Markup:
-    remove = _replacer("|".join(map(re.escape, markers)), "\n")
-    return Markup(
-        _DECODING, "a sentence marker", markers, _where(partial(re.search, evidence), remove)
-    )
+def _sentence_marker(marks: tuple[str, ...], evidence: str) -> Markup:
+    is_clear = partial(re.search, evidence)
+    remove = _replacer("|".join(map(re.escape, marks)), "\n")
+    return Markup(_DECODING, "a sentence marker", marks, _where(is_clear, remove))
 
 
 def _between_sentences(marker: str) -> str:
@@ -233,13 +232,7 @@ MARKUP = (
         model_marks.remove_reasoning,
         model_marks.CLOSING,
     ),
-    Markup(
-        ("special-tokens",),
-        "a language tag",
-        ("_",),
-        _deleter(model_marks.LANGUAGE_TAG),
-        model_marks.LANGUAGE_TAG,
-    ),
+    Markup(("special-tokens",), "a language tag", ("_",), _deleter(LANGUAGE_TAG), LANGUAGE_TAG),
     Markup(
         ("special-tokens",),
         "a control token",
@@ -248,12 +241,7 @@ MARKUP = (
         # These stand for words, and so are content.
         rf"(?=[<\[])(?!(?i:<?<unk>|<mask|\[unk\]|\[mask\]))(?:{model_marks.SPECIAL_TOKEN})",
     ),
-    Markup(
-        ("special-tokens",),
-        "a Penn Treebank bracket",
-        ("b-", "B-"),
-        _deleter("-(?i:[lr][rsc]b)-"),
-    ),
+    Markup(("special-tokens",), "a Treebank bracket", ("b-", "B-"), _deleter("-(?i:[lr][rsc]b)-")),
     # These stand between sentences in PEGASUS, PreSumm, OpenNMT and ProphetNet.
     _sentence_marker(("<n>",), _between_sentences("<n>")),
     _sentence_marker(("<q>",), rf"{_between_sentences('<q>')}(?![^<]*</q>)"),
@@ -277,13 +265,7 @@ MARKUP = (
         _DECODING, "a SentencePiece mark", ("▁",), _where(_has_sentencepiece, _remove_sentencepiece)
     ),
     Markup(("subwords",), "a SentencePiece mark", ("▁",), _remove_sentencepiece),
-    Markup(
-        ("subwords",),
-        "a byte token",
-        ("<0x",),
-        _replacer(_BYTE_TOKENS, _decode_byte_tokens),
-        _BYTE_TOKENS,
-    ),
+    Markup(("subwords",), "a byte token", ("<0x",), _decode_byte_tokens, _BYTE_TOKENS),
     Markup(_DECODING, "a byte-level mark", ("Ġ",), _where(_has_byte_level, _remove_byte_level)),
     Markup(("subwords",), "a byte-level mark", _BYTE_HINTS, _remove_byte_level, "[ĠĊ]|ãĢ|ï ?¼"),
     Markup(
@@ -333,14 +315,6 @@ def cleaning_names(clean: Iterable[str] | str | None, default: Sequence[str]) ->
     return tuple(name for name in CLEANERS if name in names)
 
 
-def may_have(kind: Markup, text: str) -> bool:
-    """Return whether a text has one of the hints of this markup."""
-    for first, hints in _hints_by_first_character(kind.hints):
-        if first in text and any(map(text.__contains__, hints)):
-            return True
-    return False
-
-
 @cache
 def _hints_by_first_character(hints: tuple[str, ...]) -> list[tuple[str, list[str]]]:
     """Group the hints, as Python finds one character far faster than several."""
@@ -356,7 +330,7 @@ def cleaner(names: tuple[str, ...]) -> Cleaner:
     steps = [(kind.remove, _hints_by_first_character(kind.hints)) for kind in kinds]
 
     def clean(text: str) -> str:
-        for remove, groups in steps:  # This is `may_have`, without the cost of its calls.
+        for remove, groups in steps:
             for first, hints in groups:
                 if first in text and any(map(text.__contains__, hints)):
                     text = remove(text)

@@ -4,8 +4,6 @@ Every pattern must take time that is linear in the length of the text. A search 
 each alternative of its pattern starts with a rare, plain character.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import cache

@@ -4,8 +4,6 @@ Importing NLTK takes half a second. So until the program has done that, this mod
 data itself. Whatever is unusual about NLTK, its data or a text is left to NLTK.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 import zlib

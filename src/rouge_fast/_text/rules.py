@@ -3,10 +3,9 @@
 The core applies the built-in rules itself. Extras and users' functions go through this module.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from functools import lru_cache
 from itertools import islice, pairwise
 from typing import Any
 
@@ -31,6 +30,7 @@ UNICODE_VERSION = "18.0"
 PUNCTUATION_VERSION = 1
 _RULE_VERSION = f"v3-{UNICODE_VERSION}"  # of the normal form, and of what makes a token
 _NO_LIMIT = 2**31 - 1
+_edits = lru_cache(maxsize=32)(TextEdits)
 
 
 def split_at_punctuation(text: str) -> list[str]:
@@ -104,42 +104,32 @@ def _listed(result: Any, source: str, items: str, count: int = _NO_LIMIT) -> lis
 
 
 class TextRules:
-    """The options of a scorer that say how it reads a text."""
+    """Says how a text is read. `options` are the checked `Options` of a scorer."""
 
-    def __init__(
-        self,
-        tokenizer: Tokenizer,
-        stemmer: Stemmer,
-        stopwords: Iterable[Hashable] | str | None,
-        sentences: Splitter,
-        max_tokens: int,
-        ignored_ids: tuple[int, ...],
-        edits: TextEdits,
-    ) -> None:
-        self.edits = edits
-        self.tokenizer = tokenizer
-        self.stemmer = stemmer
-        self.sentences = sentences
+    def __init__(self, options: Any) -> None:
+        limits = options.limit_words, options.limit_bytes
+        self.edits = _edits(options.clean, options.language, *limits)
+        self.tokenizer: Tokenizer = (tokenizer := options.tokenizer)
+        self.stemmer: Stemmer = options.stemmer
+        self.sentences: Splitter = options.sentences
         self.built_in: int | None = None
         self.segmenter: extras.Segmenter | None = None
         self._tokenizer_label = self._choose_tokenizer(tokenizer)
         self.jieba = self.segmenter.native if self.segmenter else None
-        self.stem, self._stemmer_label = self._choose_stemmer(stemmer)
-        self.split, self._splitter_label, punkt = splitter(sentences)
+        self.stem, self._stemmer_label = self._choose_stemmer(self.stemmer)
+        self.split, self._splitter_label, punkt = splitter(self.sentences)
         self.punkt = None if self.built_in is None else punkt
-        if sentences == "punctuation" and callable(tokenizer):
+        if self.sentences == "punctuation" and callable(tokenizer):
             self.split = _split_without_line_feeds  # It may make a token of a line feed.
-        self.max_tokens = max_tokens
-        self._cut_limit = _NO_LIMIT  # a stop word may have any number of tokens
-        self._stop_list = stopwords if isinstance(stopwords, str) else None
-        if self._stop_list:
-            stopwords = STOP_LISTS[self._stop_list]()
-        self.stop_words = self._normalise_stop_words(stopwords)
-        self.skipped = self.stop_words.union(ignored_ids) if ignored_ids else self.stop_words
+        self.max_tokens = _NO_LIMIT  # a stop word may have any number of tokens
+        self._stop_list = options.stopwords if isinstance(options.stopwords, str) else None
+        words = STOP_LISTS[self._stop_list]() if self._stop_list else options.stopwords
+        self.stop_words = stops = self._normalise_stop_words(words)
+        self.skipped = stops.union(options.ignore_id) if options.ignore_id else stops
         # The core skips those that an array of 64-bit ids could hold.
         ids = self.skipped if tokenizer is None else ()
         self.ignored_ids = [i for i in ids if isinstance(i, int) and -(2**63) <= i < 2**63]
-        self._cut_limit = max_tokens
+        self.max_tokens = options.max_tokens
 
     def _choose_tokenizer(self, tokenizer: Tokenizer) -> str:
         if tokenizer is None:
@@ -198,7 +188,7 @@ class TextRules:
     def cut(self, text: Any) -> tuple[list[Any], bool]:
         """Return the tokenizer's own tokens, and whether it dropped most letters."""
         if self.built_in is not None:
-            return _core.split_tokens(text, self.built_in, self._cut_limit)
+            return _core.split_tokens(text, self.built_in, self.max_tokens)
         if callable(self.tokenizer):
             return self.listed_tokens(self.tokenizer(text)), False
         if self.segmenter:
@@ -206,27 +196,25 @@ class TextRules:
             for stretch in stretches(text):
                 normal = normal_form(stretch)
                 tokens += words_among(self.segmenter.cut(normal), normal)
-                self.check_length(len(tokens))
+                _core.check_length(len(tokens), self.max_tokens)
             return tokens, False
-        count = self._cut_limit + 1
+        count = self.max_tokens + 1
         while True:  # Padding does not count against the limit.
             tokens = plain_tokens(_first(text, count))
-            if len(tokens) > self._cut_limit:
-                self.check_length(len(tokens) - sum(map(self.skipped.__contains__, tokens)))
+            if len(tokens) > self.max_tokens:
+                n_skipped = sum(map(self.skipped.__contains__, tokens))
+                _core.check_length(len(tokens) - n_skipped, self.max_tokens)
             if len(tokens) < count:
                 return tokens, False
             count *= 2
 
     def listed_tokens(self, result: Any) -> list[Any]:
         """Check what the user's tokenizer returned, and return it as a new list."""
-        tokens = _listed(result, "the tokenizer", "tokens", self._cut_limit + 1)
+        tokens = _listed(result, "the tokenizer", "tokens", self.max_tokens + 1)
         if tokens and isinstance(tokens[0], list):
             raise TypeError("the tokenizer must return a flat list of tokens, not nested lists")
-        self.check_length(len(tokens))
+        _core.check_length(len(tokens), self.max_tokens)
         return tokens
-
-    def check_length(self, n_tokens: int) -> None:
-        _core.check_length(n_tokens, self._cut_limit)
 
     def cut_sentences(self, text: str) -> list[str]:
         sentences = _listed(self.split(text), "the sentence splitter", "strings")
@@ -245,7 +233,7 @@ class TextRules:
         for sentence in sentences:
             cuts.append(self.cut(sentence)[0])
             n_tokens += len(cuts[-1])
-            self.check_length(n_tokens)
+            _core.check_length(n_tokens, self.max_tokens)
         return cuts
 
     def labels(self) -> dict[str, str]:

@@ -1,7 +1,5 @@
 """Makes tokens of the pieces that a dictionary segmenter cuts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 

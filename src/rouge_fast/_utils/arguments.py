@@ -1,7 +1,5 @@
 """Checks of the arguments that are numbers. NumPy's scalars pass; a bool or a str does not."""
 
-from __future__ import annotations
-
 import operator
 import sys
 from typing import Any
@@ -30,10 +28,7 @@ def as_count(value: Any, name: str, least: int, most: int | None = None, advice:
 
 def as_float(value: Any, name: str) -> float:
     """Negative zero becomes zero, so that it cannot show in a signature."""
-    if (
-        isinstance(value, (bool, str, bytes))
-        or not hasattr(value, "__float__")
-        or getattr(value, "ndim", 0) > 0
-    ):
+    is_scalar = hasattr(value, "__float__") and not getattr(value, "ndim", 0)
+    if isinstance(value, (bool, str, bytes)) or not is_scalar:
         raise TypeError(f"{name} must be a number, not {value!r}")
     return float(value) + 0.0

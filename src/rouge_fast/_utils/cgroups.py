@@ -1,7 +1,5 @@
 """Finds the Linux control groups that limit this process's memory and CPU time."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

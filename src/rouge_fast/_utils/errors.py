@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
     _Self = TypeVar("_Self", bound="_Located")
 
-# The command sets this, so that messages name its flags and not Python's keywords.
-NAMES_FLAGS = ContextVar("rouge_fast.names_flags", default=False)
+# The command sets this. Messages then name its flags, and long work shows its progress.
+IN_COMMAND = ContextVar("rouge_fast.in_command", default=False)
 
 # What to install for each extra whose package has another name.
 _PACKAGES = {
@@ -136,7 +136,7 @@ def spell_option(keyword: str, value: object = _ANY_VALUE) -> str:
     import json
     import shlex
 
-    if not NAMES_FLAGS.get():
+    if not IN_COMMAND.get():
         literal = json.dumps(value, ensure_ascii=False) if isinstance(value, str | list) else value
         return f"{keyword}=" if value is _ANY_VALUE else f"{keyword}={literal}"
     name = keyword.replace("_", "-")
@@ -172,7 +172,7 @@ def warn_of_dropped_letters(**fields: Any) -> None:
 
 def unknown_name(option: str, value: object, names: Iterable[str], others: str = "") -> Exception:
     """Return the error for a value that is not in `names`. `others` is what else Python takes."""
-    choices = ", ".join([*map(repr, names), *[others] * bool(others and not NAMES_FLAGS.get())])
+    choices = ", ".join([*map(repr, names), *[others] * bool(others and not IN_COMMAND.get())])
     if isinstance(value, str):
         name = spell_option(option).rstrip("=")
         return InputError(f"unknown {name} {value!r}; choose from {choices}", option=option)

@@ -3,8 +3,6 @@
 psutil knows nothing of containers, where a large allocation succeeds and then ends the process.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import sys

@@ -4,8 +4,6 @@ Threads are started for each call. A kept pool would be quicker to wake, but wou
 forked child.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable
@@ -55,9 +53,8 @@ def count_workers(workers: int) -> int:
     if workers == -1:
         return count_cpus()
     if workers < 1:
-        raise InputError(
-            f"workers must be at least 1, or -1 for every CPU, not {workers}", option="workers"
-        )
+        problem = f"workers must be at least 1, or -1 for every CPU, not {workers}"
+        raise InputError(problem, option="workers")
     return workers
 
 
@@ -92,9 +89,7 @@ def run_chunks(task: Task[Result], count: int, workers: int, nanoseconds: float)
     threads: list[threading.Thread] = []
     try:
         while len(threads) < n_threads - 1 and waiting and not failures:
-            thread = threading.Thread(
-                target=copy_context().run, args=[work], name="rouge-fast", daemon=True
-            )
+            thread = threading.Thread(None, copy_context().run, "rouge-fast", [work], daemon=True)
             try:
                 thread.start()
             except RuntimeError:  # the system allows no more threads, so the others do the work

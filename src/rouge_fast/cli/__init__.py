@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 
 from rouge_fast import RougeWarning, __version__
-from rouge_fast._utils.errors import NAMES_FLAGS, InputError
+from rouge_fast._utils.errors import IN_COMMAND, InputError
 from rouge_fast.cli._streams import OUTPUT_IS_CLOSED, discard_unwritten, tell
 
 __all__ = ["main"]
@@ -75,7 +75,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if arguments[:1] != ["run"]:
             return _fail(OUTPUT_IS_CLOSED)
         sys.stdout = open(os.devnull, "w")  # noqa: SIM115
-    naming = NAMES_FLAGS.set(True)
+    naming = IN_COMMAND.set(True)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", RougeWarning)
@@ -104,7 +104,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     finally:
-        NAMES_FLAGS.reset(naming)
+        IN_COMMAND.reset(naming)
 
 
 def _dispatch(arguments: list[str]) -> int:

@@ -4,6 +4,7 @@ import argparse
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from rouge_fast._output.tables import shortener
@@ -14,13 +15,13 @@ from rouge_fast.cli._argument_types import level, whole_number
 from rouge_fast.cli._input_options import add_input_arguments, open_pairs
 from rouge_fast.cli._options import option_paths, scorer_keywords
 from rouge_fast.cli._parser import Parser
-from rouge_fast.cli._progress import Progress
 from rouge_fast.dialects._registry import OWN, names
 from rouge_fast.evaluation._baselines import checked_baselines
+from rouge_fast.evaluation._files import score_files
 from rouge_fast.evaluation._resampling import DEFAULT_LEVEL, METHODS, Resampling
 from rouge_fast.evaluation._scoring import Evaluation
-from rouge_fast.evaluation._system_reader import SystemReader
 from rouge_fast.evaluation._text_checks import TextChecks
+from rouge_fast.io._pairs import PairReader
 
 _SYSTEM_FLAGS = {
     "--name NAME...": "a system's name in the table; give one for each, in order",
@@ -81,7 +82,7 @@ def resampling_of(arguments: argparse.Namespace) -> Resampling:
 @contextmanager
 def open_evaluation(
     arguments: argparse.Namespace, *, for_page: bool = False, **options: Any
-) -> Iterator[tuple[Evaluation, SystemReader]]:
+) -> Iterator[tuple[Evaluation, PairReader]]:
     """Open the input, and give an evaluation of its systems. `options` are for `Evaluation`."""
     method = resampling_of(arguments).dialect(arguments.dialect, **scorer_keywords(arguments))
     has_sources = arguments.source is not None or arguments.source_field is not None
@@ -90,30 +91,29 @@ def open_evaluation(
     options["checks"] = TextChecks(method, arguments.clean or ())
     more = {"keeps_prompts": for_page and arguments.items > 0, "needs_system": not baselines}
     with open_pairs(arguments, **more) as reader:
-        systems = SystemReader(reader, arguments.group_by)
-        if arguments.name and len(arguments.name) != len(systems.names):
+        systems = reader.systems
+        if arguments.name and len(arguments.name) != len(systems):
             raise InputError(
                 f"--name was given {counted(len(arguments.name), 'time')}, but the systems are"
-                f" {', '.join(systems.names) or 'none'}; give each a name, in that order"
+                f" {', '.join(systems) or 'none'}; give each a name, in that order"
             )
         if for_page and arguments.system_field is None:
-            systems.names = list(map(shortener(systems.paths), systems.names))
-        systems.names = arguments.name or systems.names
-        yield Evaluation(method, systems.names, **options), systems
+            systems = list(map(shortener(reader.paths), systems))
+        yield Evaluation(method, arguments.name or systems, **options), reader
 
 
-def score_input(
-    evaluation: Evaluation, systems: SystemReader, arguments: argparse.Namespace
-) -> None:
+def score_input(evaluation: Evaluation, reader: PairReader, arguments: argparse.Namespace) -> None:
     """Score every system, and write --per-item if it was given."""
     if arguments.per_item is None:
         if arguments.keep_fields:
             raise InputError("--keep-fields is for the file of items; add --per-item FILE")
-        return systems.score(evaluation, None, Progress)
-    if not systems.names:
+        return score_files(evaluation, reader, None)
+    if not reader.systems:
         raise InputError("--per-item writes no rows for --baseline; give a system, or leave it out")
-    from rouge_fast.cli._per_item import per_item_file
+    from rouge_fast.cli._per_item import PerItem
+    from rouge_fast.io._atomic import output_file
 
-    inputs = [*systems.paths, *option_paths(arguments)]
-    with per_item_file(arguments.per_item, systems.names, inputs, arguments.keep_fields) as file:
-        systems.score(evaluation, file.write, Progress)
+    items = PerItem(arguments.per_item, arguments.name or reader.systems, arguments.keep_fields)
+    inputs = [*reader.paths, *option_paths(arguments)]
+    with output_file(arguments.per_item, inputs=inputs, binary=True) as file:
+        score_files(evaluation, reader, partial(items.write, file))

@@ -13,15 +13,12 @@ from rouge_fast.cli._parser import Parser
 from rouge_fast.io._files import TextFile
 from rouge_fast.io._options import ReadOptions
 
-_FLAGS = {
-    name: hint.__metadata__[0]
-    for name, hint in Options.__annotations__.items()
-    if hasattr(hint, "__metadata__")
-}
+_HINTS = Options.__annotations__.items()
+_FLAGS = {name: hint.__metadata__[0] for name, hint in _HINTS if hasattr(hint, "__metadata__")}
 DIALECT_FLAGS = {
-    "eos": ("TEXT", "for rouge155: after a space, it ends a sentence (default: .)"),
-    "exceptions": ("TABLE", "for rouge155: the irregular forms to stem, full (default) or empty"),
-    "weight_factor": ("NUMBER", "for py-rouge: ROUGE-W's weight, which changes its ROUGE-L too"),
+    "eos": "TEXT for rouge155: after a space, it ends a sentence (default: .)",
+    "exceptions": "TABLE for rouge155: the irregular forms to stem, full (default) or empty",
+    "weight_factor": "NUMBER for py-rouge: ROUGE-W's weight, which changes its ROUGE-L too",
 }
 _ALL_FLAGS = _FLAGS | DIALECT_FLAGS
 FOR_PAIRS = ("metrics", "multi_reference", "limit_words", "limit_bytes")
@@ -36,7 +33,8 @@ def add_scorer_options(parser: Parser, names: Iterable[str] = _FLAGS, *, but: An
 
 
 def flags_for(names: Iterable[str]) -> dict[str, str]:
-    return {f"--{n.replace('_', '-')} {_ALL_FLAGS[n][0]}": _ALL_FLAGS[n][1] for n in names}
+    parts = ((name.replace("_", "-"), *_ALL_FLAGS[name].split(" ", 1)) for name in names)
+    return {f"--{flag} {value}": what for flag, value, what in parts}
 
 
 def scorer_keywords(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain
 from typing import IO, Any
@@ -13,7 +12,6 @@ import msgspec
 from rouge_fast._scoring.method import columns_of
 from rouge_fast._scoring.results import Scores
 from rouge_fast._utils.errors import InputError
-from rouge_fast.io._atomic import output_file
 from rouge_fast.io._files import output_format
 from rouge_fast.io._table import Table
 from rouge_fast.io._writer import spreadsheet_safe
@@ -25,15 +23,14 @@ _ENCODER = msgspec.json.Encoder(enc_hook=str)
 class PerItem:
     """Writes one row for each item and system. It works on whole columns, for speed."""
 
-    def __init__(
-        self, file: IO[bytes], format_name: str, systems: Sequence[str], keep_fields: Sequence[str]
-    ) -> None:
-        self._file = file
-        self._systems = systems
-        self._keep_fields = keep_fields
-        self._delimiter = {"csv": ",", "tsv": "\t"}.get(format_name)
+    def __init__(self, path: str, systems: Sequence[str], keep_fields: Sequence[str]) -> None:
+        if (kind := output_format(path) or "jsonl") not in ("jsonl", "csv", "tsv"):
+            problem = f"--per-item cannot write {path}; end the name in .jsonl, .csv or .tsv"
+            raise InputError(problem)
+        self._systems, self._keep_fields = systems, keep_fields
+        self._delimiter = {"csv": ",", "tsv": "\t"}.get(kind)
 
-    def write(self, chunks: Sequence[Table], results: Sequence[Scores]) -> None:
+    def write(self, file: IO[bytes], chunks: Sequence[Table], results: Sequence[Scores]) -> None:
         tables = list(map(self._columns, self._systems, chunks, results))
         table = tables[0]
         if len(tables) > 1:
@@ -42,14 +39,14 @@ class PerItem:
                 for name in table
             }
         if self._delimiter is None:
-            self._file.write(_json_lines(table))
+            file.write(_json_lines(table))
             return
         if not chunks[0].start:
             # Without the mark, Excel would take UTF-8 for the local code page.
             names = (name if re.fullmatch(r"\w[\w.-]*", name) else _cell(name) for name in table)
-            self._file.write(_encode(f"\ufeff{self._delimiter.join(names)}\n"))
+            file.write(_encode(f"\ufeff{self._delimiter.join(names)}\n"))
         rows = zip(*map(_cells, table.values()), strict=True)
-        self._file.write(b"\n".join([*map(self._delimiter.encode().join, rows), b""]))
+        file.write(b"\n".join([*map(self._delimiter.encode().join, rows), b""]))
 
     def _columns(self, system: str, pairs: Table, scores: Scores) -> dict[str, Sequence[Any]]:
         columns: dict[str, Sequence[Any]] = {
@@ -111,14 +108,3 @@ def _cell(value: object) -> str:
         return "" if value is None else str(value)
     text = _JSON(value) if isinstance(value, list | dict) else str(value)
     return '"' + spreadsheet_safe(text).replace('"', '""') + '"'
-
-
-@contextmanager
-def per_item_file(
-    path: str, systems: Sequence[str], inputs: Sequence[str], keep_fields: Sequence[str]
-) -> Iterator[PerItem]:
-    format_name = output_format(path) or "jsonl"
-    if format_name not in ("jsonl", "csv", "tsv"):
-        raise InputError(f"--per-item cannot write {path}; end the name in .jsonl, .csv or .tsv")
-    with output_file(path, inputs=inputs, binary=True) as file:
-        yield PerItem(file, format_name, systems, keep_fields)

@@ -3,13 +3,12 @@
 import argparse
 import os
 import sys
-from collections import Counter
-from collections.abc import Collection, Sequence
-from contextlib import ExitStack
-from typing import IO
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from rouge_fast._search.file_matching import FileMatching
-from rouge_fast._search.files import Source
+from rouge_fast._search.files import Outputs, Source
 from rouge_fast._search.matching import Matching
 from rouge_fast._search.records import Requests
 from rouge_fast._utils.errors import InputError, one_line
@@ -18,7 +17,6 @@ from rouge_fast.cli._input_options import add_read_options, read_options
 from rouge_fast.cli._options import FOR_PAIRS, add_scorer_options, option_paths
 from rouge_fast.cli._parser import Parser
 from rouge_fast.cli._printing import show
-from rouge_fast.cli._progress import Progress
 from rouge_fast.io._atomic import output_file
 from rouge_fast.io._files import output_format
 from rouge_fast.io._writer import KeptFile
@@ -60,34 +58,24 @@ def add_outputs(parser: Parser, files: dict[str, str], *unused_options: str) -> 
     add_read_options(parser)
 
 
-def match_files(
-    parser: Parser,
-    arguments: argparse.Namespace,
-    matching: Matching,
-    name: str,
-    kept: str | None,
-    log: str,
-) -> Counter[float]:
+def match_files(arguments: argparse.Namespace, matching: Matching, name: str, *flags: Any) -> Any:
     """Run `dedup` or `nearest`, and count the records with each best score.
 
-    `name` and `log` are the flags of the other texts and of the matches. `kept` is a path.
+    `name` is the flag of the other texts. `flags` are those of `open_outputs`.
     """
-    paths, fields = other_files(parser, arguments, name), getattr(arguments, f"{name}_field")
+    paths, fields = other_files(arguments, name), getattr(arguments, f"{name}_field")
     if fields and not paths:
         raise InputError(f"--{name}-field is for --{name} FILE; for INPUT give --field")
     reading = read_options(arguments), matching.reader, fields or arguments.field, f"{name}_field"
     others = [Source(path, *reading) for path in paths]
-    with ExitStack() as stack:
-        source = open_input(
-            stack, arguments, matching.reader, checks_field=bool(fields or not paths)
-        )
-        outputs = open_outputs(stack, arguments, kept, log, source, paths, others)
-        job = FileMatching(matching, source, others, *outputs)
-        job.run(arguments.workers, Progress)
+    source = input_source(arguments, matching.reader)
+    with open_outputs(arguments, flags, source, others, bool(fields or not paths)) as outputs:
+        job = FileMatching(matching, source, others, outputs)
+        job.run(arguments.workers)
     return job.best
 
 
-def other_files(parser: Parser, arguments: argparse.Namespace, name: str) -> list[str]:
+def other_files(arguments: argparse.Namespace, name: str) -> list[str]:
     """Return the values of a flag such as --test, which takes all that a shell pattern gives.
 
     If no INPUT stands elsewhere, the flag takes one value, and INPUT is what follows that.
@@ -97,50 +85,41 @@ def other_files(parser: Parser, arguments: argparse.Namespace, name: str) -> lis
         arguments.inputs = [path for group in groups for path in group[1:]]
         groups = [group[:1] for group in groups]
     if not arguments.inputs:
-        parser.error("the following arguments are required: INPUT")
+        raise InputError("the following arguments are required: INPUT")
     paths = list(dict.fromkeys(path for group in groups for path in group))
     if [*arguments.inputs, *paths].count("-") > 1:
         raise InputError(f"only one of INPUT and --{name} can be standard input; name a file")
     return paths
 
 
-def open_input(
-    stack: ExitStack, arguments: argparse.Namespace, reader: Requests, *, checks_field: bool = True
-) -> Source:
+def input_source(arguments: argparse.Namespace, reader: Requests) -> Source:
     options, fields = read_options(arguments), arguments.field
-    source = Source(arguments.inputs, options, reader, fields, id_field=arguments.id_field)
-    records = stack.enter_context(source.records)
-    if checks_field and set(fields) - {"text", ""} and not records.has_fields:
-        raise InputError(
-            "this is read as plain texts, which have no fields; leave --field out or, if it holds"
-            " records, check the field's name or give --input-format",
-            path=records.name,
-        )
-    return source
+    return Source(arguments.inputs, options, reader, fields, id_field=arguments.id_field)
 
 
+@contextmanager
 def open_outputs(
-    stack: ExitStack,
-    arguments: argparse.Namespace,
-    output: str | None,
-    log: str,
-    source: Source,
-    other_paths: Sequence[str],
-    others: Sequence[Source],
-) -> tuple[KeptFile | None, IO[str] | None]:
-    """Open the kept records' file, and the JSONL file of the flag `log`. Neither is an input."""
-    log_path = getattr(arguments, log)
-    if log_path and output_format(log_path) not in (None, "jsonl"):
-        raise InputError(f"--{log} cannot write {log_path}; end the name in .jsonl")
-    paths = [os.path.realpath(path) for path in (output, log_path) if path and path != os.devnull]
-    if len(set(paths)) < len(paths):
-        raise InputError(f"-o and --{log} both name {output}; choose two names")
-    inputs = [*arguments.inputs, *other_paths, *option_paths(arguments)]
-    inputs += (path for each in (source, *others) for path in each.records.paths)
-    return (
-        stack.enter_context(KeptFile(output, source.records).writing(inputs)) if output else None,
-        stack.enter_context(output_file(log_path, inputs=inputs)) if log_path else None,
-    )
+    arguments: Any, flags: Any, source: Source, others: Sequence[Source], checks_field: bool = True
+) -> Iterator[Outputs]:
+    """Open the input, and the files of two `flags`: of the kept records, and of a log in JSONL."""
+    kept, log = (flag and getattr(arguments, flag) for flag in flags)
+    if log and output_format(log) not in (None, "jsonl"):
+        raise InputError(f"--{flags[1]} cannot write {log}; end the name in .jsonl")
+    if kept and log and kept != os.devnull and os.path.realpath(kept) == os.path.realpath(log):
+        raise InputError(f"-o and --{flags[1]} both name {kept}; choose two names")
+    inputs = [path for each in (source, *others) for path in each.records.inputs]
+    inputs += option_paths(arguments)
+    with source.records as records, ExitStack() as stack:
+        if checks_field and set(arguments.field) - {"text", ""} and not records.has_fields:
+            raise InputError(
+                "this is read as plain texts, which have no fields; leave --field out or, if it"
+                " holds records, check the field's name or give --input-format",
+                path=records.name,
+            )
+        yield (
+            stack.enter_context(KeptFile(kept, records).writing(inputs)) if kept else None,
+            stack.enter_context(output_file(log, inputs=inputs)) if log else None,
+        )
 
 
 def template_lines(pieces: Collection[str]) -> list[str]:

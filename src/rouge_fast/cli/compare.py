@@ -8,7 +8,6 @@ from rouge_fast.cli._argument_types import points
 from rouge_fast.cli._gates import fail_if_worse
 from rouge_fast.cli._parser import Parser
 from rouge_fast.cli._printing import add_output_options, print_result
-from rouge_fast.cli._progress import Progress
 from rouge_fast.evaluation._comparison import LAYOUTS, compared
 
 _DESCRIPTION = """\
@@ -35,12 +34,12 @@ def main(argv: list[str]) -> int:
     layout = {"choices": LAYOUTS, "default": "tests"}
     parser.add_flags("the table and its gate", flags, layout=layout, fail_if_worse={"type": points})
     arguments = _evaluating.parse_arguments(parser, argv)
-    with _evaluating.open_evaluation(arguments, compares=True) as (evaluation, systems):
-        if len(systems.names) < 2:
-            _check_few_systems(arguments, systems.names)
-        _evaluating.score_input(evaluation, systems, arguments)
-    result = compared(evaluation, _evaluating.resampling_of(arguments), arguments.layout, Progress)
-    print_result(arguments, result._table(), result._document, systems.reader.plan)
+    with _evaluating.open_evaluation(arguments, compares=True) as (evaluation, reader):
+        if len(reader.systems) < 2:
+            _check_few_systems(arguments, reader.systems)
+        _evaluating.score_input(evaluation, reader, arguments)
+    result = compared(evaluation, _evaluating.resampling_of(arguments), arguments.layout)
+    print_result(arguments, result._table(), result._document, reader.plan)
     margin = arguments.fail_if_worse
     return 0 if margin is None else fail_if_worse(evaluation, margin)
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-from contextlib import ExitStack
 from typing import Any
 
 from rouge_fast._output import tables
@@ -16,7 +15,6 @@ from rouge_fast.cli._argument_types import threshold, whole_number
 from rouge_fast.cli._input_options import read_options
 from rouge_fast.cli._options import scorer_keywords
 from rouge_fast.cli._parser import Parser
-from rouge_fast.cli._progress import Progress
 from rouge_fast.io._fields import plain
 
 _DESCRIPTION = """\
@@ -57,19 +55,15 @@ def main(argv: list[str]) -> int:
     limit = parser._option_string_actions["--max-tokens"]
     limit.help = "refuse a text with more tokens (default: a billion)"
     arguments = parser.parse_args(argv)
-    paths = _records.other_files(parser, arguments, "test")
+    paths = _records.other_files(arguments, "test")
     rule = arguments.ngram, arguments.threshold, arguments.role, arguments.keep_template
     finder = LeakFinder(*rule, scorer_keywords(arguments))
     reading = read_options(arguments), Requests(finder.scorer, None), arguments.test_field
     likely = [re.escape(plain(name)) for name in arguments.field]
     tests = [Source(path, *reading, "test_field", likely=likely) for path in paths]
-    with ExitStack() as stack:
-        source = _records.open_input(stack, arguments, finder.reader)
-        outputs = _records.open_outputs(
-            stack, arguments, arguments.output, "matches", source, paths, tests
-        )
-        job = FileContamination(finder, tests)
-        summary = job.run(source, *outputs, arguments.workers, Progress)
+    source = _records.input_source(arguments, finder.reader)
+    with _records.open_outputs(arguments, ("output", "matches"), source, tests) as outputs:
+        summary = FileContamination(finder, tests).run(source, outputs, arguments.workers)
     text = json.dumps(summary, indent=2) if arguments.json else _as_text(summary, not outputs[1])
     _records.show_summary(text, arguments.output, arguments.matches)
     return 0
@@ -81,15 +75,11 @@ def _as_text(summary: dict[str, Any], lists_items: bool) -> str:
         others = f" and {counted(item['matches'] - 1, 'other text')}" * (item["matches"] > 1)
         found = f"{item['best_match']['place']} (recall {item['recall']:.2f}){others}"
         lines.append(one_line(f"{item['place']} is in {found}"))
-    rows = [
-        [
-            each["name"],
-            ", ".join(each["fields"]) or "-",
-            *(f"{each[key]:,}" for key in ("count", "left_out", "leaked")),
-            f"{each['share']:.2%}",
-        ]
-        for each in summary["test_sets"]
-    ]
+    rows = []
+    for each in summary["test_sets"]:
+        counts = (f"{each[key]:,}" for key in ("count", "left_out", "leaked"))
+        labels = each["name"], ", ".join(each["fields"]) or "-"
+        rows.append([*labels, *counts, f"{each['share']:.2%}"])
     fields = f" ({one_line(', '.join(summary['fields']))})" if summary["fields"] else ""
     notes = [
         f"{counted(summary['count'], 'text')}{fields}: {summary['contaminated']:,} contaminated,"
@@ -98,6 +88,5 @@ def _as_text(summary: dict[str, Any], lists_items: bool) -> str:
         f"signature: {summary['signature']}",
     ]
     header = ["test set", "field", "items", "too short", "leaked", "share"]
-    return "\n".join(
-        [*lines, *[""] * bool(lines), tables.text(tables.Table(header, rows, notes, 2))]
-    )
+    table = tables.text(tables.Table(header, rows, notes, 2))
+    return "\n".join([*lines, "", table]) if lines else table

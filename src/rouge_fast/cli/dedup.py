@@ -33,7 +33,7 @@ def main(argv: list[str]) -> int:
     arguments = parser.parse_args(argv)
     rule = arguments.metric, arguments.threshold, arguments.role, scorer_keywords(arguments)
     matching = Matching(*rule, keep_template=arguments.keep_template)
-    best = _records.match_files(parser, arguments, matching, "against", arguments.output, "dropped")
+    best = _records.match_files(arguments, matching, "against", "output", "dropped")
 
     count, n_kept, n_empty = best.total(), best[0], matching.n_empty
     signature, template = matching.signature(), list(matching.template.pieces)

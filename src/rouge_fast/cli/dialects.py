@@ -14,7 +14,6 @@ from rouge_fast.cli._input_options import add_input_arguments, open_pairs
 from rouge_fast.cli._options import FOR_EVERY_DIALECT, add_scorer_options, scorer_keywords
 from rouge_fast.cli._parser import Parser
 from rouge_fast.cli._printing import add_output_options, print_result
-from rouge_fast.cli._progress import Progress
 from rouge_fast.dialects._match import Search
 from rouge_fast.evaluation._all_dialects import read_checked, score_by_each_dialect
 
@@ -52,7 +51,7 @@ def main(argv: list[str]) -> int:
         texts = dict(zip(keys, chunk.predictions, strict=True))
         paper = dict(zip(keys, arguments.match, strict=True))
         search = Search(texts, chunk.references, paper, fixed, arguments.workers, arguments.measure)
-        document = search.run(Progress)
+        document = search.run()
         for each in document["matches"]:
             each["flags"] += [f"--sentence-marker={text}" for text in arguments.sentence_marker]
         start = "rouge-fast score" if keys == [None] else "rouge-fast compare --layout paper"
@@ -60,7 +59,7 @@ def main(argv: list[str]) -> int:
         table = match_table(document, search.figures, fixed, command)
     else:
         measure = arguments.measure or "fmeasure"
-        document = score_by_each_dialect(chunk, reader, fixed, arguments.workers, Progress)
+        document = score_by_each_dialect(chunk, reader, fixed, arguments.workers)
         document["signature"] += f"|measure:{measure}" * (measure != "fmeasure")
         table = dialects_table(document, measure, wraps=arguments.format == "text")
     print_result(arguments, table, document, reader.plan)

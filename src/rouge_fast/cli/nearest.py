@@ -6,7 +6,7 @@ from itertools import accumulate
 from math import fsum
 
 from rouge_fast._output import tables
-from rouge_fast._search.matching import Matching
+from rouge_fast._search.matching import MAX_LIMIT, Matching
 from rouge_fast._utils.errors import counted, one_line
 from rouge_fast.cli import _records
 from rouge_fast.cli._argument_types import whole_number
@@ -32,13 +32,13 @@ def main(argv: list[str]) -> int:
         "--limit N": "matches a text (default: 1)",
         "--measure NAME": "what ranks the matches: fmeasure (default), precision or recall",
     }
-    parser.add_flags("", flags, limit={"type": whole_number(1)})
+    parser.add_flags("", flags, limit={"type": whole_number(1, MAX_LIMIT)})
     parser.set_defaults(limit=1, measure="fmeasure")
     _records.add_outputs(parser, {"-o --output FILE": "write each text's matches, as JSONL"})
     arguments = parser.parse_args(argv)
     rule = arguments.metric, arguments.threshold, arguments.role, scorer_keywords(arguments)
     matching = Matching(*rule, limit=arguments.limit, measure=arguments.measure)
-    best = _records.match_files(parser, arguments, matching, "among", None, "output")
+    best = _records.match_files(arguments, matching, "among", None, "output")
 
     count, values = best.total(), sorted(best)
     ranks = list(accumulate(map(best.__getitem__, values)))

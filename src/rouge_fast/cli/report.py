@@ -2,13 +2,14 @@
 
 from rouge_fast._output.page import render
 from rouge_fast._utils.errors import counted, one_line
+from rouge_fast._utils.progress import Progress
 from rouge_fast.cli import _evaluating
 from rouge_fast.cli._argument_types import whole_number
 from rouge_fast.cli._options import option_paths
 from rouge_fast.cli._parser import Parser
 from rouge_fast.cli._printing import show
-from rouge_fast.cli._progress import Progress
 from rouge_fast.evaluation._comparison import compared
+from rouge_fast.evaluation._files import score_files
 from rouge_fast.evaluation._report import MOST_ITEMS, TITLE, refuse_other_than_html
 from rouge_fast.evaluation._report_data import ReportData
 from rouge_fast.io._atomic import output_file
@@ -35,13 +36,13 @@ def main(argv: list[str]) -> int:
     parser.set_defaults(title=TITLE)
     arguments = _evaluating.parse_arguments(parser, argv)
     refuse_other_than_html(arguments.output)
-    with _evaluating.open_evaluation(arguments, for_page=True, compares=True) as (scores, systems):
-        data = ReportData(arguments.items, systems.paths)
+    with _evaluating.open_evaluation(arguments, for_page=True, compares=True) as (scores, reader):
+        data = ReportData(arguments.items, reader.paths)
         data.watch(scores)
-        inputs = [*systems.paths, *option_paths(arguments)]
+        inputs = [*reader.paths, *option_paths(arguments)]
         with output_file(arguments.output, inputs=inputs) as file:
-            systems.score(scores, None, Progress)
-            comparison = compared(scores, _evaluating.resampling_of(arguments), progress=Progress)
+            score_files(scores, reader, None)
+            comparison = compared(scores, _evaluating.resampling_of(arguments))
             with Progress("Marking matches"):
                 file.write(render(data.page(comparison, arguments.title)))
     if arguments.output != "-":

@@ -8,7 +8,6 @@ from rouge_fast.cli import _evaluating
 from rouge_fast.cli._gates import check_minimums, fail_under, minimums
 from rouge_fast.cli._parser import Parser
 from rouge_fast.cli._printing import add_output_options, print_result
-from rouge_fast.cli._progress import Progress
 from rouge_fast.evaluation._summary import summarize
 
 _DESCRIPTION = "Score predictions against references."
@@ -30,18 +29,18 @@ def main(argv: list[str]) -> int:
     may_be_unequal = arguments.repeats == "samples" or arguments.missing  # in numbers of samples
     if may_be_unequal or (keep and arguments.format == "json"):
         keep = [*Score._fields]
-    with _evaluating.open_evaluation(arguments, keep=keep) as (evaluation, systems):
+    with _evaluating.open_evaluation(arguments, keep=keep) as (evaluation, reader):
         _check_resampling(arguments, evaluation.method.average)
         check_minimums(arguments.fail_under, evaluation.method.metrics)
-        if len(systems.names) > 1:
+        if len(reader.systems) > 1:
             raise InputError(
-                f"score takes one system, but got {', '.join(systems.names)}; "
+                f"score takes one system, but got {', '.join(reader.systems)}; "
                 "put -p before predictions and -r before references, or use 'rouge-fast compare'; "
                 "if they are shards of one file, give their folder, or the pattern in quotes"
             )
-        _evaluating.score_input(evaluation, systems, arguments)
+        _evaluating.score_input(evaluation, reader, arguments)
     resampling = _evaluating.resampling_of(arguments) if arguments.confidence else None
-    print_result(arguments, *summarize(evaluation, resampling, Progress), systems.reader.plan)
+    print_result(arguments, *summarize(evaluation, resampling), reader.plan)
     return fail_under(evaluation, arguments.fail_under)
 
 

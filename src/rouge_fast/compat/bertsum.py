@@ -4,8 +4,6 @@ It differs from `Scorer.select_sentences`: only ASCII letters and digits count, 
 n-grams are sets, and no bigram spans two chosen sentences.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Iterable, Sequence
 

@@ -17,7 +17,7 @@ from rouge_fast._text.editing import TextEdits
 from rouge_fast._text.inputs import as_rows
 from rouge_fast._text.markup import cleaning_names
 from rouge_fast._text.rules import Tokenizer, splitter
-from rouge_fast._utils.errors import NAMES_FLAGS, InputError, spell_option, warn
+from rouge_fast._utils.errors import IN_COMMAND, InputError, spell_option, warn
 from rouge_fast._version import __version__
 from rouge_fast.io._fields import as_list
 
@@ -107,7 +107,7 @@ class Dialect(Method):
 
     def _check_choice(self, name: str, value: object) -> None:
         if (choices := self.options[name].choices) and value not in choices:
-            *others, last = dict.fromkeys(map(_spell if NAMES_FLAGS.get() else repr, choices))
+            *others, last = dict.fromkeys(map(_spell if IN_COMMAND.get() else repr, choices))
             listed = f"{', '.join(others)} or {last}" if others else last
             problem = f"in the dialect {self.name}, {spell_option(name)} can only be {listed}"
             raise InputError(problem, option=name)

@@ -20,7 +20,7 @@ from rouge_fast._scoring.scorer import Scorer, quiet_copy
 from rouge_fast._text.inputs import as_rows
 from rouge_fast._text.markup import cleaning_names
 from rouge_fast._utils.errors import InputError, unknown_name
-from rouge_fast._utils.progress import Silent
+from rouge_fast._utils.progress import Progress
 from rouge_fast.dialects._figures import Figures, bootstrap_noise
 from rouge_fast.dialects._registry import OWN, options_of
 from rouge_fast.dialects._search_space import DIALECTS, SearchSpace, Setting
@@ -107,7 +107,7 @@ def match(
     given = {"clean": list(cleaning_names(clean, ())), "max_tokens": max_tokens}
     fixed = {name: value for name, value in given.items() if value not in (None, [])}
     search = Search(predictions, references, published, fixed, workers, measure)
-    return list(search.run(Silent)["matches"])
+    return list(search.run()["matches"])
 
 
 match.__module__ = "rouge_fast.dialects"
@@ -149,17 +149,17 @@ class Search:
         every = [text for texts in self._systems.values() for text in texts]
         self.space = SearchSpace(every, self._references, self.figures.metrics, fixed)
 
-    def run(self, progress: type[Silent]) -> dict[str, Any]:
+    def run(self) -> dict[str, Any]:
         """Return the JSON of ``rouge-fast dialects --match``."""
         candidates = [_Candidate(*each) for each in self.space if self._measure in (None, each[2])]
         n_searched, points = len(candidates), self.figures.points
         for size in [size for size in _SAMPLE_SIZES if 2 * size < self.count] or [self.count]:
-            candidates = self._narrow(candidates, size, progress)
+            candidates = self._narrow(candidates, size)
         n_full_runs = _MOST_FULL_RUNS * max(1000, self.count) // self.count
         for n_excused in range(self.figures.n_excused + 1):
             candidates.sort(key=lambda each: each.turn(n_excused))
             settings = [*dict.fromkeys(each.setting for each in candidates)][:n_full_runs]
-            for each in progress("Scoring the closest on all items", "settings").over(candidates):
+            for each in Progress("Scoring the closest on all items", "settings").over(candidates):
                 if each.setting in settings:
                     self._finish(each)
             finished = sorted((each for each in candidates if each.rank), key=lambda c: c.rank)
@@ -181,11 +181,9 @@ class Search:
             "matches": [each.result for each in closest],
         }
 
-    def _narrow(
-        self, candidates: list[_Candidate], size: int, progress: type[Silent]
-    ) -> list[_Candidate]:
+    def _narrow(self, candidates: list[_Candidate], size: int) -> list[_Candidate]:
         """Score a sample, and return the candidates that could still match, and the closest."""
-        for each in progress(f"Trying settings on {size:,} items", "settings").over(candidates):
+        for each in Progress(f"Trying settings on {size:,} items", "settings").over(candidates):
             self._estimate(each, size)
         candidates.sort(key=lambda each: each.turn(0))
         self._finish(best := candidates[0])

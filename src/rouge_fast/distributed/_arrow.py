@@ -1,7 +1,5 @@
 """Scores a stream of Arrow record batches, as Spark passes them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

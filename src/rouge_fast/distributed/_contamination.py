@@ -1,7 +1,5 @@
 """Searches a Dask DataFrame for test items, in one pass over its partitions."""
 
-from __future__ import annotations
-
 import pickle
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -48,12 +46,10 @@ def find_contamination(
     [Leak(text=1, item=0, recall=1.0)]
     """
     frame = open_frame(data, "data", column)
-    arguments = _listed(test), ngram, threshold, role, keep_template, options
-    finder = finder_of(*arguments)
+    finder, task = _shared(column, _listed(test), ngram, threshold, role, keep_template, options)
     frame = frame if column is None else frame[[column]]
     held: dict[int, Any] = {}
-    parts = frame.map_partitions(_leaks, _shared(column, arguments), meta=(None, object))
-    for part in parts.compute():
+    for part in frame.map_partitions(_leaks, task, meta=(None, object)).compute():
         held |= {finder.n_texts + row: text for row, text in part.held.items()}
         finder.n_texts += part.n_texts
         finder.leaked |= part.leaked
@@ -92,18 +88,16 @@ def drop_contaminated(
     ['Sort a list.']
     """
     frame = open_frame(data, "data", column)
-    arguments = _listed(test), ngram, threshold, role, keep_template, options
-    finder_of(*arguments)  # gives its errors here, and not on the workers
-    task = _shared(column, arguments)
+    _, task = _shared(column, _listed(test), ngram, threshold, role, keep_template, options)
     return frame.map_partitions(_clean, task, meta=frame._meta, enforce_metadata=False)
 
 
-def _shared(*task: Any) -> Any:
-    """Make one node of the graph, so that a worker receives the test items only once."""
+def _shared(column: str | None, *arguments: Any) -> tuple[Any, Any]:
+    """Return the finder, and one node of the graph, so that a worker gets its items only once."""
     import cloudpickle
     from dask.delayed import delayed
 
-    return delayed(cloudpickle.dumps(task))
+    return finder_of(*arguments), delayed(cloudpickle.dumps((column, arguments)))
 
 
 class _Part(NamedTuple):

@@ -10,6 +10,7 @@ from __future__ import annotations
 import uuid
 from collections.abc import Iterable
 from functools import partial
+from importlib import import_module
 from operator import methodcaller
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,15 +19,7 @@ from rouge_fast._scoring.results import Score
 from rouge_fast._search.collection import Texts
 from rouge_fast._search.matching import Matching, as_arrays
 from rouge_fast._search.template import FIRST_TEXTS, first_batches
-from rouge_fast._utils.progress import Silent
-from rouge_fast.distributed._frames import (
-    Data,
-    check_columns,
-    dask_dataframe,
-    located,
-    open_frame,
-    records_in,
-)
+from rouge_fast.distributed._frames import Data, check_columns, located, open_frame, records_in
 
 if TYPE_CHECKING:
     import numpy as np
@@ -109,10 +102,8 @@ def deduplicate(
 
     results, offset = [], task("offset", int)
     for number, partition in enumerate(frame.__dask_keys__()):
-        part, best = (
-            task("read", partial(read, number), partition),
-            task("start", _start, partition),
-        )
+        part = task("read", partial(read, number), partition)
+        best = task("start", _start, partition)
         for other in originals:
             best = task("match", partial(_match, matching), part, best, other)
         if against is None:
@@ -123,7 +114,8 @@ def deduplicate(
 
     meta = _with_verdicts(frame._meta, _start(frame._meta), 0)
     # Unlike from_delayed, this is quick on many tasks and leaves columns of lists as they are.
-    return dask_dataframe().from_graph(graph, meta, frame.divisions, results, "rouge-deduplicate")
+    from_graph = import_module("dask.dataframe").from_graph
+    return from_graph(graph, meta, frame.divisions, results, "rouge-deduplicate")
 
 
 class _Part(NamedTuple):
@@ -144,12 +136,9 @@ class _Best(NamedTuple):
 
 
 def _first(frame: Any, read: Any) -> list[Texts]:
-    heads = frame.map_partitions(
-        methodcaller("head", FIRST_TEXTS), meta=frame._meta, enforce_metadata=False
-    )
-    return first_batches(
-        read(i, heads.partitions[i].compute()).texts for i in range(frame.npartitions)
-    )
+    head = methodcaller("head", FIRST_TEXTS)
+    heads = frame.map_partitions(head, meta=frame._meta, enforce_metadata=False).partitions
+    return first_batches(read(i, heads[i].compute()).texts for i in range(frame.npartitions))
 
 
 def _read(
@@ -185,7 +174,7 @@ def _match_within(matching: Matching, part: _Part, best: _Best) -> _Best:
     found = matching.no_matches(part.n_rows)
     as_arrays(found)[1][:] = best.scores
     with located(part.place):
-        matching.collect([part.texts]).find_duplicates(found, 1, Silent(""))
+        matching.collect([part.texts]).find_duplicates(found, 1)
     return _improved(best, found, part)
 
 
@@ -202,8 +191,6 @@ def _improved(best: _Best, found: BestMatches, originals: _Part) -> _Best:
 def _with_verdicts(partition: Any, best: _Best, offset: int) -> Any:
     import numpy as np
 
-    return partition.assign(
-        position=np.arange(offset, offset + len(partition), dtype=np.int64),
-        duplicate_of=best.positions,
-        **dict(zip(Score._fields, best.scores, strict=True)),
-    )
+    positions = np.arange(offset, offset + len(partition), dtype=np.int64)
+    scores = dict(zip(Score._fields, best.scores, strict=True))
+    return partition.assign(position=positions, duplicate_of=best.positions, **scores)

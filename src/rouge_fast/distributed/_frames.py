@@ -1,7 +1,5 @@
 """Opens Dask data, checks its columns, and names the partition in errors."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,12 +11,8 @@ from rouge_fast._utils.errors import InputError, import_extra, unknown_name
 Data = Any
 
 
-def dask_dataframe() -> Any:
-    return import_extra("dask.dataframe", "dask", "rouge_fast.distributed")
-
-
 def open_frame(data: Data, name: str, column: str | None = None) -> Any:
-    dataframe = dask_dataframe()
+    dataframe = import_extra("dask.dataframe", "dask", "rouge_fast.distributed")
     if isinstance(data, (str, os.PathLike)):
         data = dataframe.read_parquet(os.fspath(data), dtype_backend="pyarrow")
     if not isinstance(data, dataframe.DataFrame):

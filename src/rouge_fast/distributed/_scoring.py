@@ -1,7 +1,5 @@
 """Scores the rows of a Dask DataFrame."""
 
-from __future__ import annotations
-
 import re
 from functools import partial
 from typing import Any
@@ -43,12 +41,9 @@ def score(
     frame, scorer = open_frame(data, "data"), Scorer(**options)
     empty = scorer.score_batch(predictions=[], references=[]).to_dict()
     check_columns(frame.columns, [predictions, references], empty)
-    return frame.map_partitions(
-        _with_scores,
-        partial(_score_partition, scorer, predictions, references),
-        meta=frame._meta.assign(**empty),
-        enforce_metadata=False,
-    )
+    task = partial(_score_partition, scorer, predictions, references)
+    meta = frame._meta.assign(**empty)
+    return frame.map_partitions(_with_scores, task, meta=meta, enforce_metadata=False)
 
 
 def mean(

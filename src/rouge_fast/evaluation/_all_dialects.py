@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Any
 
-from rouge_fast._utils.progress import Silent
+from rouge_fast._utils.progress import Progress
 from rouge_fast.dialects._registry import OWN, dialect_class, method_for, names
 from rouge_fast.dialects._search_space import is_chinese
-from rouge_fast.evaluation._scoring import Evaluation, Items, as_json
+from rouge_fast.evaluation._files import items_of
+from rouge_fast.evaluation._scoring import Evaluation, as_json
 from rouge_fast.evaluation._text_checks import TextChecks
 from rouge_fast.io._fields import as_list
 from rouge_fast.io._pairs import PairReader
@@ -27,13 +28,13 @@ def read_checked(reader: PairReader, fixed: Mapping[str, Any]) -> Table:
     method = method_for(OWN, metrics=["rouge1"], **{**fixed, "clean": ["none", *given]})
     method.keeps_rules = True
     evaluation = Evaluation(method, reader.systems, checks=TextChecks(method, given))
-    evaluation.add(Items(chunk.predictions, chunk.references, chunk.locate))
-    evaluation.finish(reader.items_of_samples())
+    evaluation.add(items_of(chunk))
+    evaluation.finish(reader.items_of_samples)
     return chunk
 
 
 def score_by_each_dialect(
-    chunk: Table, reader: PairReader, fixed: Mapping[str, Any], workers: int, progress: type[Silent]
+    chunk: Table, reader: PairReader, fixed: Mapping[str, Any], workers: int
 ) -> dict[str, Any]:
     """Return the JSON of ``rouge-fast dialects``. Each is given the options in `fixed`."""
     several = any(len(as_list(texts)) > 1 for texts in chunk.references)
@@ -48,9 +49,9 @@ def score_by_each_dialect(
             runs += [(dialect.name, why, options | {"stemmer": stemmer}) for stemmer in stemmers]
 
     results = []
-    for name, why, options in progress("Scoring", "dialects").over(runs):
+    for name, why, options in Progress("Scoring", "dialects").over(runs):
         evaluation = Evaluation(method_for(name, **options), reader.systems, workers=workers)
-        evaluation.add(Items(chunk.predictions, chunk.references, chunk.locate))
+        evaluation.add(items_of(chunk))
         result = {"dialect": name, "stemmed": bool(options["stemmer"]), "why": why}
         result["signature"] = evaluation.signature + reader.signature
         result["scores"] = as_json(evaluation.systems[0].corpus())

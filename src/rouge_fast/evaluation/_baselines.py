@@ -9,7 +9,7 @@ from rouge_fast._scoring.method import Method, Scored
 from rouge_fast._scoring.options import Options
 from rouge_fast._text.markup import cleaner
 from rouge_fast._text.rules import splitter
-from rouge_fast._utils.errors import NAMES_FLAGS, InputError, spell_option
+from rouge_fast._utils.errors import IN_COMMAND, InputError, spell_option
 from rouge_fast.dialects._base import References, score_and_combine
 from rouge_fast.io._fields import as_list
 
@@ -27,7 +27,7 @@ def checked_baselines(names: Iterable[str] | str, *, has_sources: bool) -> list[
         if name != HUMAN and not has_sources:
             raise InputError(
                 f"the baseline {name} takes its sentences from the source documents; give them with"
-                f" {spell_option('source')}{' or --source-field' * NAMES_FLAGS.get()}",
+                f" {spell_option('source')}{' or --source-field' * IN_COMMAND.get()}",
                 option="source",
             )
     if has_sources and set(listed) <= {HUMAN}:

@@ -7,7 +7,7 @@ from typing import Any
 from rouge_fast._output import layouts, tables
 from rouge_fast._scoring.method import Key
 from rouge_fast._utils.errors import RougeWarning, spell_option, warn
-from rouge_fast._utils.progress import Silent
+from rouge_fast._utils.progress import Progress
 from rouge_fast.evaluation._resampling import Resampling
 from rouge_fast.evaluation._scoring import Evaluation, SystemScores, as_json, mean_of_groups
 
@@ -119,12 +119,7 @@ class Comparison:
         return self.to_markdown()
 
 
-def compared(
-    evaluation: Evaluation,
-    resampling: Resampling,
-    layout: str = "tests",
-    progress: type[Silent] = Silent,
-) -> Comparison:
+def compared(evaluation: Evaluation, resampling: Resampling, layout: str = "tests") -> Comparison:
     """Compare the systems of an evaluation that has kept each item's score in its measure."""
     # The smallest p-value is 1 / (resamples + 1), and Holm's method multiplies it by the tests.
     smallest = (len(evaluation.names) - 1) / (resampling.for_tests + 1)
@@ -142,7 +137,7 @@ def compared(
             | {"length": system.length}
             for name, system in zip(evaluation.names, systems, strict=True)
         ]
-        for metric in progress("Resampling", "metrics").over(evaluation.method.metrics):
+        for metric in Progress("Resampling", "metrics").over(evaluation.method.metrics):
             _add_statistics(described, systems, (metric, evaluation.measure), resampling)
         return described
 
@@ -167,8 +162,8 @@ def compared(
         block = {"count": systems[0].count, "scores": scores, "systems": described}
         document.setdefault("groups", {})[group] = block
     for i, name in enumerate(evaluation.names if evaluation.groups else ()):
-        means = mean_of_groups([systems[i].corpus() for systems in evaluation.groups.values()])
-        document.setdefault("mean_of_groups", {})[name] = as_json(means)
+        means = mean_of_groups(systems[i] for systems in evaluation.groups.values())
+        document.setdefault("mean_of_groups", {})[name] = means
     display = {"layout": layout, "heading": evaluation.heading(), "added": [*evaluation.baselines]}
     return Comparison(document, display)
 
@@ -182,7 +177,7 @@ def _add_statistics(
     (metric, measure), (_, _, seed, method) = key, resampling
     test = partial(stats.paired_test, method=method, n_resamples=resampling.for_tests, seed=seed)
     baseline, *others = (each.by_item(key) for each in scores)
-    bounds = resampling.intervals([baseline, *others, *(o - baseline for o in others)], Silent)
+    bounds = resampling.intervals([baseline, *others, *(o - baseline for o in others)])
     for system, interval in zip(systems, bounds, strict=False):
         system["intervals"][metric] = {measure: interval}
     tests = [test(other, baseline) for other in others]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rouge_fast._scoring.method import Method
-from rouge_fast._utils.progress import Silent
 from rouge_fast.dialects._registry import method_for, options_of
 
 DEFAULT_LEVEL = 0.95
@@ -33,9 +32,7 @@ class Resampling(NamedTuple):
         method.confidence = self.confidence
         return method
 
-    def intervals(
-        self, columns: Sequence[Any], progress: type[Silent]
-    ) -> Sequence[dict[str, float] | None]:
+    def intervals(self, columns: Sequence[Any]) -> Sequence[dict[str, float] | None]:
         """Return the bounds that `stats.confidence_interval` gives for each column, if it does."""
         import numpy as np
 
@@ -44,6 +41,5 @@ class Resampling(NamedTuple):
         if len(columns[0]) < 2:
             return [None] * len(columns)
         settings = self.confidence, self.for_intervals, self.seed
-        with progress("Resampling"):
-            bounds = bootstrap_bounds(np.array(columns), *settings)
+        bounds = bootstrap_bounds(np.array(columns), *settings)
         return [{"low": low, "high": high} for low, high in bounds]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from rouge_fast._output.layouts import AT_EQUAL_LENGTH, HUMAN
 from rouge_fast._scoring.method import Key, Method, Scored, columns_of, without_nan
 from rouge_fast._scoring.results import Score, Scores, Totals
-from rouge_fast._utils.errors import NAMES_FLAGS, InputError, spell_option, unknown_name, warn
+from rouge_fast._utils.errors import IN_COMMAND, InputError, spell_option, unknown_name, warn
 from rouge_fast.evaluation import _baselines
 from rouge_fast.evaluation._text_checks import TextChecks
 
@@ -69,8 +69,8 @@ class SystemScores:
         if self.own_corpus or len(self._keep) < len(Score._fields):
             raise InputError(
                 "the items have unequal numbers of samples; to count each once, by its mean, use"
-                f" {'--repeats samples and ' * NAMES_FLAGS.get()}one scorer that has no average of"
-                f" its own, or keep one sample of each{' (--repeats first)' * NAMES_FLAGS.get()}",
+                f" {'--repeats samples and ' * IN_COMMAND.get()}one scorer that has no average of"
+                f" its own, or keep one sample of each{' (--repeats first)' * IN_COMMAND.get()}",
                 option="repeats",
             )
         means = {key: math.fsum(self.by_item(key)) / len(known) for key in self.items}
@@ -137,7 +137,7 @@ class Evaluation:
         self.systems = [SystemScores(keep) for _ in self.names]
         self.groups: dict[str, list[SystemScores]] = {}
         self.reference_lengths = array("d")  # Each item's mean over its references.
-        self._keep, self._workers, self._compares, self._checks = keep, workers, compares, checks
+        self._keep, self.workers, self._compares, self._checks = keep, workers, compares, checks
         self._rows_of_group: dict[str, array[int]] = {}
         self.warnings: dict[str, Any] = {}  # It has the first warning of each problem.
         self.on_items: Callable[[Items, Sequence[Output]], None] | None = None
@@ -178,7 +178,7 @@ class Evaluation:
                 part = Scored(_take(scored.items, rows))
                 if scored.corpus:  # Such an average cannot be found from the items' scores.
                     sides = [texts[row] for row in rows], [references[row] for row in rows]
-                    part = self.method.score_items(*sides, self._workers)
+                    part = self.method.score_items(*sides, self.workers)
                 self.groups[group][number].add(part, [lengths[row] for row in rows if lengths])
         self.reference_lengths.extend(self._lengths(references, "references"))
         if self._compares and len(outputs) > 1:
@@ -216,10 +216,10 @@ class Evaluation:
         try:
             if is_system:
                 texts = items.predictions[number]
-                scored = method.score_items(texts, references, self._workers)
+                scored = method.score_items(texts, references, self.workers)
             else:
                 name, sources = self.names[number], items.sources
-                texts, scored = _baselines.score(name, sources, references, method, self._workers)
+                texts, scored = _baselines.score(name, sources, references, method, self.workers)
         except InputError as error:
             raise locate(error) from None
         if is_system or number == 0:  # A baseline tells of the references, if no system does.
@@ -241,8 +241,8 @@ def _take(scores: Scores, rows: list[int]) -> Scores:
     return Scores(scores.metrics, (len(rows),), data.tobytes(), scores.signature)
 
 
-def as_labels(values: Iterable[Any], option: str) -> list[str]:
-    """Return the values as the names of groups or systems."""
+def as_labels(values: Iterable[Any], option: str, where: Any = lambda row: {}) -> list[str]:
+    """Return the values as the names of groups. `where` gives the place of a row."""
     names = []
     for row, value in enumerate(values):
         if not isinstance(value, str | int | float) or value != value or value == "":
@@ -251,18 +251,19 @@ def as_labels(values: Iterable[Any], option: str) -> list[str]:
                 f"{spell_option(option)} needs a name or a number for each item, not {spelled};"
                 " give this item one, such as 'other'"
             )
-            raise InputError(problem, row=row, option=option)
+            raise InputError(problem, row=row, option=option, **where(row))
         names.append(value if isinstance(value, str) else json.dumps(value))
     return names
 
 
-def mean_of_groups(groups: Sequence[Mapping[str, Score]]) -> dict[str, Score]:
-    """Return the mean in which every group counts the same, whatever its size."""
+def mean_of_groups(groups: Iterable[SystemScores]) -> dict[str, dict[str, float]]:
+    """Return as JSON the mean in which every group counts the same, whatever its size."""
 
-    def mean(values: Sequence[float | None]) -> Any:
+    def mean(*values: float | None) -> Any:
         return None if None in values else math.fsum(filter(None, values)) / len(values)
 
-    return {m: Score._make(map(mean, zip(*(g[m] for g in groups), strict=True))) for m in groups[0]}
+    each = [group.corpus() for group in groups]
+    return as_json({m: Score._make(map(mean, *(scores[m] for scores in each))) for m in each[0]})
 
 
 def as_json(scores: Mapping[str, Score]) -> dict[str, dict[str, float]]:

@@ -10,7 +10,7 @@ from rouge_fast._core import Column, is_word
 from rouge_fast._scoring.method import Method, columns_of
 from rouge_fast._scoring.results import Scores
 from rouge_fast._text.inputs import as_rows
-from rouge_fast._text.markup import KINDS, MARKUP, cleaner, may_have
+from rouge_fast._text.markup import KINDS, MARKUP, cleaner
 from rouge_fast._text.model_marks import is_quoted
 from rouge_fast._utils.errors import InputError, RougeWarning, counted, spell_option, warn
 
@@ -111,7 +111,7 @@ class TextChecks:
             return
         for kind in MARKUP:
             [option, *_] = kind.removed_by
-            if kind.doubtful and option not in self._names and may_have(kind, text):
+            if kind.doubtful and option not in self._names and any(h in text for h in kind.hints):
                 found = next(filterfalse(is_quoted, re.finditer(kind.doubtful, text)), None)
                 if found and (cleaned := kind.remove(text)) != text:
                     yield _Doubt(kind.description, "clean", option), found[0].strip()

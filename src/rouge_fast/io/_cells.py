@@ -6,7 +6,8 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, repeat
+from operator import contains
 from typing import Any
 
 from rouge_fast._utils.errors import counted, spell_option
@@ -186,7 +187,7 @@ def _parse(
     spellings = None
     if ends[-1] > len(rows):
         numbers = [first + end for end in ends[:-1]]
-        if not plan.spell and "\r" in "".join(chain.from_iterable(rows)):
+        if not plan.spell and any(map(contains, chain.from_iterable(rows), repeat("\r"))):
             rows = [[cell.replace("\r\n", "\n") for cell in row] for row in rows]
     if plan.spell or 4 * sum(map(len, lines)) > file.options.max_line_bytes:
         spellings = ["".join(lines[a:b]).rstrip("\r\n") for a, b in pairwise(ends)]

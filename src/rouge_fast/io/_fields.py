@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from rouge_fast._utils.errors import NAMES_FLAGS, spell_option
+from rouge_fast._utils.errors import IN_COMMAND, spell_option
 
 # These name a model's text in one data set and a person's text in the next.
 EITHER = "summary|summarie|output|response|answer|completion"
@@ -182,7 +182,7 @@ def no_usual_field(specs: Sequence[FieldSpec], names: Sequence[str]) -> str:
 
 def side_options(wording: str) -> str:
     """Fill the two gaps of `wording` with the options for predictions and references."""
-    return wording.format(*(("-p", "-r") if NAMES_FLAGS.get() else ("predictions=", "references=")))
+    return wording.format(*(("-p", "-r") if IN_COMMAND.get() else ("predictions=", "references=")))
 
 
 def as_list(texts: str | list[str]) -> list[str]:

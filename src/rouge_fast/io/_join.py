@@ -72,10 +72,8 @@ class Join:
         if prompts and not (self._options.id_field or self._options.repeats):
             for row in (row for rows in groups for row in rows if prompts[row] != prompts[rows[0]]):
                 hint = f"if they are one item, give {spell_option('repeats', 'references')}"
-                problem = (
-                    f"this id came before with another prompt; keep one set of items, or, {hint}"
-                )
-                raise whole.error(row, problem, "repeats")
+                problem = "this id came before with another prompt; keep one set of items"
+                raise whole.error(row, f"{problem}, or, {hint}", "repeats")
         if side.has_references:
             every = [[t for row in rows for t in as_list(whole.references[row])] for rows in groups]
             every = [list(dict.fromkeys(texts)) for texts in every] if drops_copies else every
@@ -220,7 +218,7 @@ class Repeats:
     def add(self, table: Table) -> None:
         ids: Any = spell_values(table.ids or [None] * table.size)
         if groups := self._group and spell_values(table.columns[self._group]):
-            ids = [id_ and (id_, group) for id_, group in zip(ids, groups, strict=True)]
+            ids = [id_ and f"{id_}\0{group}" for id_, group in zip(ids, groups, strict=True)]
         if table.numbers[-1] == ABSENT or not all(ids):  # Such rows repeat no other.
             rows = enumerate(zip(ids, table.numbers, strict=True), len(self.ids))
             ids = [id_ if id_ and number != ABSENT else row for row, (id_, number) in rows]
@@ -358,4 +356,4 @@ def _unequal(longer: Side, extra: Table, total: int, shorter: Side, n_shorter: i
     a = f"{longer.name} has {counted(total, units.get(records.format, 'record'))}"
     b = f"{shorter.name} has {counted(n_shorter, units.get(shorter.records.format, 'record'))}"
     problem = f"{a} but {b}, so {extra.place(0)} has no partner; {hint}"
-    return InputError(problem, **extra.where(0))._at(place="")
+    return InputError(problem, path=(where := extra.where(0))["path"], line=where["line"], place="")

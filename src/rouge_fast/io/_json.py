@@ -10,20 +10,11 @@ from typing import Any
 
 from rouge_fast._text.chats import is_chat, is_completion
 from rouge_fast._utils.errors import InputError, spell_option
-from rouge_fast.io import _files
+from rouge_fast.io import _files, _table
 from rouge_fast.io._fields import FieldSpec, fit, is_id, is_text_name
 from rouge_fast.io._files import TextFile
 from rouge_fast.io._formats import FilePlan
-from rouge_fast.io._table import (
-    BLOCK_ROWS,
-    HEAD_ROWS,
-    Path,
-    Repeated,
-    Table,
-    fields_of,
-    find_path,
-    kind_of,
-)
+from rouge_fast.io._table import BLOCK_ROWS, HEAD_ROWS, Path, Repeated, Table, fields_of, kind_of
 
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")  # Files that `cat` joined have byte-order marks inside.
 _LONGEST_ESCAPE = len(r"\ud83d\ude00")
@@ -352,7 +343,7 @@ def _values_along(file: TextFile, value: Any, path: Path) -> Iterator[Any]:
         yield value
     elif path[0] == "*" and isinstance(value, list | dict):
         yield from (v for key in keys_of(value) for v in _values_along(file, value[key], path[1:]))
-    elif found := find_path(list(map(str, keys_of(value))), ".".join(path)):
+    elif found := _table.find_path(list(map(str, keys_of(value))), ".".join(path)):
         key = found[0] if isinstance(value, dict) else int(found[0])
         yield from _values_along(file, value[key], found[1:])
     else:

@@ -1,7 +1,6 @@
 """The keys of an input, and the choice of the one on which two inputs are joined."""
 
 import re
-import sys
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -10,6 +9,7 @@ from itertools import chain, product
 from operator import ne
 from typing import Any, NamedTuple
 
+from rouge_fast._core import digest
 from rouge_fast._text import chats
 from rouge_fast._utils.errors import InputError
 from rouge_fast.io import _table
@@ -121,9 +121,7 @@ def _words(text: str | None) -> set[str]:
 
 def digests(values: Iterable[Any]) -> "array[int]":
     """Return 64 bits for each value, to compare in its place. An empty text gives 0."""
-    if sys.hash_info.width >= 64:
-        return array("q", map(hash, values))
-    return array("q", ((v and hash(v) << 32 | hash(repr(v)) & 0xFFFFFFFF) or 0 for v in values))
+    return array("q", map(digest, values))
 
 
 def has_repeats(column: Sequence[int]) -> bool:
@@ -176,9 +174,8 @@ class Side:
             heads = [list(map(_words, side.head.keys[key][:10])) for side in (self, other)]
             template = set[str]().union(*(set.intersection(*head) for head in heads if head))
             places = []
-            for row, partner in enumerate(
-                range(min(map(len, heads))) if rows is None else rows[:10]
-            ):
+            partners = range(min(map(len, heads))) if rows is None else rows[:10]
+            for row, partner in enumerate(partners):
                 if partner is not None and row < len(heads[0]):
                     ours, theirs = heads[0][row] - template, other.row(partner)
                     words = _words(theirs.keys[key][0]) - template

@@ -35,7 +35,7 @@ class PairReader(ExitStack):
         if unknown := keywords.keys() - {*PairOptions._fields, *ReadOptions._fields}:
             raise TypeError(f"there is no reading option {min(unknown)!r}")
         reading = ReadOptions(**{n: keywords.pop(n) for n in keywords.keys() & ReadOptions._fields})
-        self._options = options = PairOptions(**keywords)
+        self.options = options = PairOptions(**keywords)
         for name, choices in ("missing", MISSING), ("repeats", REPEATS):
             if getattr(options, name) not in (None, *choices):
                 raise unknown_name(name, getattr(options, name), choices)
@@ -49,7 +49,7 @@ class PairReader(ExitStack):
         for option in ("group_by", "system_field", *["source_field"] * (not options.source)):
             self._columns |= dict.fromkeys(as_strings(getattr(options, option)), option)
         self._notes, self._late = dict[str, None](), set[str]()
-        self._items: Sequence[int] | None = None
+        self.items_of_samples: Sequence[int] | None = None  # at the end, each row's item
         wanted = _wanted_inputs(as_strings(path), options)
         asked = {"id_field": options.id_field, "columns": [*self._columns], "where": self._where}
         with ExitStack() as stack:
@@ -61,8 +61,7 @@ class PairReader(ExitStack):
             _check_formats(self._inputs, options)
             self._find_fields()
             self.push(stack.pop_all())
-        named = (path for paths, _ in wanted for path in as_strings(paths))
-        self.paths = list(dict.fromkeys([*named, *(p for e in self._inputs for p in e.paths)]))
+        self.paths = list(dict.fromkeys(path for each in self._inputs for path in each.inputs))
 
     def _find_fields(self) -> None:
         """Refuse a field that no input has, and let each system take the fields that it has."""
@@ -86,7 +85,7 @@ class PairReader(ExitStack):
         for each, specs in zip(systems, present, strict=True):
             if all(present) and set(given) == set().union(*present):
                 each.plan.specs = [*specs, *each.plan.specs[len(given) :]]
-            elif not (self._options.needs_system or given or len(each.plan.specs) == 1):
+            elif not (self.options.needs_system or given or len(each.plan.specs) == 1):
                 each.plan.specs = each.plan.specs[fit(each.plan.specs, each.head.names())[0] < 2 :]
 
     @cached_property
@@ -94,9 +93,9 @@ class PairReader(ExitStack):
         """The names of the systems. With `system_field`, finding them reads the whole input."""
         specs = [(each.name, spec) for each in self._inputs for spec in each.plan.specs]
         systems = [(name, "".join(spec.given)) for name, spec in specs if spec.noun == "prediction"]
-        if self._options.system_field is None:
+        if self.options.system_field is None:
             return _system_names(systems)
-        if len(systems) != 1 or self._options.system_field == self._options.group_by:
+        if len(systems) != 1 or self.options.system_field == self.options.group_by:
             problem = "takes the systems from one table, by a field that is not that of the groups"
             raise InputError(f"{spell_option('system_field')} {problem}", option="system_field")
         return [side.name for side in self._joins[-1].sides]
@@ -104,7 +103,7 @@ class PairReader(ExitStack):
     @property
     def signature(self) -> str:
         """The options that can change a score, as parts to append to a scorer's signature."""
-        options = self._options
+        options = self.options
         parts = {
             "sentence_marker": _quoted(self._markers),
             "sentence_lists": "yes" * bool(options.sentence_lists),
@@ -122,13 +121,9 @@ class PairReader(ExitStack):
         return {
             "inputs": [each.describe() for each in self._inputs],
             "joined_on": list(dict.fromkeys(key for join in self._joins for key in join.keys)),
-            "samples": self._items is not None,
+            "samples": self.items_of_samples is not None,
             "notes": [*(note for join in self._joins for note in join.notes), *self._notes],
         }
-
-    def items_of_samples(self) -> Sequence[int] | None:
-        """After the last table, return a number for each row's item, if ids repeat as samples."""
-        return self._items
 
     def fraction_read(self) -> float | None:
         return min(filter(None, (each.fraction_read() for each in self._inputs)), default=None)
@@ -136,7 +131,7 @@ class PairReader(ExitStack):
     @cached_property
     def _joins(self) -> list[Join]:
         """The join of the inputs and, for a long table, that of its systems."""
-        options, inputs, sides = self._options, self._inputs, []
+        options, inputs, sides = self.options, self._inputs, []
         is_divided = options.system_field or options.group_by or options.repeats
         for each in inputs:
             for field in each.texts:
@@ -172,7 +167,7 @@ class PairReader(ExitStack):
         return [first, Join(list(self._sides_of_long_table(concatenate(first))), options)]
 
     def _keys_of(self, records: Records) -> list[_keys.Key]:
-        keys, (id_field, group) = records.ids, (self._options.id_field, self._options.group_by)
+        keys, (id_field, group) = records.ids, (self.options.id_field, self.options.group_by)
         others = [
             each for each in self._inputs if each is not records and (each.has_fields or each.ids)
         ]
@@ -195,7 +190,7 @@ class PairReader(ExitStack):
         ]
 
     def _sides_of_long_table(self, whole: Table) -> Iterator[_keys.Side]:
-        values = whole.columns.get(self._options.system_field or "") or self._refuse_no_texts()
+        values = whole.columns.get(self.options.system_field or "") or self._refuse_no_texts()
         names = list(spell_values(values))
         for row, (name, number) in enumerate(zip(names, whole.numbers, strict=True)):
             if number < 0:  # No system has this item, so any of them can stand for all.
@@ -211,7 +206,7 @@ class PairReader(ExitStack):
 
     def __iter__(self) -> Iterator[Table]:
         head, tables = peek(self._checked(self._joins[-1]))
-        echoing, start, options = _echoing(head), 0, self._options
+        echoing, start, options = _echoing(head), 0, self.options
         if echoing:
             self._notes["the prompt was cut off the start of each prediction"] = None
         for table in tables if head.size else self._refuse_no_texts():
@@ -234,7 +229,7 @@ class PairReader(ExitStack):
 
     def _checked(self, tables: Iterable[Table]) -> Iterator[Table]:
         """An item is skipped for all systems if one lacks it, so that they stay comparable."""
-        options, are_whole = self._options, bytearray()
+        options, are_whole = self.options, bytearray()
         key = next((each.id for each in self._inputs if each.id), None)
         repeats = key and Repeats(key, options.group_by)
         for table in tables:
@@ -252,7 +247,7 @@ class PairReader(ExitStack):
             self._notes[f"{counted(count, 'item')} without a prediction {done}"] = None
         if repeats and repeats.are_samples(self._inputs[0], options.repeats == "samples"):
             skips = options.missing == "skip"
-            self._items = list(compress(repeats.ids, are_whole)) if skips else repeats.ids
+            self.items_of_samples = list(compress(repeats.ids, are_whole)) if skips else repeats.ids
 
 
 def _echoing(head: Table) -> list[int]:

@@ -37,6 +37,7 @@ class Records(ExitStack):
         given = [path] if isinstance(path, str) else path
         found = [_files.find_files(each, value_for(options.input_format, each)) for each in given]
         self.paths = [path for paths, _ in found for path in paths]
+        self.inputs = [*given, *self.paths]  # No output may replace these, or go into them.
         self.name = "standard input" if given[0] == "-" else given[0]
         self.name += f" and {len(given) - 1} more" if len(given) > 1 else ""
         self.options, self.has_pipe = options, any(map(_files.is_pipe, self.paths))

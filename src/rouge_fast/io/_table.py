@@ -1,8 +1,6 @@
 """The one form in which rows travel, from the file to the scorer, and the values in it."""
 
 import json
-import re
-import warnings
 from collections import UserDict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -10,6 +8,7 @@ from itertools import chain, repeat
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from rouge_fast._text.printed import parse_printed
 from rouge_fast._utils.errors import InputError
 from rouge_fast.io._fields import plain
 
@@ -23,12 +22,6 @@ ABSENT = -1  # the number of a row that stands in for one that its input lacks
 Missing: Any = NotImplemented  # the value of a field that a record lacks
 Repeated: Any = ...  # the value of a name that a record has twice
 Path = tuple[str, ...]  # the name of a field, and the steps that lead into its value
-_STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
-# These match a list of texts as JSON, Python and NumPy print it.
-_ITEM = rf"(?:{_STRING}|None|null|nan|NaN)"
-_LIST = rf"\[(?=[^'\"]*['\"])\s*{_ITEM}(?:(?:\s*,\s*|\s+){_ITEM})*\s*\]"
-_TUPLE = rf"\((?:{_STRING}, ?)+{_STRING}?\)"
-_LONGEST_PRINTED = 1 << 22  # Python's parser takes a hundred times the size of a text.
 
 
 def fields_of(pairs: Sequence[tuple[str, Any]], repeated: Any = Repeated) -> dict[str, Any]:
@@ -265,27 +258,6 @@ def follow(value: Any, steps: Path) -> Any:
         elif step != "*" and value is not Repeated:
             return Missing
     return value
-
-
-def parse_printed(text: str) -> Any:
-    """Return the list, the object or the bytes that were printed into a text, or else the text."""
-    if text.startswith(("[", "{", "(", "b'", 'b"')) and len(text) <= _LONGEST_PRINTED:
-        with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-            if re.fullmatch(f"{_LIST}|{_TUPLE}", text):
-                return [_literal(i) if i[0] in "'\"" else None for i in re.findall(_ITEM, text)]
-            value = _literal(text) if re.match(r"\[\s*[\[{\]]|\{\s*['\"]|b", text) else text
-            return value if isinstance(value, list | dict | bytes) else text
-    return text
-
-
-def _literal(text: str) -> Any:
-    import ast
-
-    with suppress(ValueError):
-        return text[1:-1] if text[0] in "'\"" and "\\" not in text else json.loads(text)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Python warns of an unknown escape.
-        return ast.literal_eval(text)
 
 
 def kind_of(value: object) -> str:

@@ -6,12 +6,13 @@ from itertools import chain, compress, count, islice, product, repeat
 from typing import Any
 
 from rouge_fast._text import chats
+from rouge_fast._text.printed import parse_printed
 from rouge_fast._utils.errors import InputError, spell_option
 from rouge_fast.io import _fields, _table
 from rouge_fast.io._fields import CHAT, FieldSpec, as_list, is_id, layouts_of, listed, plain
 from rouge_fast.io._files import natural_order
 from rouge_fast.io._formats import FilePlan
-from rouge_fast.io._table import Missing, Path, Table, field_at, find_path, kind_of, parse_printed
+from rouge_fast.io._table import Missing, Path, Table, field_at, find_path, kind_of
 
 _NUMBER = r"(?i)[-\d.e]*|true|false"
 _WEAK_PARTS = "label|ref|generated|highlight"  # as in `source_ref` and `time_generated`

@@ -44,6 +44,7 @@ cdef struct SentenceReader:
     InterruptCheck* interrupts
     Source source
     Text* text  # what the sentences are appended to
+    Py_ssize_t n_blanks
 
 
 cdef inline int end_piece(SentenceReader* reader, Py_ssize_t first_word) except -1 nogil:
@@ -51,6 +52,7 @@ cdef inline int end_piece(SentenceReader* reader, Py_ssize_t first_word) except 
     if text.length == first_word:
         text_reserve(text, 1)[0] = Word(0, 0)
         text.length += 1
+        reader.n_blanks += 1
         text_end_sentence(text, text.length)
     return 0
 

@@ -10,17 +10,9 @@ from typing import Any
 
 from rouge_fast._utils.errors import warn
 from rouge_fast.compat import _environment
-from rouge_fast.compat._switch import patches
+from rouge_fast.compat._switch import packages, patches
 from rouge_fast.compat._switch.loaders import PatchingLoader, alias_spec
-from rouge_fast.compat._switch.packages import (
-    PACKAGES,
-    SERVED_WHEN_ABSENT,
-    Choice,
-    Release,
-    choose,
-    find_installed,
-    location,
-)
+from rouge_fast.compat._switch.packages import PACKAGES, Choice, Release, choose, find_installed
 
 _PREFIX = "rouge_fast.compat."
 
@@ -147,7 +139,7 @@ class Switch:
                 sys.modules[alias + inner] = module
             # Modules that the drop-in lacks, such as tests, are still found in the original.
             if installed and hasattr(module, "__path__"):
-                folder = os.path.join(location(installed), *inner.split(".")[1:])
+                folder = os.path.join(packages.location(installed), *inner.split(".")[1:])
                 self._change(module, "__path__", [*module.__path__, folder])
 
     def find_distributions(self, context: Any = None) -> Iterator[Any]:
@@ -156,7 +148,7 @@ class Switch:
         It answers only a query by name, so that pip does not list the original as installed.
         """
         name = (getattr(context, "name", None) or "").lower().replace("-", "_").replace(".", "_")
-        if name in self._names and name in SERVED_WHEN_ABSENT:
+        if name in self._names and name in packages.SERVED_WHEN_ABSENT:
             from rouge_fast.compat._switch.metadata import StandIn
 
             others = [x for x in sys.meta_path if not hasattr(x, "is_rouge_fast_switch")]

@@ -1,11 +1,11 @@
 """Makes `jieba.cut` and `jieba.lcut` use the core, for as long as that gives the same words."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
-from rouge_fast._text.jieba import load_jieba
+from rouge_fast._text.extras import load_jieba
 
 # Programs replace these patterns to change the cut.
 _PATTERNS = {
@@ -93,15 +93,11 @@ def replacements(jieba: Any) -> dict[str, object]:
             object.__setattr__(tokenizer, "__class__", deferred)
         return native.cut if native else None
 
-    def cut(
-        sentence: Any, cut_all: Any = False, HMM: Any = True, use_paddle: Any = False
-    ) -> Iterator[str]:
+    def cut(sentence: Any, cut_all: Any = False, HMM: Any = True, use_paddle: Any = False) -> Any:
         native = native_cut(sentence, HMM and not (cut_all or use_paddle))
         yield from native(sentence) if native else own_cut(sentence, cut_all, HMM, use_paddle)
 
-    def lcut(
-        sentence: Any, cut_all: Any = False, HMM: Any = True, use_paddle: Any = False
-    ) -> list[str]:
+    def lcut(sentence: Any, cut_all: Any = False, HMM: Any = True, use_paddle: Any = False) -> Any:
         native = native_cut(sentence, HMM and not (cut_all or use_paddle))
         return native(sentence) if native else own_lcut(sentence, cut_all, HMM, use_paddle)
 

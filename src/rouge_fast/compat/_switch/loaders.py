@@ -11,8 +11,7 @@ _Prepare = Callable[[ModuleType], None]
 
 
 def alias_spec(alias: str, name: str, prepare: _Prepare | None = None) -> ModuleSpec | None:
-    real = find_spec(name)
-    if real is None:
+    if (real := find_spec(name)) is None:
         return None
     loader: Any = _AliasLoader(real, prepare)
     spec = ModuleSpec(alias, loader, origin=real.origin)

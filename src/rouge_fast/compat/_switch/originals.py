@@ -41,12 +41,7 @@ class Originals:
         return module
 
     def _import(
-        self,
-        name: str,
-        globals: Any = None,
-        locals: Any = None,
-        fromlist: Sequence[str] | None = (),
-        level: int = 0,
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
         if level:
             name = f"{globals['__package__'].rsplit('.', level - 1)[0]}.{name}".rstrip(".")

@@ -10,6 +10,7 @@ from rouge_fast.compat.rouge_score.rouge_scorer import _score_tokenized
 from rouge_fast.compat.rouge_score.tokenize import _as_str
 
 __all__ = ["RougeScorer", "scoring"]
+_OPTIONS = ("lang", "use_stemmer", "callable_tokenizer", "callable_stemmer", "min_char_length")
 
 
 class RougeScorer(scoring.BaseScorer):
@@ -48,21 +49,16 @@ class RougeScorer(scoring.BaseScorer):
         **others: object,
     ) -> None:
         self.rouge_types = rouge_types
-        self._options: dict[str, Any] = {
-            "lang": lang,
-            "use_stemmer": use_stemmer,
-            "callable_tokenizer": callable_tokenizer,
-            "callable_stemmer": callable_stemmer,
-            "min_char_length": min_char_length,
-        }
-        self._steps = _choose_steps(**self._options)
+        given = locals()
+        self._options: dict[str, Any] = {name: given[name] for name in _OPTIONS}
+        self._steps = _choose_steps(*self._options.values())
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_steps"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._steps = _choose_steps(**self._options)
+        self._steps = _choose_steps(*map(self._options.get, _OPTIONS))
 
     def score(self, target: str | bytes, prediction: str | bytes) -> dict[str, scoring.Score]:
         """Score one pair.
@@ -101,21 +97,14 @@ class RougeScorer(scoring.BaseScorer):
         )
 
 
-def _choose_steps(
-    lang: str | None,
-    use_stemmer: bool,
-    callable_tokenizer: Any,
-    callable_stemmer: Any,
-    min_char_length: int,
-) -> Tokenizer:
+def _choose_steps(*options: Any) -> Tokenizer:
+    lang, use_stemmer, own_segmenter, own_stemmer, shortest = options
     language = _languages.ALIASES.get(lang, lang) if lang else None
-    segment = callable_tokenizer or _languages.segmenter(language)
-    stem = callable_stemmer if use_stemmer else None
+    segment = own_segmenter or _languages.segmenter(language)
+    stem = own_stemmer if use_stemmer else None
     if not stem:
-        steps = tokenizer(segment, (language or "porter") if use_stemmer else None, min_char_length)
+        steps = tokenizer(segment, (language or "porter") if use_stemmer else None, shortest)
         if steps.stem is None or language != "arabic":
-            return steps._replace(can_rewrite=not callable_tokenizer)
+            return steps._replace(can_rewrite=not own_segmenter)
         stem = _languages.arabic_stemmer_with_state(steps.stem)
-    return Tokenizer(
-        segment, lambda word: stem(word) if len(word) > min_char_length else word, can_rewrite=False
-    )
+    return Tokenizer(segment, lambda w: stem(w) if len(w) > shortest else w, can_rewrite=False)

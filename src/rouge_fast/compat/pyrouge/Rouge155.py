@@ -221,17 +221,10 @@ class Rouge155:
         system_dir, model_dir = self._folders()
         if self.system_filename_pattern is None or self.model_filename_pattern is None:
             raise ValueError("set system_filename_pattern and model_filename_pattern first")
-        self.config_file = config_file_path or os.path.join(
-            temporary_folder(self), "rouge_conf.xml"
-        )
-        self.write_config_static(
-            system_dir,
-            self.system_filename_pattern,
-            model_dir,
-            self.model_filename_pattern,
-            self.config_file,
-            system_id or 1,
-        )
+        path = config_file_path or os.path.join(temporary_folder(self), "rouge_conf.xml")
+        self.config_file = path
+        sides = system_dir, self.system_filename_pattern, model_dir, self.model_filename_pattern
+        self.write_config_static(*sides, path, system_id or 1)
 
     def split_sentences(self) -> None:
         """Use copies of both folders with one sentence on each line. This needs NLTK's Punkt.

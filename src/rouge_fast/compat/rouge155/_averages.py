@@ -1,7 +1,5 @@
 """Turns counts into the script's scores, bootstrap averages and confidence intervals."""
 
-from __future__ import annotations
-
 import math
 from array import array
 from functools import partial

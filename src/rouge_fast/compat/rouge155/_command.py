@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from typing import Any
 
 from rouge_fast.compat.rouge155 import _files, _options
 from rouge_fast.compat.rouge155._files import Entry
@@ -40,9 +41,7 @@ def run(flags: dict[str, str], arguments: list[str], warn: Warn) -> Iterator[byt
             yield b"".join(map(_as_perl_prints, report_block(system, label, metric, ids, options)))
 
 
-def _configuration(
-    options: Options, arguments: list[str], warn: Warn
-) -> tuple[list[Entry], list[str]]:
+def _configuration(options: Options, arguments: list[str], warn: Warn) -> tuple[Any, list[str]]:
     if not arguments:
         raise Rouge155Error("give a configuration file after the options; -h lists them")
     systems = [_options.as_perl_reads(argument) for argument in arguments[1:2]]

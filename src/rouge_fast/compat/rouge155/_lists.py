@@ -70,9 +70,8 @@ def score(
     if len(names) != len(rows):
         raise InputError(f"got {len(rows)} predictions but {len(names)} ids")
     if len(set(names)) != len(names):
-        raise InputError(
-            f"ids must differ, but {Counter(names).most_common(1)[0][0]!r} occurs twice"
-        )
+        [(twice, _)] = Counter(names).most_common(1)
+        raise InputError(f"ids must differ, but {twice!r} occurs twice")
     return _score(rows, names, "X", settings, warn)
 
 

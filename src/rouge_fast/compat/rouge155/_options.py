@@ -69,9 +69,8 @@ def split_arguments(arguments: Sequence[str], warn: Warn) -> tuple[dict[str, str
         elif letters.startswith("-"):
             name, equals, value = letters[1:].partition("=")
             if name not in _LONG:
-                raise Rouge155Error(
-                    f"unknown option --{name}; the long options are --{', --'.join(_LONG)}"
-                )
+                hint = f"the long options are --{', --'.join(_LONG)}"
+                raise Rouge155Error(f"unknown option --{name}; {hint}")
             flags[name] = value if equals else _take_value(f"--{name}", rest)
         else:
             for end, letter in enumerate(letters, 1):

@@ -4,12 +4,8 @@ import glob
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
-from rouge_fast.compat.rouge_score.scoring import (
-    AggregateScore,
-    BaseScorer,
-    BootstrapAggregator,
-    Score,
-)
+from rouge_fast.compat.rouge_score import scoring
+from rouge_fast.compat.rouge_score.scoring import AggregateScore, BaseScorer, Score
 
 
 def compute_scores_and_write_to_csv(
@@ -17,7 +13,7 @@ def compute_scores_and_write_to_csv(
     prediction_filepattern: str,
     output_filename: str,
     scorer: BaseScorer,
-    aggregator: BootstrapAggregator | None,
+    aggregator: scoring.BootstrapAggregator | None,
     delimiter: str = "\n",
 ) -> None:
     """Score the records of the files that match two patterns, paired in the order of their names.
