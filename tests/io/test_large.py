@@ -5,6 +5,7 @@ import lzma
 import os
 import sys
 import tracemalloc
+import zipfile
 from functools import partial
 
 import openpyxl
@@ -163,3 +164,31 @@ def test_reading_ahead_changes_no_score_and_no_error(run, block_size):
     assert "line 401: 'prediction' is null, not a text; give --missing" in (
         run("score", "a.jsonl", "--workers", 2).error
     )
+
+
+def test_merged_rows_of_ods_are_refused_and_those_of_xlsx_are_read():
+    rows = [["prediction", "reference"], ["a", "b"], ["c", None]]
+
+    def save_ods(first_cell):
+        def cell(text):
+            more = first_cell if text == "b" else ""
+            if text is None:
+                return "<table:covered-table-cell/>"
+            start = f'<table:table-cell office:value-type="string"{more}>'
+            return f"{start}<text:p>{text}</text:p></table:table-cell>"
+
+        body = "".join(f"<table:table-row>{''.join(map(cell, r))}</table:table-row>" for r in rows)
+        with zipfile.ZipFile("a.ods", "w") as book:
+            book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+            book.writestr("content.xml", f'<table:table table:name="S">{body}</table:table>')
+        return "a.ods"
+
+    assert read(save_ods(' table:number-rows-spanned="1"'))[0] == ("a", ["b"])
+    assert "save the file as .xlsx" in refusal(save_ods(' table:number-rows-spanned="2"'))
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save("a.xlsx")
+    assert read("a.xlsx") == [("a", ["b"]), ("c", ["b"])]

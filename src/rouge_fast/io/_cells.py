@@ -176,13 +176,12 @@ def _parse(
             ends.append(reader.line_num)
     except csv.Error as error:
         if is_last or "end of data" not in str(error):
-            raise file.error(
-                first + ends[-1],
+            problem = (
                 f"broken quoting in the row that starts here ({str(error).split(' - ')[0]}); quote "
                 'the cell, and write "" for each " in it, as Spark does with escape=\'"\'; if '
-                f"quotation marks are text, give {spell_option('quoting', False)}",
-                "quoting",
-            ) from None
+                f"quotation marks are text, give {spell_option('quoting', False)}"
+            )
+            raise file.error(first + ends[-1], problem, "quoting") from None
     numbers: Sequence[int] = range(first, first + len(rows))
     spellings = None
     if ends[-1] > len(rows):
@@ -233,10 +232,11 @@ def _read_workbook(file: TextFile) -> Any:
     import pickle
     import subprocess
 
+    from rouge_fast.io import _workbook
+
     source = file.seekable_file()
     os.lseek(source.fileno(), 0, os.SEEK_SET)
-    program = os.path.join(os.path.dirname(__file__), "_workbook.py")
-    command = [sys.executable, program, *filter(None, [file.options.sheet])]
+    command = [sys.executable, _workbook.__file__, *filter(None, [file.options.sheet])]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     done = subprocess.run(command, stdin=source, capture_output=True, env=environment)
     if not done.returncode:
@@ -244,6 +244,8 @@ def _read_workbook(file: TextFile) -> Any:
     reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
     if "ModuleNotFoundError" in reason:
         raise file.error(None, "a spreadsheet needs python-calamine; pip install python-calamine")
+    if reason == _workbook.MERGED:
+        raise file.error(None, reason)
     hint = f"delete any stray cell far away, give {spell_option('sheet')}, or save it as CSV"
     reason = reason if done.returncode == 1 else "it needs too much memory"
     raise file.error(None, f"cannot be read as a spreadsheet ({reason}); {hint}")

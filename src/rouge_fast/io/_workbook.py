@@ -6,9 +6,13 @@ One stray cell in a far corner is enough. So it runs in a process of its own, wi
 
 import os
 import pickle
+import re
 import sys
+import zipfile
 from contextlib import suppress
 from typing import Any
+
+MERGED = "cells that are merged over several rows cannot be read from ODS; save the file as .xlsx"
 
 
 def cell_text(value: Any) -> str:
@@ -47,6 +51,10 @@ def main(wanted: list[str]) -> None:
         cap = used + 400_000_000 + 100 * os.fstat(0).st_size
         resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
     book, sheets = calamine.CalamineWorkbook.from_filelike(sys.stdin.buffer), {}
+    with suppress(zipfile.BadZipFile, KeyError):  # python-calamine does not show these in ODS.
+        content = zipfile.ZipFile(sys.stdin.buffer).read("content.xml")
+        if re.search(rb'rows-spanned="(?!1")', content):
+            sys.exit(MERGED)
     for sheet in book.sheets_metadata:
         rows = sheet_rows(book, sheet.name) if sheet.name in wanted or not wanted else []
         sheets[sheet.name] = sheet.visible == calamine.SheetVisibleEnum.Visible, rows
