@@ -3,10 +3,6 @@
 from cpython.method cimport PyMethod_Check, PyMethod_GET_FUNCTION, PyMethod_GET_SELF
 
 
-cdef extern from "objects.h":
-    void untrack_dict(dict scores)
-
-
 cdef inline bint is_method(method, function):
     return PyMethod_Check(method) and PyMethod_GET_FUNCTION(method) == <PyObject*>function
 

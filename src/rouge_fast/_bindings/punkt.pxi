@@ -12,10 +12,6 @@ cdef enum:
     MIN_SPLIT_WITHOUT_GIL = 4000  # characters
 
 
-cdef extern from "objects.h":
-    size_t set_hash_sum(object table)
-
-
 def fingerprint(*tables):
     """Return a value that changes when the items of any of these sets or lists do."""
     cdef size_t total = 0

@@ -17,6 +17,8 @@ cdef enum:
 cdef extern from "objects.h":
     int str_prepare(object text) except -1
     object new_triple(object type, double a, double b, double c)
+    void untrack_dict(dict scores)
+    size_t set_hash_sum(object table)
 
 
 @cython.final

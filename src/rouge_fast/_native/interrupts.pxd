@@ -8,7 +8,7 @@ from cpython.object cimport PyObject
 from cpython.time cimport PyTime_MonotonicRaw
 from libc.stdint cimport int64_t, uint64_t
 
-from rouge_fast._native.machine cimport rarely
+from .machine cimport rarely
 
 
 cdef extern from "Python.h" nogil:

@@ -4,7 +4,7 @@
 # allocations, so that AddressSanitizer sees an overrun of any of them. They come from Python's
 # raw allocator, which needs no GIL, so that tracemalloc counts them and tests can make them fail.
 
-from rouge_fast._native.machine cimport rarely
+from .machine cimport rarely
 
 
 cdef extern from "Python.h" nogil:

@@ -4,14 +4,12 @@
 
 from libc.stdint cimport uint8_t
 
-from rouge_fast._native.compat.pltrdy_counts cimport smoothed_scores
-from rouge_fast._native.many.corpus cimport (
-    WHOLE_VIEW, EncodedCorpus, Extent, corpus_ngrams, text_extent,
-)
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve_zeros
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.pairs.numbering cimport token_t
-from rouge_fast._native.pairs.pair cimport Counts, Pair, Side
+from ..interrupts cimport count_work
+from ..many.corpus cimport WHOLE_VIEW, EncodedCorpus, Extent, corpus_ngrams, text_extent
+from ..memory cimport Buffer, buffer_free, buffer_reserve_zeros
+from ..pairs.numbering cimport token_t
+from ..pairs.pair cimport Counts, Pair, Side
+from .pltrdy_counts cimport smoothed_scores
 
 
 cdef enum:  # what is known of an n-gram

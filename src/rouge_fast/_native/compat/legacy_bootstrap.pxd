@@ -3,7 +3,7 @@
 
 from libc.stdint cimport uint32_t
 
-from rouge_fast._native.pairs.metrics cimport Triple, add_scores
+from ..pairs.metrics cimport Triple, add_scores
 
 
 cdef extern from "mersenne.h" nogil:

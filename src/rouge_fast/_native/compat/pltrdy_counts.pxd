@@ -7,17 +7,17 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from rouge_fast._native.compat.rouge155_weighted cimport one_sentence
-from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.pairs.lcs cimport lcs_length
-from rouge_fast._native.pairs.metrics cimport Triple, plain_hits, unknown_hits
-from rouge_fast._native.pairs.ngram cimport join_tokens
-from rouge_fast._native.pairs.numbering cimport number_reference, token_t
-from rouge_fast._native.pairs.pair cimport Counts, Pair, Side, pair_set_reference, pair_stripe_masks
-from rouge_fast._native.pairs.short cimport ShortHits
-from rouge_fast._native.pairs.union_lcs cimport Marks, union_lcs_marks
-from rouge_fast._native.tokens.text cimport Text
+from ..interrupts cimport count_work
+from ..memory cimport buffer_reserve
+from ..pairs.lcs cimport lcs_length
+from ..pairs.metrics cimport Triple, plain_hits, unknown_hits
+from ..pairs.ngram cimport join_tokens
+from ..pairs.numbering cimport number_reference, token_t
+from ..pairs.pair cimport Counts, Pair, Side, pair_set_reference, pair_stripe_masks
+from ..pairs.short cimport ShortHits
+from ..pairs.union_lcs cimport Marks, union_lcs_marks
+from ..tokens.text cimport Text
+from .rouge155_weighted cimport one_sentence
 
 
 cdef struct JoinedPair:

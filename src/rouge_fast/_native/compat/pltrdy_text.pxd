@@ -6,18 +6,18 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memchr
 
-from rouge_fast._native.machine cimport opaque, rarely
-from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.tokens.text cimport (
+from ..interrupts cimport InterruptCheck, count_work
+from ..machine cimport opaque, rarely
+from ..memory cimport buffer_reserve
+from ..tokens.text cimport (
     NO_SENTENCES, UCS2, UCS4, UTF8, Source, Text, character_t, source_character, source_slice,
     text_end_sentence, text_reserve,
 )
-from rouge_fast._native.tokens.tokenize cimport Tokenizer, tokenize, tokenize_bytes
-from rouge_fast._native.tokens.transcode cimport WHITESPACE_RULE
-from rouge_fast._native.tokens.unicode cimport SPACE, character
-from rouge_fast._native.tokens.utf8 cimport write_utf8
-from rouge_fast._native.tokens.word cimport Word
+from ..tokens.tokenize cimport Tokenizer, tokenize, tokenize_bytes
+from ..tokens.transcode cimport WHITESPACE_RULE
+from ..tokens.unicode cimport SPACE, character
+from ..tokens.utf8 cimport write_utf8
+from ..tokens.word cimport Word
 
 
 cdef enum:

@@ -5,19 +5,15 @@ from libc.math cimport fabs, isinf
 from libc.stdint cimport int32_t
 from libc.string cimport memcmp, memcpy
 
-from rouge_fast._native.compat.rouge155_weighted cimport (
-    Powers, one_sentence, powers_up_to, weighted_hits,
-)
-from rouge_fast._native.memory cimport Buffer, buffer_reserve
-from rouge_fast._native.pairs.metrics cimport (
-    ROUGE_LSUM, ROUGE_N, ROUGE_S, ROUGE_SU, ROUGE_W, Metric, count_metric,
-)
-from rouge_fast._native.pairs.numbering cimport number_prediction, token_t
-from rouge_fast._native.pairs.pair cimport Counts, Pair, Side, tally_tokens, use_one, use_tallies
-from rouge_fast._native.pairs.short cimport ShortHits
-from rouge_fast._native.pairs.union_lcs cimport Marks, union_lcs_marks
-from rouge_fast._native.tokens.text cimport Text, text_reserve
-from rouge_fast._native.tokens.word cimport Word
+from ..memory cimport Buffer, buffer_reserve
+from ..pairs.metrics cimport ROUGE_LSUM, ROUGE_N, ROUGE_S, ROUGE_SU, ROUGE_W, Metric, count_metric
+from ..pairs.numbering cimport number_prediction, token_t
+from ..pairs.pair cimport Counts, Pair, Side, tally_tokens, use_one, use_tallies
+from ..pairs.short cimport ShortHits
+from ..pairs.union_lcs cimport Marks, union_lcs_marks
+from ..tokens.text cimport Text, text_reserve
+from ..tokens.word cimport Word
+from .rouge155_weighted cimport Powers, one_sentence, powers_up_to, weighted_hits
 
 
 cdef struct PortState:

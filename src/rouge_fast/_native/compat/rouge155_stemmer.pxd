@@ -4,11 +4,11 @@
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp, memcpy, memmove
 
-from rouge_fast._native.tokens.porter cimport (
+from ..tokens.porter cimport (
     Stem, ends_cvc, ends_with, has_vowel, is_consonant, measure, nltk_step_4, porter_stem,
     porter_step_1a, porter_step_2, porter_step_3, porter_step_4, swap_suffix,
 )
-from rouge_fast._native.tokens.word cimport Spelling
+from ..tokens.word cimport Spelling
 
 
 cdef enum:

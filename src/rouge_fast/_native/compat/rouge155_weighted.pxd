@@ -7,11 +7,11 @@ from libc.math cimport isinf, pow
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from rouge_fast._native.machine cimport rarely
-from rouge_fast._native.memory cimport Buffer, buffer_reserve
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.pairs.numbering cimport token_t
-from rouge_fast._native.pairs.pair cimport Pair, Side, sentence_start
+from ..interrupts cimport count_work
+from ..machine cimport rarely
+from ..memory cimport Buffer, buffer_reserve
+from ..pairs.numbering cimport token_t
+from ..pairs.pair cimport Pair, Side, sentence_start
 
 
 cdef struct Powers:

@@ -6,11 +6,11 @@
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.machine cimport highest_bit, lowest_bit, opaque, prefetch, rarely
-from rouge_fast._native.many.index cimport Slot, TextIndex, list_of, slot_of
-from rouge_fast._native.many.sketch cimport Sketch
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
+from ..interrupts cimport InterruptCheck, count_work
+from ..machine cimport highest_bit, lowest_bit, opaque, prefetch, rarely
+from ..memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
+from .index cimport Slot, TextIndex, list_of, slot_of
+from .sketch cimport Sketch
 
 
 cdef extern from "dispatch.h" nogil:

@@ -13,14 +13,10 @@
 from libc.stdint cimport UINT32_MAX, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.machine cimport folded_product, hash_seeds, rarely
-from rouge_fast._native.many.store cimport (
-    FIELD_END, GAP, Store, StoredText, store_offset, store_text, take_until,
-)
-from rouge_fast._native.memory cimport (
-    Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros, out_of_memory,
-)
+from ..interrupts cimport InterruptCheck, count_work
+from ..machine cimport folded_product, hash_seeds, rarely
+from ..memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros, out_of_memory
+from .store cimport FIELD_END, GAP, Store, StoredText, store_offset, store_text, take_until
 
 
 cdef enum:

@@ -7,15 +7,15 @@
 from libc.stdint cimport INT32_MAX, uint32_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.errors cimport refuse
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.pairs.metrics cimport ROUGE_LSUM, Metric
-from rouge_fast._native.pairs.ngram cimport number_ngrams
-from rouge_fast._native.pairs.numbering cimport number_prediction, token_t
-from rouge_fast._native.pairs.pair cimport Pair, Side, pair_set_reference
-from rouge_fast._native.tokens.text cimport Document, Text, text_free, text_reserve
-from rouge_fast._native.tokens.word cimport Word
+from ..errors cimport refuse
+from ..interrupts cimport count_work
+from ..memory cimport Buffer, buffer_free, buffer_reserve
+from ..pairs.metrics cimport ROUGE_LSUM, Metric
+from ..pairs.ngram cimport number_ngrams
+from ..pairs.numbering cimport number_prediction, token_t
+from ..pairs.pair cimport Pair, Side, pair_set_reference
+from ..tokens.text cimport Document, Text, text_free, text_reserve
+from ..tokens.word cimport Word
 
 
 cdef enum:

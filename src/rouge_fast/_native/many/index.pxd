@@ -7,21 +7,19 @@
 from libc.stdint cimport UINT32_MAX, int32_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.machine cimport (
+from ..interrupts cimport InterruptCheck, count_work
+from ..machine cimport (
     HUGE_PAGE, ask_for_huge_page, folded_product, hash_seeds, highest_bit, prefetch,
 )
-from rouge_fast._native.many.prefix_lists cimport (
+from ..memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros, out_of_memory
+from ..tokens.vocabulary cimport Vocabulary, vocabulary_add, vocabulary_free
+from ..tokens.word cimport Word
+from .prefix_lists cimport (
     MAX_LISTED_SIZE, N_PREFIX_LISTS, Prefixes, PrefixList, ShortText, prefix_list, prefixes_add,
     prefixes_free,
 )
-from rouge_fast._native.many.sketch cimport Sketch, sketch_text
-from rouge_fast._native.many.store cimport Store, StoredText, store_offset, store_text
-from rouge_fast._native.memory cimport (
-    Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros, out_of_memory,
-)
-from rouge_fast._native.tokens.vocabulary cimport Vocabulary, vocabulary_add, vocabulary_free
-from rouge_fast._native.tokens.word cimport Word
+from .sketch cimport Sketch, sketch_text
+from .store cimport Store, StoredText, store_offset, store_text
 
 
 cdef enum:

@@ -7,14 +7,12 @@
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from rouge_fast._native.machine cimport add_with_carry, popcount
-from rouge_fast._native.many.corpus cimport (
-    WHOLE_VIEW, EncodedSide, EncodedCorpus, Extent, text_extent, corpus_ngrams,
-)
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.pairs.numbering cimport token_t
-from rouge_fast._native.pairs.pair cimport Pair, Side
+from ..interrupts cimport InterruptCheck, count_work
+from ..machine cimport add_with_carry, popcount
+from ..memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
+from ..pairs.numbering cimport token_t
+from ..pairs.pair cimport Pair, Side
+from .corpus cimport WHOLE_VIEW, EncodedSide, EncodedCorpus, Extent, text_extent, corpus_ngrams
 
 
 cdef enum:

@@ -5,25 +5,25 @@
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memset
 
-from rouge_fast._native.many.inverted cimport (
-    MAX_LISTED_TOKENS, LcsLists, NgramLists, lcs_lists_build, lcs_lists_free, listed_lcs_lengths,
-    listed_ngram_hits, ngram_lists_build, ngram_lists_free,
-)
-from rouge_fast._native.many.corpus cimport (
-    WHOLE_VIEW, EncodedCorpus, Extent, forget_reference, metric_view, pair_take_both,
-    pair_take_reference, text_tokens, text_extent,
-)
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.pairs.lcs cimport lcs_length
-from rouge_fast._native.pairs.metrics cimport (
+from ..interrupts cimport count_work
+from ..memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
+from ..pairs.lcs cimport lcs_length
+from ..pairs.metrics cimport (
     ROUGE_L, ROUGE_LSUM, ROUGE_N, ROUGE_W, Metric, Tally, Triple, count_metric, score_counts,
     tally_add, tally_score, unknown_hits,
 )
-from rouge_fast._native.pairs.numbering cimport token_t
-from rouge_fast._native.pairs.pair cimport Counts, Pair, Side
-from rouge_fast._native.pairs.scoring cimport Options
-from rouge_fast._native.pairs.short cimport ShortHits
+from ..pairs.numbering cimport token_t
+from ..pairs.pair cimport Counts, Pair, Side
+from ..pairs.scoring cimport Options
+from ..pairs.short cimport ShortHits
+from .corpus cimport (
+    WHOLE_VIEW, EncodedCorpus, Extent, forget_reference, metric_view, pair_take_both,
+    pair_take_reference, text_tokens, text_extent,
+)
+from .inverted cimport (
+    MAX_LISTED_TOKENS, LcsLists, NgramLists, lcs_lists_build, lcs_lists_free, listed_lcs_lengths,
+    listed_ngram_hits, ngram_lists_build, ngram_lists_free,
+)
 
 
 cdef enum:

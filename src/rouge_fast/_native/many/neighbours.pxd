@@ -5,16 +5,14 @@
 
 from libc.stdint cimport uint64_t
 
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.machine cimport lowest_bit, prefetch
-from rouge_fast._native.many.bit_matrix cimport (
+from ..interrupts cimport count_work
+from ..machine cimport lowest_bit, prefetch
+from .bit_matrix cimport (
     ROWS_PER_STEP, Scan, block_t, most_listed, scan_blocks, scan_finish, scan_start,
 )
-from rouge_fast._native.many.index cimport Band, Entry, band_of
-from rouge_fast._native.many.prefix_search cimport search_prefixes
-from rouge_fast._native.many.query cimport (
-    Query, hits_needed, query_finish, score_candidate, set_bounds,
-)
+from .index cimport Band, Entry, band_of
+from .prefix_search cimport search_prefixes
+from .query cimport Query, hits_needed, query_finish, score_candidate, set_bounds
 
 
 cdef enum:

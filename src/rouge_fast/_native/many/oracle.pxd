@@ -6,19 +6,17 @@
 from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.many.upper_bounds cimport (
-    Candidate, UpperBounds, bounds_free, bounds_start, bounds_update,
-)
-from rouge_fast._native.many.corpus cimport EncodedCorpus, metric_view, pair_take_both, text_tokens
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.pairs.metrics cimport (
+from ..memory cimport Buffer, buffer_free, buffer_reserve
+from ..pairs.metrics cimport (
     Metric, Tally, count_metric, score_counts, tally_add, tally_score, unknown_hits,
 )
-from rouge_fast._native.pairs.numbering cimport token_t
-from rouge_fast._native.pairs.pair cimport Counts, Pair, Side
-from rouge_fast._native.pairs.scoring cimport Options
-from rouge_fast._native.pairs.short cimport ShortHits
-from rouge_fast._native.tokens.tokenize cimport refuse_length
+from ..pairs.numbering cimport token_t
+from ..pairs.pair cimport Counts, Pair, Side
+from ..pairs.scoring cimport Options
+from ..pairs.short cimport ShortHits
+from ..tokens.tokenize cimport refuse_length
+from .corpus cimport EncodedCorpus, metric_view, pair_take_both, text_tokens
+from .upper_bounds cimport Candidate, UpperBounds, bounds_free, bounds_start, bounds_update
 
 
 cdef struct Oracle:

@@ -12,10 +12,8 @@ from libc.math cimport isinf
 from libc.stdint cimport UINT32_MAX, uint16_t, uint32_t, uint64_t
 from libc.string cimport memmove
 
-from rouge_fast._native.machine cimport prefetch
-from rouge_fast._native.memory cimport (
-    Buffer, PyMem_RawFree, PyMem_RawRealloc, buffer_free, out_of_memory,
-)
+from ..machine cimport prefetch
+from ..memory cimport Buffer, PyMem_RawFree, PyMem_RawRealloc, buffer_free, out_of_memory
 
 
 cdef enum:

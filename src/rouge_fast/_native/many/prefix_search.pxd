@@ -5,14 +5,14 @@
 
 from libc.stdint cimport int64_t, uint64_t
 
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.machine cimport lowest_bit, popcount, prefetch
-from rouge_fast._native.many.index cimport Entry, describe_short
-from rouge_fast._native.many.prefix_lists cimport (
+from ..interrupts cimport count_work
+from ..machine cimport lowest_bit, popcount, prefetch
+from .index cimport Entry, describe_short
+from .prefix_lists cimport (
     MAX_LISTED_SIZE, Posting, PrefixList, ShortText, fewest_hits, postings_of, prefix_list, tier_of,
 )
-from rouge_fast._native.many.query cimport FMEASURE, Query, hits_needed, score_candidate
-from rouge_fast._native.many.store cimport store_text
+from .query cimport FMEASURE, Query, hits_needed, score_candidate
+from .store cimport store_text
 
 
 cdef extern from "many/signatures.h" nogil:

@@ -10,22 +10,20 @@ from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t
 from libc.string cimport memcmp
 
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.many.bit_matrix cimport Scan, scan_free
-from rouge_fast._native.many.corpus cimport (
-    forget_reference, pair_take_both, pair_take_prediction, pair_take_reference,
-)
-from rouge_fast._native.many.index cimport Entry, TextIndex, next_copy
-from rouge_fast._native.many.prefix_lists cimport ShortText, Weights, weights_for
-from rouge_fast._native.many.record cimport Record, record_free
-from rouge_fast._native.many.sketch cimport Sketch, sketch_free, sketch_text
-from rouge_fast._native.many.store cimport FIELD_END, StoredText, store_text, take_key, take_until
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.pairs.metrics cimport (
+from ..interrupts cimport count_work
+from ..memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
+from ..pairs.metrics cimport (
     ROUGE_L, Metric, Triple, plain_counts, plain_hits, score_counts, unknown_hits,
 )
-from rouge_fast._native.pairs.pair cimport Counts, Pair, Side
-from rouge_fast._native.pairs.short cimport ShortHits
+from ..pairs.pair cimport Counts, Pair, Side
+from ..pairs.short cimport ShortHits
+from .bit_matrix cimport Scan, scan_free
+from .corpus cimport forget_reference, pair_take_both, pair_take_prediction, pair_take_reference
+from .index cimport Entry, TextIndex, next_copy
+from .prefix_lists cimport ShortText, Weights, weights_for
+from .record cimport Record, record_free
+from .sketch cimport Sketch, sketch_free, sketch_text
+from .store cimport FIELD_END, StoredText, store_text, take_key, take_until
 
 
 cdef enum Measure:  # in the order of the fields of Score

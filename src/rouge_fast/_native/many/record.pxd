@@ -6,13 +6,11 @@
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.many.sketch cimport mix_bits
-from rouge_fast._native.many.store cimport (
-    FIELD_END, GAP, KEY_LENGTH, KEY_MARK, StoredText, take_until,
-)
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.tokens.vocabulary cimport Vocabulary, vocabulary_find
-from rouge_fast._native.tokens.word cimport Word
+from ..memory cimport Buffer, buffer_free, buffer_reserve
+from ..tokens.vocabulary cimport Vocabulary, vocabulary_find
+from ..tokens.word cimport Word
+from .sketch cimport mix_bits
+from .store cimport FIELD_END, GAP, KEY_LENGTH, KEY_MARK, StoredText, take_until
 
 
 cdef enum:

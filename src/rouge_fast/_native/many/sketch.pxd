@@ -6,11 +6,11 @@
 
 from libc.stdint cimport uint32_t, uint64_t
 
-from rouge_fast._native.machine cimport folded_product
-from rouge_fast._native.many.store cimport FIELD_END, StoredText, take_key, take_until
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.pairs.numbering cimport Numbering, number_reference, token_t
+from ..interrupts cimport InterruptCheck, count_work
+from ..machine cimport folded_product
+from ..memory cimport Buffer, buffer_free, buffer_reserve
+from ..pairs.numbering cimport Numbering, number_reference, token_t
+from .store cimport FIELD_END, StoredText, take_key, take_until
 
 
 cdef struct Sketch:

@@ -5,13 +5,11 @@
 
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, out_of_memory
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.tokens.text cimport Text
-from rouge_fast._native.tokens.vocabulary cimport (
-    Vocabulary, vocabulary_add, vocabulary_find, vocabulary_free,
-)
-from rouge_fast._native.tokens.word cimport (
+from ..interrupts cimport InterruptCheck, count_work
+from ..memory cimport Buffer, buffer_free, buffer_reserve, out_of_memory
+from ..tokens.text cimport Text
+from ..tokens.vocabulary cimport Vocabulary, vocabulary_add, vocabulary_find, vocabulary_free
+from ..tokens.word cimport (
     LONG_WORD, Spelling, Spellings, Word, spellings_add, spellings_free, spellings_get,
     spellings_has, spellings_slot, tagged_word, word_is_long,
 )

@@ -8,15 +8,15 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.many.corpus cimport (
+from ..interrupts cimport count_work
+from ..memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
+from ..pairs.metrics cimport POOLED, ROUGE_L, ROUGE_LSUM, ROUGE_N, Metric
+from ..pairs.numbering cimport token_t
+from ..pairs.pair cimport Pair, Side
+from ..pairs.scoring cimport Options
+from .corpus cimport (
     WHOLE_VIEW, EncodedCorpus, Extent, metric_view, text_tokens, text_extent, corpus_ngrams,
 )
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.pairs.metrics cimport POOLED, ROUGE_L, ROUGE_LSUM, ROUGE_N, Metric
-from rouge_fast._native.pairs.numbering cimport token_t
-from rouge_fast._native.pairs.pair cimport Pair, Side
-from rouge_fast._native.pairs.scoring cimport Options
 
 
 cdef struct Occurrence:

@@ -7,11 +7,11 @@
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memset
 
-from rouge_fast._native.machine cimport FourWords, popcount, subtract_four
-from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.pairs.numbering cimport token_t
-from rouge_fast._native.pairs.pair cimport STRIPE_WORDS, Pair, pair_stripe_masks
+from ..interrupts cimport count_work
+from ..machine cimport FourWords, popcount, subtract_four
+from ..memory cimport buffer_reserve
+from .numbering cimport token_t
+from .pair cimport STRIPE_WORDS, Pair, pair_stripe_masks
 
 
 cdef enum:

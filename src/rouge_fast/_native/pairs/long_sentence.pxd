@@ -4,14 +4,12 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from rouge_fast._native.machine cimport FourWords, highest_bit, lowest_bit
-from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.pairs.lcs cimport (
-    STRIPE_TOKENS, clear_masks, next_row, set_masks,
-)
-from rouge_fast._native.pairs.numbering cimport token_t
-from rouge_fast._native.pairs.pair cimport STRIPE_WORDS, Pair, Side, sentence_start
+from ..interrupts cimport count_work
+from ..machine cimport FourWords, highest_bit, lowest_bit
+from ..memory cimport buffer_reserve
+from .lcs cimport STRIPE_TOKENS, clear_masks, next_row, set_masks
+from .numbering cimport token_t
+from .pair cimport STRIPE_WORDS, Pair, Side, sentence_start
 
 
 cdef enum:

@@ -6,16 +6,14 @@
 
 from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
-from rouge_fast._native.machine cimport (
-    bytes_all, find_hash_avx2, hash_keys_avx2, lanes_subtract, pack_hashes_avx2,
-    trailing_zeros, vector_difference, vector_load, vector_or, vector_t,
+from ..machine cimport (
+    bytes_all, find_hash_avx2, hash_keys_avx2, lanes_subtract, pack_hashes_avx2, trailing_zeros,
+    vector_difference, vector_load, vector_or, vector_t,
 )
-from rouge_fast._native.pairs.pair cimport MAX_MASKED_TOKENS
-from rouge_fast._native.pairs.short cimport (
-    ShortHits, ShortState, Wide, short_result, short_start, short_step,
-)
-from rouge_fast._native.tokens.text cimport Text, text_room
-from rouge_fast._native.tokens.word cimport Word
+from ..tokens.text cimport Text, text_room
+from ..tokens.word cimport Word
+from .pair cimport MAX_MASKED_TOKENS
+from .short cimport ShortHits, ShortState, Wide, short_result, short_start, short_step
 
 
 cdef extern from "dispatch.h" nogil:

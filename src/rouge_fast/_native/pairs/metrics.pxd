@@ -2,14 +2,14 @@
 
 from libc.math cimport isinf, pow
 
-from rouge_fast._native.pairs.ngram cimport ngram_hits
-from rouge_fast._native.pairs.pair cimport Counts, Pair
-from rouge_fast._native.pairs.shared cimport keep_shared, kept_bigram_hits, kept_lcs_length
-from rouge_fast._native.pairs.short cimport MAX_SHORT_TOKENS, ShortHits, short_hits
-from rouge_fast._native.pairs.short_union cimport fits_short_union, short_union_hits
-from rouge_fast._native.pairs.skip_bigram cimport count_skip_bigrams, skip_bigram_hits
-from rouge_fast._native.pairs.union_lcs cimport union_lcs_hits
-from rouge_fast._native.pairs.weighted_lcs cimport weighted_lcs_counts
+from .ngram cimport ngram_hits
+from .pair cimport Counts, Pair
+from .shared cimport keep_shared, kept_bigram_hits, kept_lcs_length
+from .short cimport MAX_SHORT_TOKENS, ShortHits, short_hits
+from .short_union cimport fits_short_union, short_union_hits
+from .skip_bigram cimport count_skip_bigrams, skip_bigram_hits
+from .union_lcs cimport union_lcs_hits
+from .weighted_lcs cimport weighted_lcs_counts
 
 
 cdef enum Family:  # in the order of the families in _scoring/metrics.py

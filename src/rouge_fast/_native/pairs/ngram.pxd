@@ -5,10 +5,10 @@
 
 from libc.stdint cimport uint64_t
 
-from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.pairs.numbering cimport number_prediction, number_reference, token_t
-from rouge_fast._native.pairs.pair cimport Pair, Side, tally_tokens, use_tallies
+from ..interrupts cimport count_work
+from ..memory cimport buffer_reserve
+from .numbering cimport number_prediction, number_reference, token_t
+from .pair cimport Pair, Side, tally_tokens, use_tallies
 
 
 cdef inline void join_tokens(Side side, Py_ssize_t distance, uint64_t* keys) noexcept nogil:

@@ -8,12 +8,12 @@
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from rouge_fast._native.machine cimport (
+from ..machine cimport (
     folded_product, hash_keys_avx2, hash_seeds, highest_bit, look_up_eight_avx2, lowest_bit, opaque,
     rarely, vector_difference, vector_load,
 )
-from rouge_fast._native.memory cimport Buffer, buffer_reserve_zeros
-from rouge_fast._native.tokens.word cimport Word, word_hash
+from ..memory cimport Buffer, buffer_reserve_zeros
+from ..tokens.word cimport Word, word_hash
 
 ctypedef uint32_t token_t
 

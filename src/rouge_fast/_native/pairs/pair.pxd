@@ -3,13 +3,11 @@
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.pairs.numbering cimport (
-    Numbering, number_prediction, number_reference, token_t,
-)
-from rouge_fast._native.tokens.text cimport Text
-from rouge_fast._native.tokens.word cimport Word
+from ..interrupts cimport InterruptCheck, count_work
+from ..memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
+from ..tokens.text cimport Text
+from ..tokens.word cimport Word
+from .numbering cimport Numbering, number_prediction, number_reference, token_t
 
 
 cdef enum:

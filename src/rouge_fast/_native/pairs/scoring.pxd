@@ -2,32 +2,28 @@
 
 from libc.string cimport memcmp
 
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.machine cimport opaque, rarely
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.pairs.matching cimport match_words
-from rouge_fast._native.pairs.metrics cimport (
-    ROUGE_LSUM, Metric, ReferenceRule, Tally, Triple, count_metric, known_hits, plain_counts,
-    plain_hits, score_counts, tally_add, tally_score, unknown_hits,
-)
-from rouge_fast._native.pairs.pair cimport (
-    Counts, Pair, pair_free, pair_set_prediction, pair_set_reference, side_of,
-)
-from rouge_fast._native.pairs.short cimport ShortHits
-from rouge_fast._native.pairs.short_union cimport trace_short
-from rouge_fast._native.tokens.hints cimport Hints, has_hint, may_have_opening
-from rouge_fast._native.tokens.reading cimport (
-    HUGE_SOURCE, Reader, TextRules, read_document, reader_free,
-)
-from rouge_fast._native.tokens.stemming cimport apply_stems, remove_stop_words, request_stems
-from rouge_fast._native.tokens.text cimport (
+from ..interrupts cimport InterruptCheck, count_work
+from ..machine cimport opaque, rarely
+from ..memory cimport Buffer, buffer_free, buffer_reserve
+from ..tokens.hints cimport Hints, has_hint, may_have_opening
+from ..tokens.reading cimport HUGE_SOURCE, Reader, TextRules, read_document, reader_free
+from ..tokens.stemming cimport apply_stems, remove_stop_words, request_stems
+from ..tokens.text cimport (
     ASCII, READY, UTF8, Document, Source, Text, document_clear, document_free, document_sentences,
     source_width,
 )
-from rouge_fast._native.tokens.tokenize cimport Tokenizer, tokenize_bytes
-from rouge_fast._native.tokens.transcode cimport UNICODE_RULE, WHITESPACE_RULE
-from rouge_fast._native.tokens.utf8 cimport decode_utf8, spell_in_ascii
-from rouge_fast._native.tokens.word cimport spellings_are_full, spellings_trim
+from ..tokens.tokenize cimport Tokenizer, tokenize_bytes
+from ..tokens.transcode cimport UNICODE_RULE, WHITESPACE_RULE
+from ..tokens.utf8 cimport decode_utf8, spell_in_ascii
+from ..tokens.word cimport spellings_are_full, spellings_trim
+from .matching cimport match_words
+from .metrics cimport (
+    ROUGE_LSUM, Metric, ReferenceRule, Tally, Triple, count_metric, known_hits, plain_counts,
+    plain_hits, score_counts, tally_add, tally_score, unknown_hits,
+)
+from .pair cimport Counts, Pair, pair_free, pair_set_prediction, pair_set_reference, side_of
+from .short cimport ShortHits
+from .short_union cimport trace_short
 
 
 cdef struct Options:

@@ -6,13 +6,13 @@
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.machine cimport differ_from_avx2, opaque, select_eight_avx2
-from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.pairs.lcs cimport lcs_length
-from rouge_fast._native.pairs.ngram cimport clipped_hits
-from rouge_fast._native.pairs.numbering cimport number_prediction, number_reference, token_t
-from rouge_fast._native.pairs.pair cimport Kept, Pair, fill_tallies, use_tallies
+from ..interrupts cimport count_work
+from ..machine cimport differ_from_avx2, opaque, select_eight_avx2
+from ..memory cimport buffer_reserve
+from .lcs cimport lcs_length
+from .ngram cimport clipped_hits
+from .numbering cimport number_prediction, number_reference, token_t
+from .pair cimport Kept, Pair, fill_tallies, use_tallies
 
 
 cdef extern from "dispatch.h" nogil:

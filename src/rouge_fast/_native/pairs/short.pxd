@@ -8,9 +8,9 @@
 
 from libc.stdint cimport uint64_t
 
-from rouge_fast._native.machine cimport popcount
-from rouge_fast._native.pairs.numbering cimport token_t
-from rouge_fast._native.pairs.pair cimport Pair
+from ..machine cimport popcount
+from .numbering cimport token_t
+from .pair cimport Pair
 
 
 cdef enum:

@@ -7,13 +7,13 @@
 
 from libc.stdint cimport uint64_t
 
-from rouge_fast._native.machine cimport (
+from ..machine cimport (
     bytes_all, lanes_add, lanes_from, popcount, vector_and, vector_or, vector_store, vector_t,
     vector_without,
 )
-from rouge_fast._native.pairs.pair cimport MAX_MASKED_TOKENS, Pair, Side
-from rouge_fast._native.pairs.short cimport Wide, claim, reference_masks
-from rouge_fast._native.pairs.union_lcs cimport mirror, step_back
+from .pair cimport MAX_MASKED_TOKENS, Pair, Side
+from .short cimport Wide, claim, reference_masks
+from .union_lcs cimport mirror, step_back
 
 
 cdef struct TraceRow:

@@ -6,10 +6,10 @@
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
-from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.pairs.numbering cimport token_t
-from rouge_fast._native.pairs.pair cimport Pair, Side
+from ..interrupts cimport count_work
+from ..memory cimport buffer_reserve
+from .numbering cimport token_t
+from .pair cimport Pair, Side
 
 
 cdef enum Visit:

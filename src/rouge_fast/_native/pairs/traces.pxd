@@ -3,15 +3,13 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from rouge_fast._native.machine cimport highest_bit
-from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.pairs.numbering cimport token_t
-from rouge_fast._native.pairs.pair cimport Pair
-from rouge_fast._native.pairs.skip_bigram cimport (
-    ADD, CLEAR, Occurrences, list_occurrences, visit_followers,
-)
-from rouge_fast._native.pairs.weighted_lcs cimport run_gains
+from ..interrupts cimport count_work
+from ..machine cimport highest_bit
+from ..memory cimport buffer_reserve
+from .numbering cimport token_t
+from .pair cimport Pair
+from .skip_bigram cimport ADD, CLEAR, Occurrences, list_occurrences, visit_followers
+from .weighted_lcs cimport run_gains
 
 
 cdef struct Cell:

@@ -10,16 +10,16 @@
 
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 
-from rouge_fast._native.machine cimport (
+from ..interrupts cimport count_work
+from ..machine cimport (
     bytes_all, lanes_add, lanes_reverse, lanes_reverse_avx2, lanes_subtract, lowest_bit, vector_and,
     vector_load, vector_or, vector_store, vector_t, vector_without,
 )
-from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.pairs.lcs cimport clear_masks
-from rouge_fast._native.pairs.long_sentence cimport mark_long_sentence
-from rouge_fast._native.pairs.numbering cimport token_t
-from rouge_fast._native.pairs.pair cimport (
+from ..memory cimport buffer_reserve
+from .lcs cimport clear_masks
+from .long_sentence cimport mark_long_sentence
+from .numbering cimport token_t
+from .pair cimport (
     STRIPE_WORDS, Pair, Side, pair_stripe_masks, sentence_start, tally_tokens, use_one,
 )
 

@@ -12,12 +12,12 @@ from libc.math cimport INFINITY, isinf, pow
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memcmp, memset
 
-from rouge_fast._native.errors cimport refuse
-from rouge_fast._native.interrupts cimport count_work
-from rouge_fast._native.machine cimport rarely
-from rouge_fast._native.memory cimport buffer_reserve
-from rouge_fast._native.pairs.numbering cimport token_t
-from rouge_fast._native.pairs.pair cimport Counts, Pair, tally_tokens
+from ..errors cimport refuse
+from ..interrupts cimport count_work
+from ..machine cimport rarely
+from ..memory cimport buffer_reserve
+from .numbering cimport token_t
+from .pair cimport Counts, Pair, tally_tokens
 
 
 cdef enum:

@@ -6,8 +6,8 @@
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
-from rouge_fast._native.tokens.ids cimport load_integer
-from rouge_fast._native.tokens.text cimport IDS32, IDS64, UTF8, Source
+from .ids cimport load_integer
+from .text cimport IDS32, IDS64, UTF8, Source
 
 
 cdef struct ArrowSchema:

@@ -6,14 +6,12 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.machine cimport (
+from ..machine cimport (
     bytes_all, bytes_equal, bytes_top_bits, lowest_bit, rarely, vector_and, vector_or, vector_t,
 )
-from rouge_fast._native.tokens.text cimport (
-    ASCII, UCS2, UCS4, UTF8, Source, character_t, load_as_bytes, source_character,
-)
-from rouge_fast._native.tokens.unicode cimport is_ascii_digit, is_ascii_letter
-from rouge_fast._native.tokens.utf8 cimport is_ascii
+from .text cimport ASCII, UCS2, UCS4, UTF8, Source, character_t, load_as_bytes, source_character
+from .unicode cimport is_ascii_digit, is_ascii_letter
+from .utf8 cimport is_ascii
 
 
 cdef enum:

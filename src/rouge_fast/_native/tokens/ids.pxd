@@ -3,14 +3,12 @@
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.machine cimport rarely
-from rouge_fast._native.tokens.text cimport (
-    IDS32, SPARE_WORDS, Source, Text, text_end_sentence, text_reserve,
-)
-from rouge_fast._native.tokens.tokenize cimport refuse_length
-from rouge_fast._native.tokens.vocabulary cimport Vocabulary, vocabulary_add, vocabulary_find
-from rouge_fast._native.tokens.word cimport INTEGER_WORD, Word, tagged_word
+from ..interrupts cimport InterruptCheck, count_work
+from ..machine cimport rarely
+from .text cimport IDS32, SPARE_WORDS, Source, Text, text_end_sentence, text_reserve
+from .tokenize cimport refuse_length
+from .vocabulary cimport Vocabulary, vocabulary_add, vocabulary_find
+from .word cimport INTEGER_WORD, Word, tagged_word
 
 
 cdef struct IgnoredIds:

@@ -7,13 +7,13 @@
 from libc.float cimport DBL_MAX
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.machine cimport prefetch
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.tokens.jieba_dictionary cimport (
+from ..interrupts cimport InterruptCheck, count_work
+from ..machine cimport prefetch
+from ..memory cimport Buffer, buffer_free, buffer_reserve
+from .jieba_dictionary cimport (
     ROOT, Dictionary, Prefix, extend_hash, find_prefix, first_slot, is_dictionary_word,
 )
-from rouge_fast._native.tokens.unicode cimport is_ascii_digit, is_ascii_letter
+from .unicode cimport is_ascii_digit, is_ascii_letter
 
 
 cdef enum:

@@ -6,10 +6,10 @@
 from libc.math cimport INFINITY, log
 from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
-from rouge_fast._native.machine cimport HUGE_PAGE, ask_for_huge_page, highest_bit
-from rouge_fast._native.memory cimport Buffer, buffer_reserve_zeros
-from rouge_fast._native.tokens.text cimport Source, source_character
-from rouge_fast._native.tokens.unicode cimport is_ascii_digit
+from ..machine cimport HUGE_PAGE, ask_for_huge_page, highest_bit
+from ..memory cimport Buffer, buffer_reserve_zeros
+from .text cimport Source, source_character
+from .unicode cimport is_ascii_digit
 
 
 cdef enum:

@@ -4,20 +4,18 @@
 
 from libc.stdint cimport INT32_MAX, uint8_t, uint32_t
 
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.memory cimport Buffer, buffer_reserve
-from rouge_fast._native.tokens.jieba cimport JiebaCut, JiebaModel, is_ideograph, jieba_cut
-from rouge_fast._native.tokens.sentences cimport sentence_end
-from rouge_fast._native.tokens.text cimport (
+from ..interrupts cimport InterruptCheck, count_work
+from ..memory cimport Buffer, buffer_reserve
+from .jieba cimport JiebaCut, JiebaModel, is_ideograph, jieba_cut
+from .sentences cimport sentence_end
+from .text cimport (
     AT_NEWLINES, AT_PUNCTUATION, UTF8, SentenceRule, Source, Text, source_character, source_slice,
     text_end_sentence, text_reserve,
 )
-from rouge_fast._native.tokens.tokenize cimport Tokenizer, refuse_length, refuse_size
-from rouge_fast._native.tokens.unicode cimport (
-    BOUNDARY, JOINING, MARK, SIMPLE, SOLITARY, Normalizer, character, normalize,
-)
-from rouge_fast._native.tokens.utf8 cimport decode_utf8, write_utf8
-from rouge_fast._native.tokens.word cimport Spelling, word_from_spelling
+from .tokenize cimport Tokenizer, refuse_length, refuse_size
+from .unicode cimport BOUNDARY, JOINING, MARK, SIMPLE, SOLITARY, Normalizer, character, normalize
+from .utf8 cimport decode_utf8, write_utf8
+from .word cimport Spelling, word_from_spelling
 
 
 cdef enum:

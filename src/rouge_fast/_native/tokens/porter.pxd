@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint8_t
 
-from rouge_fast._native.tokens.unicode cimport is_ascii_digit
+from .unicode cimport is_ascii_digit
 
 
 cdef extern from "suffix.h" nogil:

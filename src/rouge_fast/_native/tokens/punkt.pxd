@@ -6,20 +6,20 @@
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.machine cimport (
+from ..interrupts cimport InterruptCheck, count_work
+from ..machine cimport (
     bytes_equal, bytes_from_ucs2, bytes_from_ucs4, bytes_top_bits, lowest_bit, vector_load,
     vector_or, vector_t,
 )
-from rouge_fast._native.memory cimport Buffer, buffer_reserve
-from rouge_fast._native.tokens.punkt_model cimport (
+from ..memory cimport Buffer, buffer_reserve
+from .punkt_model cimport (
     ABBREVIATION, CAPITAL_ANYWHERE, CAPITAL_INSIDE, IS_CLOSER, IS_DIGIT, IS_LETTER, IS_SINGLE,
     IS_SPACE, IS_STOP, LOWER_CASE_ANYWHERE, LOWER_CASE_FIRST, STARTS_COLLOCATION, STARTS_SENTENCES,
     PunktModel, character_at, facts_of, kind_at, word_key,
 )
-from rouge_fast._native.tokens.text cimport UCS2, UCS4, Source, source_character, source_slice
-from rouge_fast._native.tokens.vocabulary cimport vocabulary_find
-from rouge_fast._native.tokens.word cimport Word
+from .text cimport UCS2, UCS4, Source, source_character, source_slice
+from .vocabulary cimport vocabulary_find
+from .word cimport Word
 
 
 cdef extern from "Python.h" nogil:

@@ -3,13 +3,11 @@
 from cpython.object cimport PyObject
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
-from rouge_fast._native.machine cimport rarely
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.tokens.text cimport Source, source_character
-from rouge_fast._native.tokens.vocabulary cimport Vocabulary, vocabulary_free
-from rouge_fast._native.tokens.word cimport (
-    Spelling, Spellings, spellings_add, spellings_free, spellings_slot,
-)
+from ..machine cimport rarely
+from ..memory cimport Buffer, buffer_free, buffer_reserve
+from .text cimport Source, source_character
+from .vocabulary cimport Vocabulary, vocabulary_free
+from .word cimport Spelling, Spellings, spellings_add, spellings_free, spellings_slot
 
 
 cdef extern from "Python.h" nogil:

@@ -2,24 +2,22 @@
 
 from libc.stdint cimport uint8_t
 
-from rouge_fast._native.machine cimport rarely
-from rouge_fast._native.interrupts cimport InterruptCheck
-from rouge_fast._native.tokens.ids cimport IgnoredIds, read_ids
-from rouge_fast._native.tokens.jieba cimport JiebaCut, JiebaModel, jieba_cut_free
-from rouge_fast._native.tokens.jieba_words cimport tokenize_as_jieba
-from rouge_fast._native.tokens.punkt cimport Sentence, punkt_sentences
-from rouge_fast._native.tokens.punkt_model cimport PunktModel
-from rouge_fast._native.tokens.sentences cimport sentence_end
-from rouge_fast._native.tokens.stemming cimport (
-    StemCache, Stemmer, StopWords, remove_stop_words, stem_cache_free, stem_words,
-)
-from rouge_fast._native.tokens.text cimport (
+from ..interrupts cimport InterruptCheck
+from ..machine cimport rarely
+from .ids cimport IgnoredIds, read_ids
+from .jieba cimport JiebaCut, JiebaModel, jieba_cut_free
+from .jieba_words cimport tokenize_as_jieba
+from .punkt cimport Sentence, punkt_sentences
+from .punkt_model cimport PunktModel
+from .sentences cimport sentence_end
+from .stemming cimport StemCache, Stemmer, StopWords, remove_stop_words, stem_cache_free, stem_words
+from .text cimport (
     ASCII, AT_PUNCTUATION, AT_PUNKT, NO_SENTENCES, READY, UTF8, Document, SentenceRule, Source,
     Text, document_clear, document_sentences, source_has_ids, source_slice, text_clear,
 )
-from rouge_fast._native.tokens.tokenize cimport Tokenizer, refuse_length, tokenize, tokenizer_free
-from rouge_fast._native.tokens.transcode cimport ASCII_RULE, WHITESPACE_RULE, TokenRule
-from rouge_fast._native.tokens.utf8 cimport decode_utf8
+from .tokenize cimport Tokenizer, refuse_length, tokenize, tokenizer_free
+from .transcode cimport ASCII_RULE, WHITESPACE_RULE, TokenRule
+from .utf8 cimport decode_utf8
 
 
 cdef enum:

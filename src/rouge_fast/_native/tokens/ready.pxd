@@ -8,11 +8,9 @@ from cpython.unicode cimport PyUnicode_FromKindAndData
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.machine cimport (
-    PREFIX_MASKS, rarely, vector_load, vector_store, vector_without,
-)
-from rouge_fast._native.tokens.ids cimport id_word
-from rouge_fast._native.tokens.word cimport (
+from ..machine cimport PREFIX_MASKS, rarely, vector_load, vector_store, vector_without
+from .ids cimport id_word
+from .word cimport (
     INTEGER_WORD, MAX_INLINE_BYTES, OBJECT_WORD, Spelling, Spellings, Word, spellings_add,
     tagged_word,
 )

@@ -9,15 +9,15 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from rouge_fast._native.machine cimport (
+from ..machine cimport (
     PREFIX_MASKS, bytes_all, bytes_between, bytes_equal, bytes_top_bits, cut_block_avx2,
-    find_marks_avx2, lowest_bit, mask_ascii_avx2, popcount, rarely, vector_and,
-    vector_load, vector_or, vector_store, vector_t, vector_without,
+    find_marks_avx2, lowest_bit, mask_ascii_avx2, popcount, rarely, vector_and, vector_load,
+    vector_or, vector_store, vector_t, vector_without,
 )
-from rouge_fast._native.tokens.hints cimport usual_anchors_among
-from rouge_fast._native.tokens.sentences cimport ends_ascii_sentence, stops_among
-from rouge_fast._native.tokens.text cimport AT_PUNCTUATION, SentenceRule, Text
-from rouge_fast._native.tokens.word cimport NUL_STAND_IN, Word
+from .hints cimport usual_anchors_among
+from .sentences cimport ends_ascii_sentence, stops_among
+from .text cimport AT_PUNCTUATION, SentenceRule, Text
+from .word cimport NUL_STAND_IN, Word
 
 
 cdef enum TokenBytes:

@@ -5,9 +5,9 @@
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp, memset
 
-from rouge_fast._native.machine cimport bytes_equal, vector_or, vector_t
-from rouge_fast._native.tokens.text cimport ASCII, Source, source_character
-from rouge_fast._native.tokens.unicode cimport (
+from ..machine cimport bytes_equal, vector_or, vector_t
+from .text cimport ASCII, Source, source_character
+from .unicode cimport (
     CAPITAL, CLOSING, JOINING, LETTER, MARK, SOLITARY, SPACE, TERMINAL, Character, character,
     is_ascii_digit, is_ascii_letter,
 )

@@ -2,13 +2,11 @@
 
 from libc.stdint cimport INT32_MAX, uint8_t, uint32_t
 
-from rouge_fast._native.memory cimport Buffer, buffer_reserve
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.tokens.text cimport NO_SENTENCES, UTF8, Source, Text
-from rouge_fast._native.tokens.tokenize cimport Tokenizer, tokenize_bytes
-from rouge_fast._native.tokens.transcode cimport (
-    TokenRule, Transcoder, transcode_step, transcoder_start,
-)
+from ..interrupts cimport InterruptCheck, count_work
+from ..memory cimport Buffer, buffer_reserve
+from .text cimport NO_SENTENCES, UTF8, Source, Text
+from .tokenize cimport Tokenizer, tokenize_bytes
+from .transcode cimport TokenRule, Transcoder, transcode_step, transcoder_start
 
 
 cdef struct Span:

@@ -3,16 +3,14 @@
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.machine cimport (
+from ..interrupts cimport InterruptCheck, count_work
+from ..machine cimport (
     HUGE_PAGE, ask_for_huge_page, hash_keys_avx2, prefetch, rarely, vector_difference, vector_load,
 )
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.tokens.text cimport Text
-from rouge_fast._native.tokens.vocabulary cimport (
-    Vocabulary, vocabulary_add, vocabulary_find, vocabulary_free,
-)
-from rouge_fast._native.tokens.word cimport (
+from ..memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
+from .text cimport Text
+from .vocabulary cimport Vocabulary, vocabulary_add, vocabulary_find, vocabulary_free
+from .word cimport (
     Spelling, Spellings, Word, spellings_free, spellings_has, word_difference, word_from_spelling,
     word_hash, word_is_long, word_spelling,
 )

@@ -2,9 +2,9 @@
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
-from rouge_fast._native.machine cimport bytes_from_ucs2, bytes_from_ucs4, vector_load, vector_t
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.tokens.word cimport Word
+from ..machine cimport bytes_from_ucs2, bytes_from_ucs4, vector_load, vector_t
+from ..memory cimport Buffer, buffer_free, buffer_reserve
+from .word cimport Word
 
 
 cdef enum:

@@ -3,23 +3,21 @@
 from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
 from libc.string cimport strlen
 
-from rouge_fast._native.errors cimport refuse
-from rouge_fast._native.machine cimport rarely
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.tokens.scan cimport ASCII_WORDS, NON_SPACES, UTF8_WORDS, Scan, scan_bytes
-from rouge_fast._native.tokens.text cimport (
+from ..errors cimport refuse
+from ..interrupts cimport InterruptCheck, count_work
+from ..machine cimport rarely
+from ..memory cimport Buffer, buffer_free, buffer_reserve
+from .scan cimport ASCII_WORDS, NON_SPACES, UTF8_WORDS, Scan, scan_bytes
+from .text cimport (
     ASCII, AT_NEWLINES, AT_PUNCTUATION, NO_SENTENCES, SPARE_WORDS, UTF8, SentenceRule, Source, Text,
     text_reserve, text_room,
 )
-from rouge_fast._native.tokens.transcode cimport (
+from .transcode cimport (
     CHAR_RULE, WHITESPACE_RULE, TokenRule, Transcoder, dropped_most_letters, transcode,
     transcoder_free,
 )
-from rouge_fast._native.tokens.utf8 cimport decode_utf8
-from rouge_fast._native.tokens.word cimport (
-    Spelling, Spellings, Word, spellings_free, word_from_spelling,
-)
+from .utf8 cimport decode_utf8
+from .word cimport Spelling, Spellings, Word, spellings_free, word_from_spelling
 
 
 cdef struct Tokenizer:

@@ -8,19 +8,17 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
-from rouge_fast._native.machine cimport (
-    bytes_top_bits, lowest_bit, rarely, vector_or, vector_store, vector_t,
-)
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.interrupts cimport InterruptCheck, count_work
-from rouge_fast._native.tokens.sentences cimport end_of_marks, ends_sentence, stops_among
-from rouge_fast._native.tokens.text cimport UCS2, UCS4, Source, character_t, load_as_bytes
-from rouge_fast._native.tokens.unicode cimport (
+from ..interrupts cimport InterruptCheck, count_work
+from ..machine cimport bytes_top_bits, lowest_bit, rarely, vector_or, vector_store, vector_t
+from ..memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
+from .sentences cimport end_of_marks, ends_sentence, stops_among
+from .text cimport UCS2, UCS4, Source, character_t, load_as_bytes
+from .unicode cimport (
     APART, BOUNDARY, IGNORABLE, JOINING, LETTER, MARK, NORMAL_ROLE, SEPARATOR, SIMPLE, SPACE,
     TERMINAL, Character, Normalizer, character, is_ascii_digit, is_ascii_letter, normalize,
     normalizer_free,
 )
-from rouge_fast._native.tokens.utf8 cimport write_utf8
+from .utf8 cimport write_utf8
 
 
 cdef enum TokenRule:  # in the order of BUILT_IN in _text/rules.py

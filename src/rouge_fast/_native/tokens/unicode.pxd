@@ -5,7 +5,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve
+from ..memory cimport Buffer, buffer_free, buffer_reserve
 
 
 cdef extern from "unicode_tables.h" nogil:

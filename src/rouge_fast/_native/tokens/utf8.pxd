@@ -3,13 +3,13 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from rouge_fast._native.errors cimport refuse
-from rouge_fast._native.machine cimport (
+from ..errors cimport refuse
+from ..machine cimport (
     bytes_all, bytes_top_bits, lowest_bit, vector_load, vector_or, vector_store, vector_t,
 )
-from rouge_fast._native.memory cimport Buffer, buffer_reserve
-from rouge_fast._native.tokens.text cimport ASCII, UCS2, UCS4, Source, character_t
-from rouge_fast._native.tokens.unicode cimport CLOSING, character
+from ..memory cimport Buffer, buffer_reserve
+from .text cimport ASCII, UCS2, UCS4, Source, character_t
+from .unicode cimport CLOSING, character
 
 
 cdef inline uint8_t* write_utf8(uint8_t* out, uint32_t code) noexcept nogil:

@@ -2,8 +2,8 @@
 
 from libc.stdint cimport uint32_t, uint64_t
 
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
-from rouge_fast._native.tokens.word cimport Word, word_difference, word_hash
+from ..memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
+from .word cimport Word, word_difference, word_hash
 
 
 cdef struct Vocabulary:

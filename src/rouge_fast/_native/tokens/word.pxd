@@ -6,8 +6,8 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
-from rouge_fast._native.machine cimport folded_product, hash_seeds
-from rouge_fast._native.memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
+from ..machine cimport folded_product, hash_seeds
+from ..memory cimport Buffer, buffer_free, buffer_reserve, buffer_reserve_zeros
 
 
 cdef enum:
