@@ -31,32 +31,11 @@ if TYPE_CHECKING:
 
 # `io` is left out, because `import *` would hide Python's own.
 __all__ = [
-    "Contamination",
-    "Deduplication",
-    "Explanation",
-    "Index",
-    "InputError",
-    "Leak",
-    "LeakedShare",
-    "Match",
-    "Nearest",
-    "Overlap",
-    "RougeWarning",
-    "Score",
-    "ScoreArrays",
-    "Scorer",
-    "Scores",
-    "__version__",
-    "deduplicate",
-    "dialects",
-    "distributed",
-    "evaluation",
-    "find_contamination",
-    "nearest",
-    "rewards",
-    "score",
-    "stats",
-]
+    "Contamination", "Deduplication", "Explanation", "Index", "InputError", "Leak", "LeakedShare",
+    "Match", "Nearest", "Overlap", "RougeWarning", "Score", "ScoreArrays", "Scorer", "Scores",
+    "__version__", "deduplicate", "dialects", "distributed", "evaluation", "find_contamination",
+    "nearest", "rewards", "score", "stats",
+]  # fmt: skip
 
 # Imported on first use, so that importing the package stays quick.
 _LAZY_MODULES = ("compat", "dialects", "distributed", "evaluation", "io", "rewards", "stats")

@@ -75,10 +75,8 @@ class RougeReward:
             raise TypeError(f"extract must be a function from text to text, not {extract!r}")
         count_workers(workers)
         if self._scores_ids and extract is not None:
-            raise InputError(
-                "extract works on texts, but tokenizer=None scores token ids; use one of them",
-                option="extract",
-            )
+            problem = "extract works on texts, but tokenizer=None scores token ids; use one of them"
+            raise InputError(problem, option="extract")
         if self._scores_ids and options.get("ignore_id") is None:
             raise InputError(
                 "a finished completion ends in the model's end token, which would lower its reward;"
@@ -190,13 +188,10 @@ class RougeReward:
 
     def _own_options(self) -> dict[str, Any]:
         options: dict[str, Any] = {"reference_column": self._column, "measure": self._measure}
-        if self.__name__ != self._default_name():  # A program may also assign to `__name__`.
-            options["name"] = self.__name__
-        if self._extract is not None:
-            options["extract"] = self._extract
-        if self._workers != 1:
-            options["workers"] = self._workers
-        return options
+        # A program may also assign to `__name__`.
+        given = {"name": self.__name__, "extract": self._extract, "workers": self._workers}
+        usual = {"name": self._default_name(), "extract": None, "workers": 1}
+        return options | {name: value for name, value in given.items() if value != usual[name]}
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self._scorer.__getstate__(), **self._own_options()}
@@ -229,11 +224,9 @@ def _last_tag(opening: str, prompt: object) -> str:
 
 def _reference_texts(row: Any, place: str) -> Any:
     """Return the text of a chat, or None for an empty list. The scorer checks anything else."""
-    if row is None or isinstance(row, str):
-        return row
     if isinstance(row, Mapping) or is_chat(row):
         return last_answer(row, place)
-    return None if _is_empty(row) else row
+    return None if _is_empty(row) and not isinstance(row, str) else row
 
 
 def _is_empty(row: Any) -> bool:

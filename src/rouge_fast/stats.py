@@ -96,9 +96,7 @@ def confidence_interval(
         raise InputError("one score has no interval; give those of two items or more")
     [(low, high)] = bootstrap_bounds(column[np.newaxis], float(confidence), n_resamples, seed)
     mean = math.fsum(column.data) / len(column)
-    if column.min() == column.max():
-        return Interval(mean, mean, mean)
-    return Interval(low, mean, high)
+    return Interval(mean, mean, mean) if column.min() == column.max() else Interval(low, mean, high)
 
 
 def paired_test(

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from rouge_fast._utils import parallel
+from rouge_fast._utils import machine, parallel
 
 VERSION_2 = {
     "proc/self/cgroup": "0::/pod/job\n",
@@ -37,7 +37,7 @@ def test_the_quota_is_the_least_of_the_group_and_its_parents(tmp_path, system, l
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(text.encode())
-    assert parallel.cpu_quota(str(tmp_path)) == expected
+    assert machine.cpu_quota(str(tmp_path)) == expected
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has control groups")
@@ -48,5 +48,5 @@ def test_the_quota_is_the_least_of_the_group_and_its_parents(tmp_path, system, l
 def test_every_cpu_heeds_the_quota_and_the_setting(monkeypatch, setting, quota, expected):
     monkeypatch.setenv("PYTHON_CPU_COUNT", setting)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)))
-    monkeypatch.setattr(parallel, "cpu_quota", lambda: quota)
+    monkeypatch.setattr(machine, "cpu_quota", lambda: quota)
     assert (parallel.count_workers(-1), parallel.count_workers(7)) == (expected, 7)

@@ -59,10 +59,8 @@ def align(left: Sequence[Hashable], right: Sequence[Hashable]) -> Iterable[tuple
 def _ngram_starts(prediction: Tokens, reference: Tokens, n: int) -> Positions:
     left, right = _core.ngram_numbers(prediction, reference, n)
     quota = Counter(left) & Counter(right)
-    return (
-        _choose(left, range(len(left)), quota, set(pairwise(right))),
-        _choose(right, range(len(right)), quota, set(pairwise(left))),
-    )
+    sides = (left, right), (right, left)
+    return [_choose(own, range(len(own)), quota, set(pairwise(other))) for own, other in sides]
 
 
 def _choose(
@@ -91,15 +89,9 @@ def _union_lcs(prediction: Tokens, reference: Tokens) -> Positions:
 def _lcs(prediction: Tokens, reference: Tokens) -> Positions:
     left, right = _core.ngram_numbers(prediction, reference, 1)
     in_right = sorted(_core.union_lcs_positions(prediction, reference))
-    in_left = []
-    j = len(left)
-    for i in reversed(in_right):
-        j -= 1
-        while left[j] != right[i]:
-            j -= 1
-        in_left.append(j)
-    in_left.reverse()
-    return _join_runs(left, in_left), _join_runs(right, in_right)
+    backwards = reversed(range(len(left)))
+    in_left = [next(j for j in backwards if left[j] == right[i]) for i in reversed(in_right)]
+    return _join_runs(left, in_left[::-1]), _join_runs(right, in_right)
 
 
 def _join_runs(numbers: list[int], positions: list[int]) -> list[int]:

@@ -50,7 +50,7 @@ def _require_memory(n: int, m: int, n_metrics: int, n_characters: int) -> None:
     needed = row_size * n + _BYTES_PER_CHARACTER * n_characters
     if needed < _ALWAYS_FITS:
         return
-    from rouge_fast._utils.memory import available_memory, describe_size
+    from rouge_fast._utils.machine import available_memory, describe_size
 
     available = available_memory()
     if available is None or needed <= available.size:

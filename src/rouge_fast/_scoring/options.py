@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable, Mapping, Set
 from typing import Annotated, Any, NamedTuple
 
 from rouge_fast._scoring.metrics import REFERENCE_RULES, parse_metrics
+from rouge_fast._text.editing import RULES, primary_language
 from rouge_fast._text.inputs import as_rows
-from rouge_fast._text.languages import RULES, primary_language
 from rouge_fast._text.markup import cleaning_names
 from rouge_fast._text.rules import STOP_LISTS, Splitter, Stemmer, Tokenizer
 from rouge_fast._utils.arguments import as_count, as_float, as_integer

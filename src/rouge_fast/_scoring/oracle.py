@@ -16,10 +16,12 @@ def select_sentences(engine: Engine, sentences: Any, references: Any, limit: int
         engine.preparer().group(references, "references")  # This checks them.
         references = list(filter(engine.tokenize, references)) or list(references)
     # Plain lists skip the preparer, which would cost a short document a quarter of its time.
-    if engine.is_native and not engine.rules.punkt and type(sentences) is type(references) is list:
+    is_direct = engine.is_native and engine.rules.edits.only_cleans and not engine.rules.punkt
+    if is_direct and type(sentences) is type(references) is list:
         left = Column.from_objects(tuple(sentences), False)
         right = Column.from_objects(tuple(references), False)
-        if left is not None and right is not None and not _needs_edits(engine, left, right):
+        clean = engine.rules.edits.remove_markup
+        if left and right and not (clean and (clean.hinted_rows(left) or clean.hinted_rows(right))):
             return _select_in_core(engine, left, right, limit)
     preparer, sentences = engine.preparer(), as_rows(sentences, "sentences")
     if _reads_line_by_line(engine, sentences):
@@ -32,13 +34,6 @@ def select_sentences(engine: Engine, sentences: Any, references: Any, limit: int
     return chosen
 
 
-def _needs_edits(engine: Engine, *columns: Column) -> bool:
-    clean = engine.rules.edits.remove_markup
-    return not engine.rules.edits.only_cleans or bool(
-        clean and any(map(clean.hinted_rows, columns))
-    )
-
-
 def _select_in_core(engine: Engine, sentences: Column, references: Column, limit: int) -> list[int]:
     texts = EncodedTexts(engine.plan, sentences, references, "sentences")
     if texts.dropped_letters:
@@ -48,15 +43,11 @@ def _select_in_core(engine: Engine, sentences: Column, references: Column, limit
 
 def _reads_line_by_line(engine: Engine, lines: tuple[Any, ...]) -> bool:
     """Return whether the lines give the same tokens and sentences apart as joined."""
-    rules = engine.rules
-    clean = rules.edits.remove_markup
-    if not rules.edits.only_cleans or (
-        clean and any(isinstance(line, str) and clean(line) != line for line in lines)
-    ):
-        return False
-    return not (
-        callable(rules.tokenizer) or (engine.by_sentence and rules.sentences not in CORE_SPLITTERS)
-    )
+    rules, clean = engine.rules, engine.rules.edits.remove_markup
+    has_markup = clean and any(isinstance(line, str) and clean(line) != line for line in lines)
+    splits_in_python = engine.by_sentence and rules.sentences not in CORE_SPLITTERS
+    is_joined = has_markup or splits_in_python or callable(rules.tokenizer)
+    return rules.edits.only_cleans and not is_joined
 
 
 def _select_by_joining(

@@ -336,8 +336,8 @@ class Totals:
 
     def add(self, scores: Scores) -> None:
         for metric in scores.metrics:
-            columns = scores._columns(metric)
-            self._add(metric, [None if _is_nan(c) else exact_sum(c) for c in columns])
+            columns = (column.cast("d") for column in scores._columns(metric))
+            self._add(metric, [None if c and math.isnan(c[0]) else exact_sum(c) for c in columns])
         self.count += len(scores._data) // (24 * len(scores.metrics))
 
     def merge(self, other: Totals) -> None:
@@ -356,7 +356,3 @@ class Totals:
             metric: Score(*(math.nan if x is None else x / (1 << 1074) / self.count for x in sums))
             for metric, sums in self._sums.items()
         }
-
-
-def _is_nan(column: memoryview) -> bool:
-    return bool(column) and math.isnan(column.cast("d")[0])

@@ -1,23 +1,18 @@
 """Stores texts, and finds the best matches among them."""
 
-from __future__ import annotations
-
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from rouge_fast._core import BestMatches, Column, SearchCorpus, SearchIndex
-from rouge_fast._scoring.metrics import L, N, parse_metric
 from rouge_fast._scoring.scorer import Scorer
 from rouge_fast._text.inputs import as_rows, locate
 from rouge_fast._text.markup import cleaning_names
 from rouge_fast._utils.errors import InputError, warn_of_dropped_letters
 from rouge_fast._utils.parallel import count_workers, run_chunks
 from rouge_fast._utils.progress import Progress
-
-if TYPE_CHECKING:
-    from rouge_fast.io._table import Table
 
 PLAIN = ("", 0)  # the key of a column that is no field of a record
 
@@ -38,7 +33,7 @@ class Texts(NamedTuple):
     size: int
     name: str  # of the argument that they came in
     first: int = 0  # how many records came before
-    table: Table | None = None  # if they came from a file
+    table: Any = None  # their `Table`, if they came from a file
     media: bytes = b""  # a digest of eight bytes for each record, or nothing
 
     def where(self, row: int) -> dict[str, Any]:
@@ -46,7 +41,7 @@ class Texts(NamedTuple):
         place = {"side": self.name, "row": self.first + row, "place": None}
         return place | self.table.where(row) if self.table else place
 
-    def take(self, rows: Sequence[int]) -> Texts:
+    def take(self, rows: Sequence[int]) -> "Texts":
         columns = {
             key: [column.row(row)[0] for row in rows]
             if isinstance(column, Column)
@@ -179,11 +174,8 @@ class Collection:
 
     def search(self, text: Any, threshold: float, limit: int) -> list[tuple[int, Any]]:
         """Return the number and score of one text's best matches, best first."""
-        if self.preparer.is_native:
+        with nullcontext() if self.preparer.is_native else self.preparer.temporary_words():
             column = self._one_row((text,), "text", None)
-        else:
-            with self.preparer.temporary_words():
-                column = self._one_row((text,), "text", None)
         matches, lost_letters = self._whole_index(True, threshold).search(column, threshold, limit)
         if lost_letters or self.preparer.encoder.dropped_letters:
             self._check_letters(None, [0])
@@ -221,9 +213,7 @@ class Collection:
         starts = Progress("Comparing", "blocks").over(range(0, len(self), size))
         return ((start, min(start + size, len(self))) for start in starts)
 
-    def _match_stored(
-        self, index: SearchIndex, best: BestMatches, first: int, stop: int, workers: int
-    ) -> None:
+    def _match_stored(self, index: Any, best: Any, first: int, stop: int, workers: int) -> None:
         work = self._work(self.corpus.n_tokens * (stop - first) // len(self))
         run_chunks(partial(index.match_stored, best, first), stop - first, workers, work)
 
@@ -273,14 +263,7 @@ def only_decoding(options: dict[str, Any]) -> dict[str, Any]:
 def search_scorer(metric: str, options: dict[str, Any]) -> Scorer:
     if "metrics" in options or not isinstance(metric, str):
         raise TypeError("texts are matched by one metric; name it as in metric='rougeL'")
-    try:
-        family = parse_metric(metric).family
-    except ValueError:
-        family = None
-    if family not in (L, N):
-        raise InputError(
-            f"cannot match texts by {metric!r}; choose from rougeL, rouge1 and rouge2"
-            " (any N from 1)",
-            option="metric",
-        )
+    if not re.fullmatch(r"rouge(L|0*[1-9][0-9]{0,17})", metric):
+        hint = "choose from rougeL, rouge1 and rouge2 (any N from 1)"
+        raise InputError(f"cannot match texts by {metric!r}; {hint}", option="metric")
     return Scorer([metric], **options)

@@ -244,11 +244,9 @@ def result_of(finder: LeakFinder, held: dict[int, Any]) -> Contamination:
     contaminated.setflags(write=False)
     leaked.setflags(write=False)
     shares = {name: LeakedShare(*counts) for name, counts in finder.shares().items()}
-    counts = finder.n_texts, sum(each.n_left_out for each in shares.values())
-    template, matches = tuple(finder.template.pieces), partial(_matches, finder, held)
-    return Contamination(
-        contaminated, leaked, shares, *counts, finder.signature(), template, matches
-    )
+    n_left_out = sum(each.n_left_out for each in shares.values())
+    details = finder.signature(), tuple(finder.template.pieces), partial(_matches, finder, held)
+    return Contamination(contaminated, leaked, shares, finder.n_texts, n_left_out, *details)
 
 
 def _matches(finder: LeakFinder, held: dict[int, Any]) -> list[Leak]:

@@ -89,5 +89,4 @@ class FileContamination:
 
 
 def _describe(texts: Texts, row: int) -> dict[str, Any]:
-    assert texts.table is not None
-    return describe(texts.table, row, texts.first) | texts.table.where(row)
+    return {**describe(texts.table, row, texts.first), **texts.table.where(row)}

@@ -52,8 +52,7 @@ class FileMatching:
 
     def _outline(self, texts: Texts, kept: KeptFile | None = None) -> Table:
         """Return only what the outputs need of some records."""
-        table = texts.table
-        assert table is not None
+        table: Table = texts.table
         outline = Table(table.numbers, table.source, start=texts.first, n_bytes=table.n_bytes)
         if self._log:
             outline = outline._replace(ids=table.ids, texts=[texts.joined()])

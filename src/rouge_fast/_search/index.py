@@ -146,9 +146,8 @@ class Index:
         []
         """
         limit = as_count(sys.maxsize if limit is None else limit, "limit", 1, None, "None is all")
-        matches = self._exclusively(
-            self._collection.search, text, check_threshold(threshold), limit
-        )
+        threshold = check_threshold(threshold)
+        matches = self._exclusively(self._collection.search, text, threshold, limit)
         return list(map(Match._make, matches))
 
     def __len__(self) -> int:

@@ -1,10 +1,8 @@
 """The search for best matches, which `deduplicate`, `nearest`, their commands and Dask all use."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rouge_fast._core import BestMatches
 from rouge_fast._scoring.options import check_threshold
@@ -15,10 +13,6 @@ from rouge_fast._search.template import Template, first_batches
 from rouge_fast._text.chats import CHAT_FIELDS
 from rouge_fast._utils.errors import InputError, spell_option, unknown_name
 from rouge_fast._utils.parallel import count_workers
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
 
 MAX_LIMIT = 1_000_000_000
 # Data sets give these names to the same thing. Of a record's, the first is its main text.
@@ -123,9 +117,7 @@ class Matching:
                 columns["", key[1]] = own
         return texts._replace(columns=columns, media=texts.media if self._drops else b"")
 
-    def run_whole(
-        self, sides: dict[str, Any], workers: int
-    ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    def run_whole(self, sides: dict[str, Any], workers: int) -> tuple[Any, Any]:
         """Match the arguments of a call, by name. The second may be None. Return `as_arrays`."""
         (name, batch), (other_name, other) = sides.items()
         texts = self.reader.read(batch, name)
@@ -143,8 +135,8 @@ class Matching:
         return f"{self.scorer.signature}{fields}{rule}{self.reader.chats.signature()}"
 
 
-def as_arrays(best: BestMatches) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Return views of the matches, and of the scores as three rows."""
+def as_arrays(best: BestMatches) -> tuple[Any, Any]:
+    """Return NumPy's views of the matches, and of the scores as three rows."""
     import numpy as np
 
     matches = np.frombuffer(best.matches, np.int64)

@@ -18,8 +18,7 @@ def borrow_column(batch: Any, name: str, *, ids: bool, grouped: bool) -> Column 
         return None
     if ids and getattr(batch, "ndim", 1) in (2, 2 + grouped):
         return _id_column(batch)
-    exporter = _arrow_exporter(batch)
-    if exporter is None:
+    if (exporter := _arrow_exporter(batch)) is None:
         return None
     return _core.arrow_column(exporter, name, ids=ids, grouped=grouped)
 

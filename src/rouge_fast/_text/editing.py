@@ -1,14 +1,17 @@
 """The options that change a text before it is tokenized: cleaning, length limits and language."""
 
+import re
 import sys
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 
-from rouge_fast._text.languages import RULES
 from rouge_fast._text.markup import cleaner
 from rouge_fast._utils.errors import InputError, spell_option
 
 Edit = Callable[[str], str]
+# An initial keeps its capital, by which the punctuation rule knows it.
+_NO_INITIAL = r"(?:(?<=\S.)|(?!\.))"
+_ALEF_MAKSURA = dict.fromkeys([0x649, 0xFBE8, 0xFBE9, 0xFEEF, 0xFEF0], "\u06cc")
 
 
 class TextEdits:
@@ -57,15 +60,7 @@ class TextEdits:
 
 def _chain(*edits: Edit | None) -> Edit | None:
     steps = [edit for edit in edits if edit]
-    if len(steps) < 2:
-        return steps[0] if steps else None
-
-    def apply(text: str) -> str:
-        for step in steps:
-            text = step(text)
-        return text
-
-    return apply
+    return reduce(lambda first, then: lambda text: then(first(text)), steps) if steps else None
 
 
 def _first_words(limit: int, text: str) -> str:
@@ -79,3 +74,27 @@ def _first_bytes(limit: int, text: str) -> str:
     while limit < len(data) and data[limit] & 0xC0 == 0x80:
         limit -= 1
     return data[:limit].decode("utf-8", "surrogatepass")
+
+
+def _lower_turkish_i(text: str) -> str:
+    text = re.sub(f"İ{_NO_INITIAL}", "i", text)
+    # With an accent, as in Î, it is a dotted one.
+    return re.sub(f"I(?![\u0300-\u036f]){_NO_INITIAL}", "ı", text)
+
+
+# Each rule keeps the length of a text, so a token has the same place before and after it.
+RULES: dict[str, Edit] = {
+    "tr": _lower_turkish_i,
+    "az": _lower_turkish_i,
+    "fa": lambda text: text.translate(_ALEF_MAKSURA),
+}
+_OTHER_CODES = {
+    **dict.fromkeys(["fas", "per", "pes", "prs"], "fa"),
+    **{"tur": "tr", "aze": "az", "azj": "az"},
+}
+
+
+def primary_language(code: str) -> str | None:
+    """Return "tr" for a code such as "tr", "tr-TR" or "tur_Latn". Return None if it is no code."""
+    match = re.fullmatch("([A-Za-z]{2,3})(?:[-_][A-Za-z0-9]{1,8})*", code)
+    return match and _OTHER_CODES.get(match[1].lower(), match[1].lower())

@@ -37,19 +37,15 @@ class Markup(NamedTuple):
 
 def _deleter(pattern: str) -> Callable[[str], str]:
     """Return a function that replaces each match, and the spaces around it, by one space."""
-
-    def delete(text: str) -> str:
-        pieces = re.split(pattern, text)
-        return join_pieces(pieces) if len(pieces) > 1 else text
-
-    return delete
+    return lambda text: join_pieces(pieces) if len(pieces := re.split(pattern, text)) > 1 else text
 
 
 def _replacer(pattern: str, replacement: str | Callable[[re.Match[str]], str]) -> _Edit:
     return lambda text: re.sub(pattern, replacement, text)
 
 
-def _where(is_clear: Callable[[str], object], remove: Callable[[str], str]) -> Callable[[str], str]:
+def _where(evidence: str | Callable[[str], object], remove: _Edit) -> _Edit:
+    is_clear = partial(re.search, evidence) if isinstance(evidence, str) else evidence
     return lambda text: remove(text) if is_clear(text) else text
 
 
@@ -201,9 +197,8 @@ def _decode_broken_entity(entity: re.Match[str]) -> str:
 
 
 def _sentence_marker(marks: tuple[str, ...], evidence: str) -> Markup:
-    is_clear = partial(re.search, evidence)
     remove = _replacer("|".join(map(re.escape, marks)), "\n")
-    return Markup(_DECODING, "a sentence marker", marks, _where(is_clear, remove))
+    return Markup(_DECODING, "a sentence marker", marks, _where(evidence, remove))
 
 
 def _between_sentences(marker: str) -> str:
@@ -247,9 +242,7 @@ MARKUP = (
     _sentence_marker(("<q>",), rf"{_between_sentences('<q>')}(?![^<]*</q>)"),
     _sentence_marker(("<t>", "</t>"), r"\A\s*<t>[^<]*</t>\s*\Z|</t>\s?<t>"),
     _sentence_marker(("[X_SEP]",), r"(?<![`\"'])\[X_SEP\]"),
-    Markup(
-        _DECODING, "a BPE mark", ("@@",), _where(partial(re.search, r"@@(?<=\w@@) \S"), _remove_bpe)
-    ),
+    Markup(_DECODING, "a BPE mark", ("@@",), _where(r"@@(?<=\w@@) \S", _remove_bpe)),
     Markup(("subwords",), "a BPE mark", ("@@",), _remove_bpe),
     Markup(("subwords",), "a BPE mark", ("</w>",), _remove_word_ends, "</w>"),
     Markup(("subwords",), "an OpenNMT joiner", ("￭",), _replacer(" ?￭ ?", ""), r"\w￭|￭\w"),

@@ -144,8 +144,7 @@ class TextRules:
             return _describe(tokenizer)
         raise unknown_name("tokenizer", tokenizer, [*BUILT_IN, *SEGMENTERS], "a callable or None")
 
-    @staticmethod
-    def _choose_stemmer(stemmer: Stemmer) -> tuple[Callable[[Any], Hashable] | None, str]:
+    def _choose_stemmer(self, stemmer: Stemmer) -> tuple[Callable[[Any], Hashable] | None, str]:
         if stemmer is None:
             return None, "none"
         if callable(stemmer):

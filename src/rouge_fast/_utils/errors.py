@@ -18,12 +18,8 @@ if TYPE_CHECKING:
 IN_COMMAND = ContextVar("rouge_fast.in_command", default=False)
 
 # What to install for each extra whose package has another name.
-_PACKAGES = {
-    "dask": "'dask[dataframe,distributed]'",
-    "icu": "icu4py",
-    "punkt": "nltk",
-    "snowball": "PyStemmer",
-}
+_PACKAGES = {"icu": "icu4py", "punkt": "nltk", "snowball": "PyStemmer"}
+_PACKAGES["dask"] = "'dask[dataframe,distributed]'"
 _ESCAPES = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
 _ANY_VALUE: Any = object()
 
@@ -64,14 +60,11 @@ class _Located(Exception):
         return self
 
     def __str__(self) -> str:
-        if self.place is not None:
-            place = self.place
-        elif self.path is not None:
+        place = self.place
+        if place is None and self.path is not None:
             place = self.path if self.line is None else f"{self.path}, line {self.line}"
-        elif self.row is not None:
+        elif place is None and self.row is not None:
             place = f"{self.side}[{self.row}]" if self.side else f"row {self.row}"
-        else:
-            place = ""
         return f"{place}: {self.problem}" if place else self.problem
 
 

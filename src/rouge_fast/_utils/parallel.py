@@ -8,7 +8,6 @@ import os
 import sys
 from collections.abc import Callable
 from contextvars import copy_context
-from functools import cache
 from typing import TypeVar
 
 from rouge_fast._utils.arguments import as_integer
@@ -21,28 +20,14 @@ _NANOSECONDS_PER_THREAD = 500_000  # less work does not pay for starting one
 _CHUNKS_PER_THREAD = 32
 
 
-@cache
-def cpu_quota(root: str = "/") -> int | None:
-    """Return how many CPUs the control groups let this process keep busy, or None for no limit."""
-    from pathlib import Path
-
-    from rouge_fast._utils.cgroups import cgroup_folders, read_text
-
-    limits = []
-    for version, folder in cgroup_folders("cpu", Path(root)):
-        names = ["cpu.max"] if version == "cgroup2" else ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
-        match " ".join(read_text(folder / name) for name in names).split():
-            case [quota, period] if quota.isdecimal() and period.isdecimal() and int(period):
-                limits.append(max(1, -(-int(quota) // int(period))))
-    return min(limits, default=None)
-
-
 def count_cpus() -> int:
     """Return the number of usable CPUs. Python's own setting overrides it, on every version."""
     setting = str(sys._xoptions.get("cpu_count") or os.environ.get("PYTHON_CPU_COUNT", ""))
     if setting.isdecimal() and int(setting):
         return int(setting)
     if sys.platform == "linux":
+        from rouge_fast._utils.machine import cpu_quota
+
         return min(len(os.sched_getaffinity(0)), cpu_quota() or sys.maxsize)
     return os.cpu_count() or 1
 

@@ -17,14 +17,11 @@ _VALUES: dict[str, dict[str, Any]] = {
 class _StoreOnce(argparse.Action):
     """Refuses a second value for a flag, where argparse would drop the first."""
 
-    def __call__(
-        self, parser: object, namespace: Any, values: Any, flag: str | None = None
-    ) -> None:
+    def __call__(self, parser: object, namespace: Any, values: Any, flag: Any = None) -> None:
         given = vars(namespace).setdefault("_given", {})
         if flag and given.setdefault(self.dest, values) != values:
-            raise InputError(
-                f"{flag} takes one value, but got {given[self.dest]} and {values}; give only one"
-            )
+            problem = f"{flag} takes one value, but got {given[self.dest]} and {values}"
+            raise InputError(f"{problem}; give only one")
         setattr(namespace, self.dest, values)
 
 

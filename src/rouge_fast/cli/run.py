@@ -132,9 +132,8 @@ def _report(entries: Sequence[verify.Entry]) -> bool:
         reason = f"its original cannot run: {entry.detail}"
         tell(f"rouge-fast: {entry.function} was not checked, as {reason}")
     if not (equal or different or overflows):
-        tell(
-            "rouge-fast: checked 0 calls: no replaced scorer with an installed original was called"
-        )
+        reason = "no replaced scorer with an installed original was called"
+        tell(f"rouge-fast: checked 0 calls: {reason}")
         return False
 
     summary = f"checked {counted(len(equal) + len(different), 'call')}: {len(different):,} differed"

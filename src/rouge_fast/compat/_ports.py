@@ -48,9 +48,8 @@ _PYROUGE = Rules("whitespace", compensates=sys.version_info >= (3, 12))
 @lru_cache(maxsize=256)
 def _counter(metrics: tuple[Metric, ...], rules: Rules) -> PortCounter:
     tokenizer = BUILT_IN.index(rules.tokenizer)
-    return PortCounter(
-        Plan(metrics, tuple, tokenizer=tokenizer, stop_words=rules.stop_words), rules
-    )
+    plan = Plan(metrics, tuple, tokenizer=tokenizer, stop_words=rules.stop_words)
+    return PortCounter(plan, rules)
 
 
 def count(
@@ -77,7 +76,7 @@ def count(
     task = partial(_counter(metrics, rules).count_rows, left, right, table)
     dropped = run_chunks(task, len(left), workers, (left.size + right.size) * len(metrics))
     if on_dropped_letters and (first := next(filter(None, dropped), None)):
-        on_dropped_letters(side=first[0], row=first[1])
+        on_dropped_letters(first)
     values = memoryview(table.take()).cast("d")
     columns = [values[i * n : (i + 1) * n].tolist() for i in range(3 * len(metrics))]
     return [Counts(*columns[i : i + 3]) for i in range(0, len(columns), 3)], groups

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple
 from rouge_fast._scoring.method import Method, Scored, without_nan
 from rouge_fast._scoring.metrics import parse_metrics
 from rouge_fast._scoring.options import DEFAULT_MAX_TOKENS, check_limit
-from rouge_fast._scoring.results import Score, Scores
+from rouge_fast._scoring.results import Scores
 from rouge_fast._scoring.scorer import Scorer, quiet_copy
 from rouge_fast._text.editing import TextEdits
 from rouge_fast._text.inputs import as_rows
@@ -140,9 +140,7 @@ class Dialect(Method):
     def score_batch(self, *, predictions: Any, references: Any, workers: int = 1) -> Scores:
         return self._score_and_warn(predictions, references, workers).items
 
-    def score_corpus(
-        self, *, predictions: Any, references: Any, workers: int = 1
-    ) -> dict[str, Score]:
+    def score_corpus(self, *, predictions: Any, references: Any, workers: int = 1) -> Any:
         if not len((scored := self._score_and_warn(predictions, references, workers)).items):
             raise InputError("there are no predictions to score", side="predictions")
         return scored.corpus or without_nan(scored.items.mean())
@@ -193,11 +191,8 @@ class Dialect(Method):
         """Return both sides as plain sequences. A `Scorer` words the errors in doubtful input."""
         texts, groups = as_rows(predictions, "predictions"), as_rows(references, "references")
         every = [*texts, *chain.from_iterable(g if type(g) is list and g else [g] for g in groups)]
-        if (
-            len(texts) == len(groups)
-            and set(map(type, every)) == {str}
-            and max(map(len, every)) < self.settings["max_tokens"]
-        ):
+        are_plain = len(texts) == len(groups) and set(map(type, every)) == {str}
+        if are_plain and max(map(len, every)) < self.settings["max_tokens"]:
             return texts, groups
         limits = {name: getattr(self._edits, name) for name in _LIMITS}
         plain = {"metrics": ("rouge1",), "stemmer": None, "stopwords": None, **limits}

@@ -27,6 +27,7 @@ from rouge_fast.dialects._search_space import DIALECTS, SearchSpace, Setting
 
 TOLERANCE = 0.02  # In points. A random average gets three times its noise, if that is more.
 
+_Result = tuple[Scores, dict[str, Score]]
 _RANDOM_AVERAGES = ("rouge-score", "xl-sum", "rouge155")
 _OPTION_COST = 4.0
 _DIALECT_COSTS = dict.fromkeys(DIALECTS, 5.0) | {"rouge-score": 0.0, "rouge155": 4.5}
@@ -199,9 +200,7 @@ class Search:
                 looks.add(look)
         return kept
 
-    def _score_uncached(
-        self, setting: Setting, system: Any, size: int | None
-    ) -> tuple[Scores, dict[str, Score]] | None:
+    def _score_uncached(self, setting: Setting, system: Any, size: int | None) -> _Result | None:
         """Score a sample, or all items in their own order. Return None where the original fails."""
         rows = sorted(self._order[:size])
         predictions = [self._systems[system][row] for row in rows]

@@ -53,10 +53,8 @@ class PyRougePackage(Dialect):
             predictions, lists = list(map(cut, predictions)), [list(map(cut, g)) for g in lists]
         metrics = tuple(_rules.metric_for(name[5:].lower(), weight) for name in self.metrics)
         rules = _rules.rules_for(bool(settings["stemmer"]))
-        places: list[dict[str, Any]] = []
-        counts, groups = count(
-            metrics, predictions, lists, rules, workers, lambda **place: places.append(place)
-        )
+        places: list[tuple[str, int]] = []
+        counts, groups = count(metrics, predictions, lists, rules, workers, places.append)
         rule = "best" if settings["multi_reference"] == "best" else "pooled"
         columns = []
         for metric, each in zip(metrics, counts, strict=True):
@@ -70,5 +68,5 @@ class PyRougePackage(Dialect):
                 row = rows[each.reference_sizes.index(0)]
                 hint = f"use {spell_option('multi_reference', 'pooled')}"
                 raise InputError(f"{error}; {hint}", side="references", row=row) from None
-        warnings = [dropped_letters(self.name, **place) for place in places]
+        warnings = [dropped_letters(self.name, side=side, row=row) for side, row in places]
         return Scored(self._as_scores(columns), warnings=warnings)

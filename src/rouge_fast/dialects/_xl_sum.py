@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from rouge_fast._scoring.method import Scored
 from rouge_fast._scoring.scorer import Scorer
+from rouge_fast._text.editing import primary_language
 from rouge_fast._text.extras import jieba_segmenter
-from rouge_fast._text.languages import primary_language
 from rouge_fast._utils.errors import InputError, spell_option
 from rouge_fast.compat.multilingual_rouge import _languages
 from rouge_fast.compat.multilingual_rouge._text import tokenizer
@@ -74,18 +74,12 @@ class XlSum(Dialect):
             [*zip(*map(self._steps.rewrite, map(str.lower, texts)), strict=True)]
             for texts in (predictions, references)
         ]
-        stemmer, limit = "porter" if self._steps.core_stems else None, self.settings["max_tokens"]
+        options: Any = {"tokenizer": "whitespace", "sentences": "newline", "clean": None}
+        options |= {"stemmer": "porter"} if self._steps.core_stems else {}
         columns: dict[str, list[memoryview]] = {}
         for by_line, left, right in zip([True, False], *sides, strict=True):
             if metrics := [name for name in self.metrics if (name == "rougeLsum") == by_line]:
-                scorer = Scorer(
-                    metrics,
-                    tokenizer="whitespace",
-                    stemmer=stemmer,
-                    sentences="newline",
-                    max_tokens=limit,
-                    clean=None,
-                )
+                scorer = Scorer(metrics, max_tokens=self.settings["max_tokens"], **options)
                 scores = scorer.score_batch(predictions=left, references=right, workers=workers)
                 columns |= {name: scores._columns(name) for name in metrics}
         return Scored(self._as_scores(c.cast("d") for name in self.metrics for c in columns[name]))

@@ -19,11 +19,8 @@ def checked_baselines(names: Iterable[str] | str, *, has_sources: bool) -> list[
     listed = [name.strip().lower() for name in names]
     for name in listed:
         if not re.fullmatch(r"(lead|oracle)-?[1-9]\d{0,5}|oracle|human", name):
-            raise InputError(
-                f"unknown baseline {name!r}; choose from lead-3 (any number of sentences), oracle,"
-                " oracle-5 and human",
-                option="baseline",
-            )
+            hint = "choose from lead-3 (any number of sentences), oracle, oracle-5 and human"
+            raise InputError(f"unknown baseline {name!r}; {hint}", option="baseline")
         if name != HUMAN and not has_sources:
             raise InputError(
                 f"the baseline {name} takes its sentences from the source documents; give them with"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack, closing
 from contextvars import copy_context
+from functools import partial
 
 from rouge_fast._scoring.results import Scores
 from rouge_fast._utils.parallel import count_workers
@@ -44,13 +45,9 @@ def _read_ahead(tables: Iterable[Table]) -> Generator[Table, None, None]:
     """Read the next table while the last is scored."""
     from concurrent.futures import ThreadPoolExecutor
 
-    rest, context = iter(tables), copy_context()
-
-    def read() -> Table | None:
-        return next(rest, None)
-
+    read = partial(copy_context().run, next, iter(tables), None)
     with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(context.run, read)
+        coming = thread.submit(read)
         while table := coming.result():
-            coming = thread.submit(context.run, read)
+            coming = thread.submit(read)
             yield table

@@ -187,7 +187,7 @@ class Evaluation:
             self.on_items(items, outputs)
         return [output.scores for output in outputs]
 
-    def finish(self, ids: Sequence[Hashable] | None = None) -> None:
+    def finish(self, ids: Sequence[Hashable]) -> None:
         """End the input. Rows with equal `ids` are the samples of one item."""
         if self._checks:
             self.warnings |= {warning.problem: warning for warning in self._checks.finish()}
@@ -195,10 +195,9 @@ class Evaluation:
             warn(warning)
         parts: list[tuple[list[SystemScores], Sequence[int]]] = [(self.systems, range(self.count))]
         parts += [(self.groups[group], rows) for group, rows in self._rows_of_group.items()]
-        if ids:
-            for systems, rows in parts:
-                for system in systems:
-                    system.take_as_samples(ids[row] for row in rows)
+        for systems, rows in parts:
+            for system in systems if ids else ():
+                system.take_as_samples(ids[row] for row in rows)
         lengths = [system.length for system in self.systems if self._compares]
         for (number, metric), values in self._equal_lengths.finish(lengths) if lengths else ():
             for systems, rows in parts:

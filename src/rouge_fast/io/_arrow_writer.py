@@ -40,10 +40,8 @@ def copying_rows(
             for pieces in _kept_pieces(records, are_kept, schema):
                 writer.write_table(pyarrow.concat_tables(pieces).combine_chunks())
     except pyarrow.ArrowException as error:
-        raise InputError(
-            f"cannot copy the rows of {records.name} into {path} ({error}); "
-            "end the output's name in .jsonl"
-        ) from None
+        problem = f"cannot copy the rows of {records.name} into {path} ({error})"
+        raise InputError(f"{problem}; end the output's name in .jsonl") from None
 
 
 def _tables(records: Records, path: str) -> Iterator[Any]:

@@ -7,7 +7,7 @@ import signal
 import stat
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -117,9 +117,7 @@ def _renaming_at_end() -> Iterator[list[tuple[str, str]]]:
                     os.remove(leftover)
 
 
-def _refuse_inputs(
-    name: str, output: str | int, folders: Sequence[Path], inputs: Iterable[str]
-) -> None:
+def _refuse_inputs(name: str, output: str | int, folders: Any, inputs: Iterable[str]) -> None:
     for path in inputs:
         if _is_same(source := 0 if path == "-" else path, output) and os.path.isfile(source):
             raise InputError(f"{name} is also an input, and would be lost; choose another name")

@@ -108,8 +108,8 @@ class JsonStream:
             values, end = self._decoder.scan_once(array, 0)
             count = len(array) - len(text) - len("[0]")
             if text.startswith(("\n", "\r\n")) and (end, len(values)) == (len(array), count + 1):
-                self._text, self._at = self._text[self._at + len(text) :], 0
-                self.line += count
+                self._at, self.line = self._at + len(text), self.line + count
+                self._read_more(size // 4)  # The next record is then whole, and parsed only once.
                 spellings += map(str.strip, text.split("\n")[1:] if self._spell else ())
                 return values[1:]
         return []

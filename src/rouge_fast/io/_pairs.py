@@ -49,7 +49,7 @@ class PairReader(ExitStack):
         for option in ("group_by", "system_field", *["source_field"] * (not options.source)):
             self._columns |= dict.fromkeys(as_strings(getattr(options, option)), option)
         self._notes, self._late = dict[str, None](), set[str]()
-        self.items_of_samples: Sequence[int] | None = None  # at the end, each row's item
+        self.items_of_samples: Sequence[int] = ()  # At the end, it has each sample's item.
         wanted = _wanted_inputs(as_strings(path), options)
         asked = {"id_field": options.id_field, "columns": [*self._columns], "where": self._where}
         with ExitStack() as stack:
@@ -121,7 +121,7 @@ class PairReader(ExitStack):
         return {
             "inputs": [each.describe() for each in self._inputs],
             "joined_on": list(dict.fromkeys(key for join in self._joins for key in join.keys)),
-            "samples": self.items_of_samples is not None,
+            "samples": bool(self.items_of_samples),
             "notes": [*(note for join in self._joins for note in join.notes), *self._notes],
         }
 
@@ -168,9 +168,7 @@ class PairReader(ExitStack):
 
     def _keys_of(self, records: Records) -> list[_keys.Key]:
         keys, (id_field, group) = records.ids, (self.options.id_field, self.options.group_by)
-        others = [
-            each for each in self._inputs if each is not records and (each.has_fields or each.ids)
-        ]
+        others = [e for e in self._inputs if e is not records and (e.has_fields or e.ids)]
         if group and all(group in each.found for each in (records, *others)):
             path = records.found[group]  # An id may start again in each group.
             keys = [k if k.kind == "index" else k._replace(paths=(*k.paths, path)) for k in keys]
@@ -185,9 +183,7 @@ class PairReader(ExitStack):
         more.sort(key=lambda key: key.last_name not in theirs)
         more = [key for key in more if key.last_name in theirs or not has_id][: _keys.MOST_KEYS]
         prompts = theirs.intersection(_fields.PROMPTS.split())
-        return keys + [
-            key._replace(kind="prompt") if key.last_name in prompts else key for key in more
-        ]
+        return keys + [k._replace(kind="prompt") if k.last_name in prompts else k for k in more]
 
     def _sides_of_long_table(self, whole: Table) -> Iterator[_keys.Side]:
         values = whole.columns.get(self.options.system_field or "") or self._refuse_no_texts()
@@ -257,9 +253,8 @@ def _echoing(head: Table) -> list[int]:
         every = zip(head.prompts or (), texts, strict=False)
         pairs = [(prompt or "", as_list(text)[0]) for prompt, text in every if text]
         bare = ((_bare(a), _bare(b)) for a, b in pairs if _SHORTEST_PROMPT <= len(a) < 2 * len(b))
-        return 2 * sum(bool(a and re.search(r"\w", b.partition(a)[2])) for a, b in bare) > len(
-            pairs
-        )
+        count = sum(bool(a and re.search(r"\w", b.partition(a)[2])) for a, b in bare)
+        return 2 * count > len(pairs)
 
     return [i for i, t in enumerate(head.predictions) if echoes(t) and not echoes(head.references)]
 

@@ -66,10 +66,8 @@ def _choices(head: Table, wanted: dict[int, FieldSpec], free: list[Path], taken:
         patterns = spec.usual if is_clear else spec.doubtful if len(wanted) == 1 else ()
         named = (_named(head, spec, free, pattern, part, len(wanted) == 1) for pattern in patterns)
         paths = next(filter(None, named), [])
-        texts = [
-            value for path in paths[:1] for value in field_at(head, path) if type(value) is str
-        ]
-        is_plain = any(not isinstance(parse_printed(text), dict) for text in texts)
+        first = field_at(head, paths[0]) if paths else ()
+        is_plain = any(type(v) is str and not isinstance(parse_printed(v), dict) for v in first)
         layouts = layouts_of(head.names()) if not (part or is_plain) else ()
         for each, given in ((e, p) for e in layouts for p in getattr(e, spec.noun, "").split()):
             path = () if given == "." else find_path(head.names(), given)
@@ -134,9 +132,8 @@ class TextField:
         has_lists = are_lists or spec.sentence_lists or spec.matching(paths[0][-1:], CHAT)
         self._starts = _ALL if self.is_printed else ("[", "(") if parses and has_lists else ()
         is_batch = any(layout.is_batch for layout in layouts_of(head.names()))
-        self._are_responses = is_batch and any(
-            map(chats.is_completion, [*parsed, *field_at(head, paths[0])])
-        )
+        values = [*parsed, *field_at(head, paths[0])] if is_batch else []
+        self._are_responses = any(map(chats.is_completion, values))
         lists = list(filter(_is_text_list, self._values(head, paths[0])))
         words = [word.strip() for each in lists for word in each]
         if "type=rouge-n" in paths[0] and any(re.search(r"\{\{.*\}\}|^file://", w) for w in words):
@@ -156,11 +153,9 @@ class TextField:
             column = [{} if value == "" else value for value in column]
         if not starts:
             return column
-        values = [
-            parse_printed(v) if type(v) is str and v.startswith(starts) else v for v in column
-        ]
+        read = (parse_printed(v) if type(v) is str and v.startswith(starts) else v for v in column)
         # Among printed answers, any other text is a note of a failure, or was cut short.
-        return [Missing if self.is_printed and type(v) is str and v else v for v in values]
+        return [Missing if self.is_printed and type(v) is str and v else v for v in read]
 
     def read(self, table: Table) -> Sequence[Any]:
         spec, paths = self.spec, self.paths
@@ -173,9 +168,8 @@ class TextField:
         # Most tables hold only texts, or only lists of texts, and need no work on each record.
         types = set() if others else set(map(type, first))
         if self._is_checked and not self.is_printed:
-            self._check_plain(
-                table, first if types == {str} else [v if type(v) is str else "" for v in first]
-            )
+            strings = first if types == {str} else [v if type(v) is str else "" for v in first]
+            self._check_plain(table, strings)
         if types == {list} and spec.many and not spec.sentence_lists and all(first):
             types = set(map(type, chain.from_iterable(first)))
         if types == {str}:
@@ -195,14 +189,11 @@ class TextField:
             if is_chat or (len(rows) == _LISTS_IN_A_ROW == rows[-1] - rows[0] + 1):
                 hint = f"to score it as it is, give {spell_option('input_format', 'lines')}"
                 if table.source.has_fields:
-                    hint = (
-                        f"to read each printed value, give {spell_option(spec.option, name + '.*')}"
-                    )
-                    hint += f", or else {spell_option(spec.option, name)}" * (not is_chat)
-                problem = (
-                    f"this is a printed {'chat' if is_chat else 'list'}, unlike the first texts"
-                )
-                raise table.error(row, f"{problem}; {hint}", spec.option)
+                    each, whole = (spell_option(spec.option, name + end) for end in (".*", ""))
+                    hint = f"to read each printed value, give {each}"
+                    hint += "" if is_chat else f", or else {whole}"
+                problem = f"this is a printed {'chat' if is_chat else 'list'}, unlike the first"
+                raise table.error(row, f"{problem} texts; {hint}", spec.option)
         self._n_read += table.size
 
     def _texts(self, table: Table, row: int, values: list[tuple[Path, Any]]) -> Any:
@@ -248,12 +239,9 @@ class TextField:
             hints.append(f"if it holds the sentences or tokens of one text, give {flag}")
         every = "*" if spec.many or spec.noun == "text" else "0"
         leaves = dict(islice(chain(_texts_inside(value, every), _texts_inside(value, "0")), 100))
-        for steps in sorted(filter(None, leaves), key=leaves.__getitem__, reverse=True):
-            if _works(spec, inner := (*path, *steps), tried):
-                hints.append(
-                    f"to use only a part, give {spell_option(spec.option, '.'.join(inner))}"
-                )
-                break
+        inner = (path + steps for steps in sorted(leaves, key=leaves.__getitem__, reverse=True))
+        if part := ".".join(next((p for p in inner if p != path and _works(spec, p, tried)), ())):
+            hints.append(f"to use only a part, give {spell_option(spec.option, part)}")
         other = f"store it as a string, or choose another field with {spell_option(spec.option)}"
         return "; ".join([problem, *(hints or [other])])
 

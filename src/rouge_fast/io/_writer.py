@@ -20,6 +20,7 @@ _ARROW = ("parquet", "arrow")
 _TABLES = ("csv", "tsv")
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BREAK = re.compile(r"[ \t]*[\r\n][ \t\r\n]*")  # JSON has line breaks only between its tokens.
+_NEGATIVE = r"-[\d.]+(e[-+]?\d+)?"
 # A spreadsheet runs a cell that starts with one of these signs. If it expects semicolons or tabs,
 # it ignores our quoting, so a cell can also start after those and after a line break.
 _FORMULA = r'(?=[ \xa0\u3000\ufeff"]*[=+\-@＝＋－＠])'
@@ -39,9 +40,7 @@ class KeptFile:
     """
 
     def __init__(self, path: str, records: Records) -> None:
-        self._path = path
-        self._records = records
-        self._format = _choose_format(path, records)
+        self._path, self._records, self._format = path, records, _choose_format(path, records)
         is_same = self._format == records.format or {self._format, records.format} == {*_JSON}
         self._copies = is_same and not (records.partitions and records.has_fields)
         records.plan.spell = self._format not in _ARROW
@@ -146,9 +145,7 @@ class KeptFile:
     def _as_row(self, cells: Iterable[str]) -> str:
         line, source = io.StringIO(), self._records.format
         if source == "excel" or (source, self._format) == ("tsv", "csv"):
-            cells = (
-                c if re.fullmatch(r"-[\d.]+(e[-+]?\d+)?", c) else spreadsheet_safe(c) for c in cells
-            )
+            cells = (c if re.fullmatch(_NEGATIVE, c) else spreadsheet_safe(c) for c in cells)
         csv.writer(line, delimiter="\t" if self._format == "tsv" else ",").writerow(cells)
         return line.getvalue().removesuffix("\r\n")
 
@@ -163,7 +160,7 @@ class KeptFile:
             raise InputError(
                 f"the header row differs from that of {self._records.paths[0]}, so the rows cannot "
                 "go in one table; end the output's name in .jsonl",
-                path=self._records.locate(table.numbers[0])["path"],
+                path=table.where(0)["path"],
             )
 
 
@@ -179,14 +176,9 @@ def _choose_format(path: str, records: Records) -> str:
     is_named_txt = suffix_of(path) == ".txt" != suffix_of(records.name)
     if chosen not in formats or (is_named_txt and chosen != "lines"):
         *others, last = (".txt" if name == "lines" else f".{name}" for name in formats)
-        raise InputError(
-            f"cannot turn the records of {records.name} into {path}; "
-            f"end the name in {', '.join(others)} or {last}"
-        )
+        hint = f"end the name in {', '.join(others)} or {last}"
+        raise InputError(f"cannot turn the records of {records.name} into {path}; {hint}")
     if chosen in _ARROW and records.has_pipe:
-        raise InputError(
-            "the input is read twice to copy its rows; save it as a file first, or end the "
-            "output's name in .jsonl",
-            path=records.name,
-        )
+        hint = "save it as a file first, or end the output's name in .jsonl"
+        raise InputError(f"the input is read twice to copy its rows; {hint}", path=records.name)
     return chosen

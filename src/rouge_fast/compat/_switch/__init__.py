@@ -107,8 +107,7 @@ def status() -> dict[str, Status]:
     'rouge_fast.compat.rouge_chinese'
     >>> uninstall()
     """
-    switch = _active()
-    if switch is None:
+    if (switch := _active()) is None:
         return dict.fromkeys(PACKAGES, Status(None, "the switch is off"))
     return {name: Status(*switch.status(name)) for name in PACKAGES}
 

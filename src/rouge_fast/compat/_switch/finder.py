@@ -40,9 +40,7 @@ class Switch:
     """The finder behind `LazySwitch`. It looks at a package only when its name is imported."""
 
     def __init__(self, names: Iterable[str], force: bool, tokenizer: str = "ascii") -> None:
-        self._tokenizer = tokenizer
-        self._names = PACKAGES.keys() & names
-        self._force = force
+        self._names, self._force, self._tokenizer = PACKAGES.keys() & names, force, tokenizer
         self._choices: dict[str, Choice] = {}
         self._displaced: dict[str, ModuleType] = {}
         self._changes: list[tuple[object, str, object]] = []  # owner, attribute and earlier value

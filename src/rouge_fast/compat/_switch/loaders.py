@@ -23,8 +23,7 @@ class _AliasLoader:
     """Return the drop-in itself, so that both of its names lead to the same classes."""
 
     def __init__(self, real: ModuleSpec, prepare: _Prepare | None) -> None:
-        self._real = real
-        self._prepare = prepare
+        self._real, self._prepare = real, prepare
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         module = import_module(self._real.name)
@@ -44,8 +43,7 @@ class PatchingLoader:
     """Call `patch` on a module, after the module's own code has run."""
 
     def __init__(self, real: Any, patch: _Prepare) -> None:
-        self._real = real
-        self._patch = patch
+        self._real, self._patch = real, patch
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "_real"), name)

@@ -192,7 +192,6 @@ class _Checker:
                 self._log(Entry("unchecked", self._label, str(error)))
         if original is None:
             return function(*args, **kwargs)
-
         ours = _Outcome.of(lambda: function(*args, **kwargs))
         _process.runs_original = True
         theirs = _Outcome.of(original)

@@ -11,15 +11,8 @@ from rouge_fast.compat.rouge155._results import (
 )
 
 __all__ = [
-    "Counts",
-    "Estimate",
-    "Metric",
-    "Result",
-    "Rouge155Error",
-    "Scores",
-    "files2rouge",
-    "score",
-]
+    "Counts", "Estimate", "Metric", "Result", "Rouge155Error", "Scores", "files2rouge", "score",
+]  # fmt: skip
 
 # Pickles then name this public module, so the private modules can be renamed.
 for _name in __all__:

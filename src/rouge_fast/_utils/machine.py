@@ -1,4 +1,4 @@
-"""Finds how much more memory this process can take before it fails or is killed.
+"""Finds how much more memory this process can take, and how many CPUs its container allows.
 
 psutil knows nothing of containers, where a large allocation succeeds and then ends the process.
 """
@@ -7,10 +7,9 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from pathlib import Path
+from functools import cache
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
-
-from rouge_fast._utils.cgroups import cgroup_folders, read_text
 
 # For each version of control groups: the files of the limit and the usage, and the prefix of the
 # lines of memory.stat that count the groups below too.
@@ -40,7 +39,7 @@ def describe_size(size: float) -> str:
 
 def _read_sizes(path: Path) -> dict[str, int]:
     """Read lines like "MemAvailable: 12 kB" or "active_file 12288" as bytes."""
-    lines = re.findall(r"^(\w+):?\s+(\d+)( kB)?$", read_text(path), re.MULTILINE)
+    lines = re.findall(r"^(\w+):?\s+(\d+)( kB)?$", _read_text(path), re.MULTILINE)
     return {name: int(number) * (1024 if unit else 1) for name, number, unit in lines}
 
 
@@ -62,9 +61,9 @@ def _on_machine(root: Path) -> Iterator[AvailableMemory]:
 
 
 def _in_containers(root: Path) -> Iterator[AvailableMemory]:
-    for version, folder in cgroup_folders("memory", root):
+    for version, folder in _cgroup_folders("memory", root):
         limit_file, usage_file, prefix = _CGROUP_FILES[version]
-        limit, usage = (read_text(folder / name).strip() for name in (limit_file, usage_file))
+        limit, usage = (_read_text(folder / name).strip() for name in (limit_file, usage_file))
         if limit.isdecimal() and usage.isdecimal():
             sizes = _read_sizes(folder / "memory.stat")
             # Version 1 gives the limit of parents whose folders a container cannot see.
@@ -85,3 +84,46 @@ def _in_address_space(root: Path) -> Iterator[AvailableMemory]:
             limit = resource.getrlimit(kind)[0]
             if limit != resource.RLIM_INFINITY:
                 yield AvailableMemory(limit - used.get(field, 0), name)
+
+
+@cache
+def cpu_quota(root: str = "/") -> int | None:
+    """Return how many CPUs the control groups let this process keep busy, or None for no limit."""
+    limits = []
+    for version, folder in _cgroup_folders("cpu", Path(root)):
+        names = ["cpu.max"] if version == "cgroup2" else ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
+        match " ".join(_read_text(folder / name) for name in names).split():
+            case [quota, period] if quota.isdecimal() and period.isdecimal() and int(period):
+                limits.append(max(1, -(-int(quota) // int(period))))
+    return min(limits, default=None)
+
+
+def _read_text(path: Path) -> str:
+    """Return a file's text, or nothing if it cannot be read."""
+    try:
+        return os.fsdecode(path.read_bytes())
+    except OSError:
+        return ""
+
+
+def _cgroup_folders(controller: str, root: Path = Path("/")) -> Iterator[tuple[str, Path]]:
+    """Yield the version ("cgroup" or "cgroup2") and folder of this process's group and its parents.
+
+    `controller` is "memory" or "cpu". `root` holds /proc and /sys.
+    """
+    groups = {
+        "cgroup" if controllers else "cgroup2": PurePosixPath(path)
+        for controllers, path in re.findall(
+            r"^\d+:([^:]*):(.*)$", _read_text(root / "proc/self/cgroup"), re.MULTILINE
+        )
+        if not controllers or controller in controllers.split(",")
+    }
+    mounts = r"^(?:\S+ ){3}(\S+) /(\S*) .* - (cgroup2?) \S+ (\S+)$"
+    for top, mount_point, version, options in re.findall(
+        mounts, _read_text(root / "proc/self/mountinfo"), re.MULTILINE
+    ):
+        if version in groups and (version == "cgroup2" or controller in options.split(",")):
+            group = groups[version]
+            below = group.relative_to(top) if group.is_relative_to(top) else PurePosixPath()
+            for path in (below, *below.parents):
+                yield version, root / mount_point / path

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from rouge_fast import Scorer
-from rouge_fast._utils.memory import available_memory
+from rouge_fast._utils.machine import available_memory
 
 MB = 10**6
 MACHINE = {"proc/meminfo": "MemTotal: 8000000 kB\nMemAvailable:    4000000 kB\n"}
