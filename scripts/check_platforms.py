@@ -28,7 +28,7 @@ FOREIGN = "3.12"  # the Python of the builds for ARM and macOS
 WINDOWS = "3.11"
 WINDOWS_PACKAGES = [
     *("numpy<2", "pandas<3", "pyarrow<20", "scipy<1.14", "msgspec", "xopen"),
-    *("colorama", "jieba", "openpyxl", "PyStemmer", "rapidfuzz"),
+    *("colorama", "jieba", "openpyxl", "PyStemmer", "rapidfuzz", "python-calamine"),
 ]
 KERNEL_TESTS = [
     *("tests/scoring/test_kernels.py", "tests/text/test_tokenizers.py"),
