@@ -101,3 +101,25 @@ def test_the_bootstrap_test_refuses_few_items(run):
     files = ["-p", "examples/baseline.txt", "-p", "examples/predictions.txt"]
     error = run("compare", *files, "-r", "examples/references.txt", "--method", "bootstrap").error
     assert error.endswith("use --method permutation")
+
+
+@pytest.mark.parametrize("start", ["dedup --against", "nearest --among", "contamination --test"])
+def test_files_that_could_be_on_either_side_are_refused(run, start):
+    (command, flag), paths = start.split(), [write(f"{name}.txt", "a b c d") for name in "abc"]
+    assert f"put those before {flag}" in run(command, flag, *paths).error
+    assert run(command, paths[0], flag, *paths[1:]).status == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--encoding cp1251 --encoding koi8-r", "are both given for all the inputs"),
+        ("--encoding a.txt=cp1251 --encoding a.txt=koi8-r", "are both given for a.txt"),
+        ("--input-format lines --input-format id-text", "as in PATH=id-text"),
+        ("--json --format markdown", "takes one value"),
+        ("--format latex --json", "takes one value"),
+    ],
+)
+def test_a_second_value_does_not_replace_the_first(run, flags, message):
+    sides = "-p", write("a.txt", "a b"), "-r", write("b.txt", "a b")
+    assert message in run("score", *sides, *flags.split()).error

@@ -14,6 +14,7 @@ from pyarrow import feather
 
 from rouge_fast import io
 from rouge_fast.io import _pairs
+from rouge_fast.io._keys import digests
 from rouge_fast.io._table import concatenate
 from tests import generate
 from tests.cli.helpers import jsonl, lines, read, read_with_plan, refusal, write
@@ -431,3 +432,11 @@ def test_rows_of_one_id_with_different_prompts_are_different_items():
     rows = [{"doc_id": i // 2, "question": f"q{i}"} for i in range(4)]
     assert read(*sides(rows, rows[::-1])) == matched(["q0", "q1", "q2", "q3"])
     assert "has no partner" in refusal("-p", write("p.txt", "a\nb\n"), "-r", "r.jsonl")
+
+
+@pytest.mark.parametrize("letters", ["ab\0", "aé", "aя", "a😀"])
+def test_ids_that_differ_in_one_place_or_in_length_have_other_digests(letters):
+    ids = {"a" * n + x + "a" * m for n in range(36) for m in range(36) for x in letters}
+    assert len(set(digests(ids)) - {0}) == len(ids)
+    assert digests(ids) == digests(id_.encode().decode() for id_ in ids)
+    assert list(digests([""])) == [0]

@@ -49,8 +49,9 @@ class Options(NamedTuple):
     ignore_id: tuple[int, ...]
     clean: Annotated[
         tuple[str, ...],
-        "LIST markup to remove: auto (default) takes what cannot be content; reasoning,"
-        " special-tokens, subwords and html add to it; none keeps the text as it is",
+        "LIST markup to remove: auto takes what cannot be content; reasoning, special-tokens,"
+        " subwords and html add to it; none keeps the text as it is (default: auto, but none by"
+        " another scorer's rules, and decoding in contamination, which keeps reasoning)",
     ]
     language: Annotated[str | None, "CODE apply the rules of tr, az or fa; for xl-sum, its lang"]
     limit_words: Annotated[int | None, "N cut each prediction after this many words; 0 is no limit"]

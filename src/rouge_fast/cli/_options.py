@@ -57,4 +57,6 @@ def option_paths(arguments: argparse.Namespace) -> list[str]:
 
 
 def _workers(text: str) -> int:
-    return -1 if text == "-1" else whole_number(1, 4096)(text)
+    if not (number := whole_number(-1, 4096)(text)):
+        raise argparse.ArgumentTypeError("give 1 or more, or -1 for one for each CPU")
+    return number

@@ -19,6 +19,7 @@ class _StoreOnce(argparse.Action):
 
     def __call__(self, parser: object, namespace: Any, values: Any, flag: Any = None) -> None:
         given = vars(namespace).setdefault("_given", {})
+        values = self.const if self.nargs == 0 else values
         if flag and given.setdefault(self.dest, values) != values:
             problem = f"{flag} takes one value, but got {given[self.dest]} and {values}"
             raise InputError(f"{problem}; give only one")

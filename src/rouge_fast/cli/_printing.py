@@ -21,7 +21,7 @@ def add_output_options(parser: Parser, *, per_item: bool) -> None:
         "output",
         flags,
         format={"choices": ("text", "json", "markdown", "latex"), "default": "text"},
-        json={"dest": "format", "action": "store_const", "const": "json"},
+        json={"dest": "format", "action": None, "nargs": 0, "const": "json"},
         keep_fields={"type": _fields, "default": []},
     )
 

@@ -78,12 +78,15 @@ def match_files(arguments: argparse.Namespace, matching: Matching, name: str, *f
 def other_files(arguments: argparse.Namespace, name: str) -> list[str]:
     """Return the values of a flag such as --test, which takes all that a shell pattern gives.
 
-    If no INPUT stands elsewhere, the flag takes one value, and INPUT is what follows that.
+    If no INPUT stands elsewhere, it is the one file that follows the flag's first value.
     """
     groups: list[list[str]] = getattr(arguments, name)
     if not arguments.inputs:
         arguments.inputs = [path for group in groups for path in group[1:]]
         groups = [group[:1] for group in groups]
+        if len(arguments.inputs) > 1:
+            problem = f"it is unclear which files after --{name} are INPUT"
+            raise InputError(f"{problem}; put those before --{name}")
     if not arguments.inputs:
         raise InputError("the following arguments are required: INPUT")
     paths = list(dict.fromkeys(path for group in groups for path in group))

@@ -33,11 +33,11 @@ def main(argv: list[str]) -> int:
         _check_resampling(arguments, evaluation.method.average)
         check_minimums(arguments.fail_under, evaluation.method.metrics)
         if len(reader.systems) > 1:
-            raise InputError(
-                f"score takes one system, but got {', '.join(reader.systems)}; "
-                "put -p before predictions and -r before references, or use 'rouge-fast compare'; "
-                "if they are shards of one file, give their folder, or the pattern in quotes"
+            hint = "use 'rouge-fast compare'" + (len(arguments.prediction_field) < 2) * (
+                ", or put -p before predictions and -r before references; if they are shards of"
+                " one file, give their folder, or the pattern in quotes"
             )
+            raise InputError(f"score takes one system, but got {', '.join(reader.systems)}; {hint}")
         _evaluating.score_input(evaluation, reader, arguments)
     resampling = _evaluating.resampling_of(arguments) if arguments.confidence else None
     print_result(arguments, *summarize(evaluation, resampling), reader.plan)

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple
 from rouge_fast._scoring.method import Method, Scored, without_nan
 from rouge_fast._scoring.metrics import parse_metrics
 from rouge_fast._scoring.options import DEFAULT_MAX_TOKENS, check_limit
-from rouge_fast._scoring.results import Scores
+from rouge_fast._scoring.results import Score, Scores
 from rouge_fast._scoring.scorer import Scorer, quiet_copy
 from rouge_fast._text.editing import TextEdits
 from rouge_fast._text.inputs import as_rows
@@ -140,7 +140,9 @@ class Dialect(Method):
     def score_batch(self, *, predictions: Any, references: Any, workers: int = 1) -> Scores:
         return self._score_and_warn(predictions, references, workers).items
 
-    def score_corpus(self, *, predictions: Any, references: Any, workers: int = 1) -> Any:
+    def score_corpus(
+        self, *, predictions: Any, references: Any, workers: int = 1
+    ) -> dict[str, Score]:
         if not len((scored := self._score_and_warn(predictions, references, workers)).items):
             raise InputError("there are no predictions to score", side="predictions")
         return scored.corpus or without_nan(scored.items.mean())

@@ -91,8 +91,9 @@ class SearchSpace:
         try:
             self.method(setting).score_items(["a"], ["a"], 1)
         except (ImportError, LookupError, InputError):
-            [option] = setting.options or [("dialect", setting.dialect)]
-            if (spelled := spell_option(*option)) not in self.not_tried:
+            is_shared = "sentences" in dict(setting.options)  # The dialects share splitters.
+            options = [("dialect", setting.dialect), *setting.options][is_shared:]
+            if (spelled := " ".join(spell_option(*e) for e in options)) not in self.not_tried:
                 self.not_tried.append(spelled)
             return False
         return True

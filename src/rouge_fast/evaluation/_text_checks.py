@@ -79,8 +79,8 @@ class TextChecks:
         if self._first_empty:
             counts = " and ".join(counted(n, side[:-1]) for side, n in self._n_empty.items())
             problem = (
-                f"a text without words scores 0, and{' after cleaning' * bool(self._names)} that is"
-                f" {counts} in {counted(self._count, 'pair')}; this is the first"
+                f"a text that is missing or has no words{' after cleaning' * bool(self._names)}"
+                f" scores 0, and that is {counts} in {counted(self._count, 'pair')}, first here"
             )
             warn(self._first_empty(RougeWarning, problem, None))
         return self._warnings

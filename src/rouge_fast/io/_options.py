@@ -84,4 +84,9 @@ def as_strings(values: Paths) -> list[str]:
 
 
 def _by_path(option: Names) -> dict[str, str]:
-    return dict(each.rpartition("=")[::2] for each in as_strings(option))
+    values: dict[str, str] = {}
+    for path, _, value in (each.rpartition("=") for each in as_strings(option)):
+        if values.setdefault(path, value) != value:
+            problem = f"{values[path]} and {value} are both given for {path or 'all the inputs'}"
+            raise InputError(f"{problem}; give each input one, as in PATH={value}")
+    return values
