@@ -9,6 +9,7 @@ import pytest
 from tests.safety.helpers import CAP, calls, needs_linux, run
 
 FAIL_ALLOCATION = """
+    import sys
     from _testcapi import remove_mem_hooks, set_nomemory
 
     def fail_allocation(call, n, errors=MemoryError):
@@ -21,6 +22,10 @@ FAIL_ALLOCATION = """
             return call()
         except errors:
             return None
+        except SystemError as error:
+            # Python 3.10 sets no error if it cannot allocate a cache at the 1,024th call.
+            if sys.version_info >= (3, 11) or "_PyEval_EvalFrameDefault" not in str(error):
+                raise
         finally:
             remove_mem_hooks()
 """
