@@ -307,6 +307,8 @@ def windows(bench: Workbench) -> str:
     compiler = *zig(bench, "x86_64-windows-gnu"), *as_msvc
     link = "-shared", prefix / f"libs/python{WINDOWS.replace('.', '')}.lib"
     built = cross_compile(bench, "windows", compiler, prefix / "include", link)
+    random = Path(__file__).resolve().with_name("wine_random.c"), "-shared", "-ladvapi32"
+    bench.run(*zig(bench, "x86_64-windows-gnu"), *random, "-o", prefix / "bcryptprimitives.dll")
     packages = prefix / "Lib/site-packages"
     shutil.copytree(built, packages, dirs_exist_ok=True)
     requirements = *test_requirements(bench), *WINDOWS_PACKAGES

@@ -242,8 +242,8 @@ def _read_workbook(file: TextFile) -> Any:
     if not done.returncode:
         return pickle.loads(done.stdout)
     reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    if "ModuleNotFoundError" in reason:
-        raise file.error(None, "a spreadsheet needs python-calamine; pip install python-calamine")
+    if reason.startswith(("ModuleNotFoundError", "ImportError")):
+        raise file.error(None, f"a spreadsheet needs 'pip install python-calamine' ({reason})")
     if reason == _workbook.MERGED:
         raise file.error(None, reason)
     hint = f"delete any stray cell far away, give {spell_option('sheet')}, or save it as CSV"
