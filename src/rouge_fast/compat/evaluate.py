@@ -54,10 +54,8 @@ def load(
     if path not in ("rouge", "evaluate-metric/rouge"):
         raise ValueError(f'rouge-fast has only "rouge"; load {path!r} with evaluate itself')
     if (process_id, num_process) != (0, 1):
-        raise ValueError(
-            "only num_process=1 is supported; gather the texts in one process, "
-            "for example with accelerator.gather_for_metrics"
-        )
+        hint = "gather the texts in one process, for example with accelerator.gather_for_metrics"
+        raise ValueError(f"only num_process=1 is supported; {hint}")
     return Rouge(seed)
 
 
@@ -245,10 +243,8 @@ def _checked_pairs(
     candidates = _texts(predictions, "predictions")
     targets = _items(references, "references")
     if len(candidates) != len(targets):
-        raise ValueError(
-            f"Mismatch in the number of predictions ({len(candidates)}) "
-            f"and references ({len(targets)})"
-        )
+        counts = f"predictions ({len(candidates)}) and references ({len(targets)})"
+        raise ValueError(f"Mismatch in the number of {counts}")
     if not targets or isinstance((earlier or targets)[0], str):
         return candidates, _texts(targets, "references")
     return candidates, [_texts(group, f"references[{row}]") for row, group in enumerate(targets)]

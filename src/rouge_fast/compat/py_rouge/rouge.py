@@ -103,13 +103,9 @@ class Rouge:
             raise ValueError(f"weight_factor must be above 0, not {weight_factor}")
         self.metrics = set(names)
         self.limit_length = limit_length if length_limit != 0 else False
-        self.length_limit = length_limit
-        self.length_limit_type = length_limit_type
-        self.stemming = stemming
-        self.apply_avg = apply_avg
-        self.apply_best = apply_best
-        self.alpha = alpha
-        self.weight_factor = weight_factor
+        self.length_limit, self.length_limit_type = length_limit, length_limit_type
+        self.stemming, self.apply_avg, self.apply_best = stemming, apply_avg, apply_best
+        self.alpha, self.weight_factor = alpha, weight_factor
         self.ensure_compatibility = ensure_compatibility
         _load_once(ensure_compatibility)
 
@@ -335,15 +331,10 @@ class Rouge:
 
     def _is_patched(self) -> bool:
         """Return whether the caller has changed how a text becomes tokens."""
-        steps = (
-            self.tokenize_text,
-            self.stem_tokens,
-            Rouge.split_into_sentences,
-            getattr(self._preprocess_summary_as_a_whole, "__func__", None),
-            getattr(self._preprocess_summary_per_sentence, "__func__", None),
-        )
+        steps: Any = self.tokenize_text, self.stem_tokens, Rouge.split_into_sentences
+        methods = self._preprocess_summary_as_a_whole, self._preprocess_summary_per_sentence
         return (
-            steps != _ORIGINAL_STEPS
+            (steps, tuple(getattr(each, "__func__", None) for each in methods)) != _ORIGINAL_STEPS
             or Rouge.REMOVE_CHAR_PATTERN is not _NOT_ALPHANUMERIC
             or type(Rouge.STEMMER) is not _Porter
             or len(Rouge.WORDNET_KEY_VALUE) != len(_forms(Rouge.STEMMER.compatible))
@@ -367,11 +358,8 @@ class Rouge:
 
 
 _ORIGINAL_STEPS = (
-    Rouge.tokenize_text,
-    Rouge.stem_tokens,
-    Rouge.split_into_sentences,
-    Rouge._preprocess_summary_as_a_whole,
-    Rouge._preprocess_summary_per_sentence,
+    (Rouge.tokenize_text, Rouge.stem_tokens, Rouge.split_into_sentences),
+    (Rouge._preprocess_summary_as_a_whole, Rouge._preprocess_summary_per_sentence),
 )
 
 

@@ -48,8 +48,7 @@ class _BaseRouge:
         raw_results: bool = False,
         exclusive: bool = True,
     ) -> None:
-        self.return_lengths = return_lengths
-        self.raw_results = raw_results
+        self.return_lengths, self.raw_results = return_lengths, raw_results
         self.exclusive = exclusive
         tables = self._TABLES
         if metrics is None:
@@ -132,9 +131,8 @@ class _BaseRouge:
             )
             row = []
             for metric in self.metrics:
-                values = self._TABLES.AVAILABLE_METRICS[metric](
-                    hyp, ref, exclusive=self.exclusive, **options
-                )
+                function = self._TABLES.AVAILABLE_METRICS[metric]
+                values = function(hyp, ref, exclusive=self.exclusive, **options)
                 row.append((metric, {stat: values[stat] for stat in self.stats}))
             if self.return_lengths:
                 lengths = {"hyp": len(" ".join(hyp).split()), "ref": len(" ".join(ref).split())}

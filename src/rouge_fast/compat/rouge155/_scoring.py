@@ -175,8 +175,6 @@ def _check_weighted(sizes: Iterator[float], evaluations: list[Evaluation]) -> No
         for index, size in enumerate(islice(sizes, n_models or 1), 1):
             if n_models and not size:
                 which = f"reference {index}" if n_models > 1 else "the reference"
-                raise Rouge155Error(
-                    f"{which} has no tokens (only a-z and 0-9 count), so its ROUGE-W is undefined;"
-                    " leave out this item, or leave out ROUGE-W",
-                    **evaluation.locate(index),
-                )
+                problem = "has no tokens (only a-z and 0-9 count), so its ROUGE-W is undefined"
+                hint = "leave out this item, or leave out ROUGE-W"
+                raise Rouge155Error(f"{which} {problem}; {hint}", **evaluation.locate(index))

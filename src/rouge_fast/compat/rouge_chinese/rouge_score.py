@@ -1,23 +1,12 @@
 """The metrics as functions of two lists of sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence  # noqa: I001
 from typing import Any
 
 from rouge_fast.compat.rouge.rouge_score import (  # noqa: F401
-    _ROUGE_CHINESE,
-    Ngrams,
-    _get_ngrams,
-    _get_word_ngrams,
-    _lcs,
-    _len_lcs,
-    _recon_lcs,
-    _score,
-    _split_into_words,
-    _union_lcs,
-    f_r_p_rouge_n,
-    multi_rouge_n,
-    rouge_n,
-)
+    _ROUGE_CHINESE, Ngrams, _get_ngrams, _get_word_ngrams, _lcs, _len_lcs, _recon_lcs, _score,
+    _split_into_words, _union_lcs, f_r_p_rouge_n, multi_rouge_n, rouge_n,
+)  # fmt: skip
 
 __all__ = ["Ngrams", "f_r_p_rouge_n", "multi_rouge_n", "rouge_l_summary_level", "rouge_n"]
 

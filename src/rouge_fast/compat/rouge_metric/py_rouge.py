@@ -58,16 +58,10 @@ class PyRouge:
         alpha: float = 0.5,
         mode: str = "average",
     ) -> None:
-        self.rouge_n = rouge_n
-        self.rouge_l = rouge_l
-        self.rouge_w = rouge_w
-        self.rouge_w_weight = rouge_w_weight
-        self.rouge_s = rouge_s
-        self.rouge_su = rouge_su
-        self.skip_gap = skip_gap
-        self.multi_ref_mode = multi_ref_mode
-        self.alpha = alpha
-        self.mode = mode
+        self.rouge_n, self.rouge_l = rouge_n, rouge_l
+        self.rouge_w, self.rouge_w_weight = rouge_w, rouge_w_weight
+        self.rouge_s, self.rouge_su, self.skip_gap = rouge_s, rouge_su, skip_gap
+        self.multi_ref_mode, self.alpha, self.mode = multi_ref_mode, alpha, mode
 
     @staticmethod
     def _default_sentencizer(text: str) -> list[str]:

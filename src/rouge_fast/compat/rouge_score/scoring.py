@@ -154,9 +154,8 @@ class BootstrapAggregator:
 
         from rouge_fast.compat.rouge_score import _bootstrap
 
-        return _bootstrap.percentiles(
-            matrix, self._n_samples, self._confidence_interval, get_bit_generator()
-        )
+        settings = self._n_samples, self._confidence_interval
+        return _bootstrap.percentiles(matrix, *settings, get_bit_generator())
 
 
 _own_bootstrap_resample = BootstrapAggregator._bootstrap_resample
