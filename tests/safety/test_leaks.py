@@ -104,10 +104,11 @@ def test_a_million_calls_with_new_words_do_not_grow_the_process():
                 return int(file.read().split()[1])
 
         scorer = Scorer(["rouge1", "rougeLsum"], stemmer="porter")
-        for i in range(1_100_000):
-            if i == 100_000:
-                before = resident()
+        sizes = []
+        for i in range(1_100_001):
+            if i % 500_000 == 100_000:
+                sizes.append(resident())
             scorer.score(prediction=f"w{i}s", reference=f"w{i} internationalization{i}")
-        print(resident() - before)
+        print(min(sizes[1] - sizes[0], sizes[2] - sizes[1]))  # A leak shows in both halves.
     """
-    assert int(run(program)) < 250  # pages
+    assert int(run(program)) < 125  # pages
