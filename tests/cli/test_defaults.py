@@ -6,9 +6,10 @@ from functools import reduce
 from operator import getitem
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from rouge_fast import Scorer, evaluation, stats
+from rouge_fast import InputError, Scorer, evaluation, stats
 from tests.cli.helpers import jsonl, random_texts, write
 
 CASES = {}
@@ -123,3 +124,43 @@ def test_files_that_could_be_on_either_side_are_refused(run, start):
 def test_a_second_value_does_not_replace_the_first(run, flags, message):
     sides = "-p", write("a.txt", "a b"), "-r", write("b.txt", "a b")
     assert message in run("score", *sides, *flags.split()).error
+
+
+def test_runs_over_the_same_items_are_samples_also_in_groups_or_without_ids(run):
+    rows = [
+        {"id": i, "seed": seed, "model": model, "prompt": f"Ask {i}", "pred": text, "ref": ref}
+        for seed in range(5)
+        for model in ("old", "new")
+        for i, (text, ref) in enumerate(
+            zip(random_texts(f"{model}{seed}", 6), random_texts(0, 6), strict=True)
+        )
+    ]
+    write("ids.jsonl", jsonl(rows))
+    write("prompts.jsonl", jsonl({k: v for k, v in row.items() if k != "id"} for row in rows))
+    command = "compare", "--system-field", "model", "--json"
+    expected = run(*command, "ids.jsonl").json
+    for more in ["prompts.jsonl"], ["ids.jsonl", "--group-by", "seed"]:
+        document = run(*command, *more).json
+        assert (document["items"], document["systems"]) == (6, expected["systems"])
+    one = run("score", "prompts.jsonl", "--where", "model=new", "--confidence", "--json").json
+    bounds = expected["systems"][1]["intervals"]["rouge1"]
+    assert one["intervals"]["rouge1"]["fmeasure"] == bounds["fmeasure"]
+    assert "items" not in run(*command, "prompts.jsonl", "--id-field", "").json
+    assert "(6 items)" in run("report", "ids.jsonl", "--system-field=model", "-o", "a.html").out
+    old, new = (pd.DataFrame(rows).query(f"model == '{model}'") for model in ("old", "new"))
+    given = {"systems": {"old": old.pred, "new": new.pred}, "references": new.ref, "ids": new.id}
+    plain = evaluation.compare(**given).rows[4]["p_value"]
+    assert evaluation.compare(**given, group_by=new.seed).rows[-4]["p_value"] == plain
+
+
+def test_ids_that_start_again_with_other_references_are_other_items(run):
+    rows = [{"id": i % 3, "g": i // 3, "pred": "a b", "ref": f"a {i % 4}"} for i in range(6)]
+    assert "items" not in run("score", write("a.jsonl", jsonl(rows)), "--group-by=g", "--json").json
+
+
+def test_series_in_different_orders_are_refused():
+    texts = pd.Series(["cat sat", "dog ran", "it fell"])
+    with pytest.raises(InputError, match="sort_index"):
+        evaluation.compare(systems={"a": texts, "b": texts[::-1]}, references=[*texts])
+    rows = evaluation.compare(systems={"b": texts[::-1].sort_index()}, references=texts).rows
+    assert rows[0]["fmeasure"] == 1

@@ -129,7 +129,7 @@ def test_references_without_a_prediction_are_left_out_only_on_request():
 def test_several_samples_of_one_prompt(references):
     items, plan = read_with_plan(*sides("aabb", references))
     assert items == matched("aabb")
-    assert "the rows of an id are samples" in plan
+    assert "the rows of an item are samples" in plan
 
 
 def test_ids_under_different_names_are_pointed_out():
@@ -440,3 +440,42 @@ def test_ids_that_differ_in_one_place_or_in_length_have_other_digests(letters):
     assert len(set(digests(ids)) - {0}) == len(ids)
     assert digests(ids) == digests(id_.encode().decode() for id_ in ids)
     assert list(digests([""])) == [0]
+
+
+ARTICLES = [f"Article {name} tells a long story." for name in "qwertyuiopas"]
+
+
+def write_outputs(name, order, start="", field="prompt"):
+    return write(name, jsonl({field: start + ARTICLES[i], "pred": f"p{i}"} for i in order))
+
+
+@pytest.mark.parametrize("field", ["prompt", "article"])
+def test_prompts_that_wrap_the_sources_of_other_rows_are_refused(field):
+    write("r.jsonl", jsonl({field: text, "ref": f"r{i}"} for i, text in enumerate(ARTICLES)))
+    sides = "-r", "r.jsonl", "-p"
+    assert len(read(*sides, write_outputs("a.jsonl", range(12), "Be brief. "))) == 12
+    late = write_outputs("b.jsonl", [0, 2, 3, 1, *range(4, 12)], "Be brief. ")
+    assert "b.jsonl, line 2 shares its prompt with r.jsonl, line 3" in refusal(*sides, late)
+    assert len(read(*sides, late, "--id-field", "")) == 12
+
+
+def test_a_line_file_beside_systems_in_different_orders_needs_to_be_told_which_it_follows():
+    write("r.txt", lines(f"r{i}" for i in range(12)))
+    first, second = write_outputs("a.jsonl", range(12)), write_outputs("b.jsonl", range(11, -1, -1))
+    sides = "-r", "r.txt", "-p", first, "-p", second
+    assert "if it follows the first, give --id-field prompt" in refusal(*sides)
+    items, plan = read_with_plan(*sides, "--id-field", "prompt")
+    assert items == [(f"p{i}", f"p{i}", [f"r{i}"]) for i in range(12)]
+    assert "r.txt was paired by position" in plan
+
+
+def test_a_printed_message_of_langchain_is_refused():
+    message = "content='It rained.' additional_kwargs={} response_metadata={}"
+    assert "printed objects" in refusal(write("a.csv", f"prediction,reference\n{message},a\n"))
+
+
+def test_a_printed_output_of_a_pipeline_among_texts_is_refused_and_the_advice_reads_it():
+    texts = ["a", "b", "[{'summary_text': 'c'}]"]
+    name = write("a.jsonl", jsonl({"pred": text, "ref": "r"} for text in texts))
+    assert "give --prediction-field 'pred.*'" in refusal(name)
+    assert [item[0] for item in read(name, "--prediction-field", "pred.*")] == ["a", "b", "c"]

@@ -89,8 +89,8 @@ def open_evaluation(
     baselines = checked_baselines(arguments.baseline, has_sources=has_sources)
     options |= {"measure": arguments.measure, "workers": arguments.workers, "baselines": baselines}
     options["checks"] = TextChecks(method, arguments.clean or ())
-    more = {"keeps_prompts": for_page and arguments.items > 0, "needs_system": not baselines}
-    with open_pairs(arguments, **more) as reader:
+    resamples = bool(options.get("compares") or arguments.confidence)
+    with open_pairs(arguments, keeps_prompts=resamples, needs_system=not baselines) as reader:
         systems = reader.systems
         if arguments.name and len(arguments.name) != len(systems):
             raise InputError(

@@ -46,5 +46,6 @@ def main(argv: list[str]) -> int:
             with Progress("Marking matches"):
                 file.write(render(data.page(comparison, arguments.title)))
     if arguments.output != "-":
-        show(f"wrote {one_line(arguments.output)} ({counted(scores.count, 'item')})")
+        count = counted(scores.systems[0].n_items or scores.count, "item")
+        show(f"wrote {one_line(arguments.output)} ({count})")
     return 0

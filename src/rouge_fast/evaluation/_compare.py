@@ -1,7 +1,7 @@
 """The function `compare`, which checks texts that are given in Python."""
 
 from collections.abc import Callable, Iterable, Mapping
-from itertools import repeat
+from itertools import combinations, repeat
 from typing import Any, Literal
 
 from rouge_fast._scoring.method import Method, method_of
@@ -12,6 +12,8 @@ from rouge_fast.evaluation._baselines import checked_baselines
 from rouge_fast.evaluation._comparison import LAYOUTS, Comparison, compared
 from rouge_fast.evaluation._resampling import METHODS, Resampling
 from rouge_fast.evaluation._scoring import Evaluation, Items, as_labels
+from rouge_fast.io._join import repeat_evenly
+from rouge_fast.io._keys import digests
 
 
 def compare(
@@ -108,7 +110,10 @@ def run(given: Mapping[str, Any], watch: Callable[[Evaluation], None] | None = N
     if watch:
         watch(evaluation)
     evaluation.add(items := _checked_items(systems, given, method))
-    rows = enumerate(zip(items.ids or (), items.groups or repeat(None), strict=False))
+    # Ids start again in each group, unless the groups are runs over the same items.
+    columns = (digests(map(str, each)) for each in (items.ids or (), items.references))
+    groups = None if items.ids and repeat_evenly(*columns) else items.groups
+    rows = enumerate(zip(items.ids or (), groups or repeat(None), strict=False))
     # A row without an id is an item of its own.
     evaluation.finish([row if id_ is None or id_ != id_ else (id_, g) for row, (id_, g) in rows])
     return compared(evaluation, resampling, given["layout"])
@@ -134,6 +139,10 @@ def _checked_items(systems: Mapping[str, Any], given: Mapping[str, Any], method:
             problem.place = names[system] + f"[{problem.row}]" * (problem.row is not None)
         return problem
 
+    indexes = [e.index for e in (given["references"], *systems.values()) if hasattr(e, "iloc")]
+    if any(set(a) == set(b) and not a.equals(b) for a, b in combinations(indexes, 2)):
+        hint = "call .sort_index() on each or, to pair them by position, .tolist()"
+        raise InputError(f"the Series have the same index in different orders; {hint}")
     names = [f"systems[{name!r}]" for name in systems]
     predictions = list(map(column, systems.values(), names))
     for name, texts in zip(names, predictions, strict=True):

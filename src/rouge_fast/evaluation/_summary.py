@@ -45,7 +45,7 @@ def plan_lines(plan: Mapping[str, Any]) -> list[str]:
     inputs = [f"{' and '.join(dict.fromkeys(paths))} as {how}" for how, paths in described.items()]
     pairing = [f"joined on {key}" for key in plan["joined_on"]]
     pairing = pairing or ["paired by position"] * (len(plan["inputs"]) > 1)
-    pairing += ["the rows of an id are samples"] * plan["samples"]
+    pairing += ["the rows of an item are samples"] * plan["samples"]
     notes = [note for each in plan["inputs"] for note in each.get("notes", ())] + plan["notes"]
     lines = ["read " + "; ".join([*inputs, *pairing]), "; ".join(dict.fromkeys(notes))]
     return [one_line(line) for line in lines if line]

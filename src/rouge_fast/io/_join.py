@@ -37,10 +37,12 @@ class Join:
             chosen = {s: choose_link(leader, s) for s in sides if s is not leader and s.head.size}
             if len(sides) == 2 or all(link for link, _ in chosen.values()):
                 break
-        for side in (side for side, (link, _) in chosen.items() if not link):
+        self._unkeyed = [side for side, (link, _) in chosen.items() if not link]
+        for side in self._unkeyed:
             self._by_position(leader, side, chosen[side][1])
         self._by_keys(leader, links := {link: rivals for link, rivals in chosen.values() if link})
         self.keys = list(map(str, links))
+        self.notes |= {f"{e.name} was paired by position": None for e in self._unkeyed if links}
         for side in sides:
             vars(side).pop("digests", None)
 
@@ -89,6 +91,7 @@ class Join:
             advice = f"to pair equal values, give {spell_option('id_field', ','.join(fields))}"
             rival.check(range(min(leader.count(), other.count())), f"{advice}; {_position_hint()}")
         leader.check_prompts(other, None, _position_hint())
+        leader.check_wrapped_prompts(other, f"give both the same ids; {_position_hint()}")
         for side, partner in (leader, other), (other, leader):
             is_checked = any(rival.names_items for rival in rivals)
             is_checked |= side.has_references and partner.has_references
@@ -129,6 +132,8 @@ class Join:
             hint = f"if they are the same items, give {spell_option('id_field', link.field)}"
             leader.check_prompts(link.other, rows, hint)
             if not is_same:  # The row -1 stands in for one that the input lacks.
+                for side in self._unkeyed if not leader.has_references else ():
+                    _check_leading_order(link, rows, side)
                 whole = concatenate([*link.other.tables, _absent(link.other.head, 1)])
                 whole = whole._replace(keys={}, ids=whole.ids if extra or not leader.id else None)
                 rows = [-1 if row is None else row for row in rows]
@@ -211,12 +216,14 @@ class Join:
 class Repeats:
     """Keeps two digests for each joined row, to say at the end what the rows of one id are."""
 
-    def __init__(self, key: Key, group: str | None) -> None:
+    def __init__(self, key: Key | None, group: str | None) -> None:
         self._key, self._group = key, group  # An id may start again in each group.
         self.ids, self._references, self._numbers = array("q"), array("q"), list[Any]()
+        self._likely = array("q")  # the ids without their groups or, for lack of ids, the prompts
 
     def add(self, table: Table) -> None:
-        ids: Any = spell_values(table.ids or [None] * table.size)
+        ids: Any = spell_values(table.ids or table.prompts or [None] * table.size)
+        self._likely += digests(ids if self._group or not self._key else ())
         if groups := self._group and spell_values(table.columns[self._group]):
             ids = [id_ and f"{id_}\0{group}" for id_, group in zip(ids, groups, strict=True)]
         if table.numbers[-1] == ABSENT or not all(ids):  # Such rows repeat no other.
@@ -231,7 +238,10 @@ class Repeats:
 
     def are_samples(self, source: Any, is_declared: bool) -> bool:
         """Ids that repeat equally often with the same references are samples. Others are errors."""
-        if not has_repeats(self.ids):
+        if has_repeats(self._likely) and repeat_evenly(self._likely, self._references):
+            self.ids = self._likely
+            return True
+        if not (self._key and has_repeats(self.ids)):
             return False
         import numpy as np
 
@@ -253,6 +263,15 @@ class Repeats:
         place, where = source.locate(numbers[firsts[row]])["place"], source.locate(numbers[row])
         problem = f"the id in {self._key.name!r} repeats that of {place}, {how}; give {samples} if"
         raise InputError(f"{problem} they are samples", option="repeats", **where)
+
+
+def repeat_evenly(ids: "array[int]", references: "array[int]") -> bool:
+    """Return whether several ids come equally often, and each always with the same references."""
+    import numpy as np
+
+    _, firsts, items, counts = np.unique(ids, True, True, True)
+    are_same = np.array_equal(references, np.asarray(references)[firsts[items]])
+    return are_same and len(counts) > 1 and len(np.unique(counts)) == 1
 
 
 def rows_by_value(values: Iterable[Any]) -> list[list[int]]:
@@ -299,18 +318,31 @@ def _check_order(side: Side, partner: Side) -> None:
     is_map = "id" in head.labels and "id" not in head.names()
     for key in (k for k in side.keys if (k == side.id or k.kind == "index") and k.kind != "file"):
         is_free = side.count() and side.has_predictions and (is_batch or is_map)
-        if is_free and any(a > b for a, b in pairwise(map(natural_order, side.values(key)))):
+        if is_free and not _is_sorted(map(natural_order, side.values(key))):
             what = "has ids that are not in order"
         with suppress(ValueError, OverflowError):
             stem = re.split("^-|[0-9]", side.head.keys[key][0])[0]  # as in `doc_3`
             ids = (v.partition(",")[0].removeprefix(stem) for v in side.values(key))  # no group
             numbers = array("q", map(int, ids))
             is_run = max(numbers) - min(numbers) + 1 == len(numbers) and not has_repeats(numbers)
-            if is_run and any(a > b for a, b in pairwise(numbers)):
+            if is_run and not _is_sorted(numbers):
                 what = what or f"has the numbers of {key.name!r} in a shuffled order"
     if what:
-        problem = f"{side.name} {what}, and {partner.name} has no id to match; give both the same"
+        problem = f"{side.name} {what}, and no id of {partner.name} matches; give both the same"
         raise InputError(f"{problem} ids; {_position_hint()}", option="id_field")
+
+
+def _check_leading_order(link: Link, rows: Sequence[int | None], side: Side) -> None:
+    """Refuse an input without a key beside two in different orders, unless the first is sorted."""
+    is_known = "given" in link.kinds or _is_sorted(row for row in rows if row is not None)
+    if not (is_known or _is_sorted(map(natural_order, link.leader.values(link.keys[0])))):
+        hint = f"if it follows the first, give {spell_option('id_field', link.field)}"
+        problem = f"{link.leader.name} and {link.other.name} differ in order, and {side.name}"
+        raise InputError(f"{problem} has no id; add ids or, {hint}", option="id_field")
+
+
+def _is_sorted(values: Iterable[Any]) -> bool:
+    return all(a <= b for a, b in pairwise(values))
 
 
 def _position_hint() -> str:

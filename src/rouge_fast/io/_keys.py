@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, product
+from itertools import chain, islice, product
 from operator import ne
 from typing import Any, NamedTuple
 
@@ -119,6 +119,10 @@ def _words(text: str | None) -> set[str]:
     return set(re.findall(r"[^\W\u3000-\u9fff]+|\w", (text or "").casefold()))
 
 
+def _overlap(a: str | None, b: str | None) -> object:
+    return a and b and min(len(a), len(b)) >= 20 and (a in b or b in a)
+
+
 def digests(values: Iterable[Any]) -> "array[int]":
     """Return 64 bits for each value, to compare in its place. An empty text gives 0."""
     return array("q", map(digest, values))
@@ -185,6 +189,19 @@ class Side:
             if len(places) > 2:
                 problem = f"{places[0]} differ wholly in {key.name!r}, as the next rows do"
                 raise InputError(f"{problem}; check the files; {advice}", option="id_field")
+
+    def check_wrapped_prompts(self, other: "Side", advice: str) -> None:
+        """Refuse pairing by position if prompts hold the sources of other rows, or the reverse."""
+        prompts = ([key for key in side.keys if key.kind == "prompt"] for side in (self, other))
+        for ours, theirs in product(*prompts):
+            found: dict[int, int] = {}
+            pairs = zip(self.head.keys[ours][:10], other.head.keys[theirs], strict=False)
+            for row, (text, own) in enumerate(pairs):
+                texts = () if _overlap(text, own) else islice(other.values(theirs), _SAMPLE)
+                found |= {at: row for at, each in enumerate(texts) if _overlap(text, each)}
+            for at, row in found.items() if min(len(found), len({*found.values()})) > 2 else ():
+                problem = f"{self.head.place(row)} shares its prompt with {other.row(at).place(0)}"
+                raise InputError(f"{problem}, so the orders differ; {advice}", option="id_field")
 
     def hold(self, table: Table) -> None:
         self.tables, self.is_held = [table], True

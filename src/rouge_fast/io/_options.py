@@ -64,7 +64,7 @@ class PairOptions(NamedTuple):
     sentence_marker: Names = None
     sentence_lists: bool = False
     reference_groups: bool = False
-    keeps_prompts: bool = False  # The tables get prompts even if nothing is cut off.
+    keeps_prompts: bool = False  # The tables get prompts, which can also show what are samples.
     needs_system: bool = True  # Otherwise the references may come alone.
 
 

@@ -227,7 +227,8 @@ class PairReader(ExitStack):
         """An item is skipped for all systems if one lacks it, so that they stay comparable."""
         options, are_whole = self.options, bytearray()
         key = next((each.id for each in self._inputs if each.id), None)
-        repeats = key and Repeats(key, options.group_by)
+        by_prompt = options.keeps_prompts and options.id_field != ""
+        repeats = (key or by_prompt) and Repeats(key, options.group_by)
         for table in tables:
             self._late -= {n for n in self._late if any(v is not None for v in table.columns[n])}
             if repeats:

@@ -18,9 +18,10 @@ _NUMBER = r"(?i)[-\d.e]*|true|false"
 _WEAK_PARTS = "label|ref|generated|highlight"  # as in `source_ref` and `time_generated`
 _NO_ANSWER = r"(?i)judge|grader|critic|(file|path|url)s?$"  # as in `judge.response`
 _CHAT_MARK = r"""["'](assistant|choices|candidates)["']"""
+_OUTPUT = r"\[?\{'(summary|translation|generated)_text': "  # of a pipeline of transformers
 _LISTS_IN_A_ROW = 10  # Fewer printed lists among plain references are taken for text.
-# Python cannot read these back: a response of an SDK, and an object with an array of NumPy.
-_UNREADABLE = r"\w*(Completion|Message|Response)\w*\(\w+=|\{'\w+': array\("
+# Python cannot read these back: an SDK's response, an array of NumPy, and LangChain's message.
+_UNREADABLE = r"\w*(Completion|Message|Response)\w*\(\w+=|\{'\w+': array\(|content=.* \w+_kwargs="
 _ALL = ("[", "{", "(", "b")  # how a printed value may start
 _TEXT_KEYS = ("text", "content", "value", "output", "answer", "message")
 _LABELS = "role|from|type|name|system|object|model|status|index|.*reason|.*fingerprint|.*tier|tags?"
@@ -185,14 +186,14 @@ class TextField:
             if spec.many and not spec.given and _is_text_list(parse_printed(text)):
                 rows[:] = [*rows[1 - _LISTS_IN_A_ROW :], self._n_read + row]
             value = parse_printed(text) if re.search(_CHAT_MARK, text) else text
-            is_chat = chats.is_chat(value) or chats.is_completion(value)
+            is_chat = re.match(_OUTPUT, text) or chats.is_chat(value) or chats.is_completion(value)
             if is_chat or (len(rows) == _LISTS_IN_A_ROW == rows[-1] - rows[0] + 1):
                 hint = f"to score it as it is, give {spell_option('input_format', 'lines')}"
                 if table.source.has_fields:
                     each, whole = (spell_option(spec.option, name + end) for end in (".*", ""))
                     hint = f"to read each printed value, give {each}"
                     hint += "" if is_chat else f", or else {whole}"
-                problem = f"this is a printed {'chat' if is_chat else 'list'}, unlike the first"
+                problem = f"this is a printed {'answer' if is_chat else 'list'}, unlike the first"
                 raise table.error(row, f"{problem} texts; {hint}", spec.option)
         self._n_read += table.size
 
