@@ -115,7 +115,7 @@ def test_unassigned_code_points_separate_or_vanish():
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_random_text(name):
-    tokenize = Scorer(tokenizer=name).tokenize
+    tokenize = Scorer(tokenizer=name, clean=None).tokenize
     for rng in generate.rounds(3000):
         text = random_text(rng)
         assert tokenize(text) == ORACLES[name](text), ascii(text)
