@@ -197,7 +197,9 @@ def run_sanitized(bench: Workbench, *arguments: str) -> str:
         "PYTHONMALLOC": "malloc",
     }
     # A report is written to the descriptor just before the process ends, so leave that alone.
-    options = ["--capture=sys", "-m", "not measures", "-k", f"not ({SLOW_REPEATS})"]
+    # GCC 12's ASan can leave its allocator locked in a child that is forked beside other threads.
+    left_out = f"{SLOW_REPEATS} or after_fork_while"
+    options = ["--capture=sys", "-m", "not measures", "-k", f"not ({left_out})"]
     return bench.pytest(python, *arguments, *options, cwd=checkout, env=variables)
 
 
