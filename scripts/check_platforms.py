@@ -48,7 +48,7 @@ SLOWER_TESTS = [
 ]
 EXTRAS = "excel,icu,jieba,rjieba,sentencex,snowball"
 # These spend their time in Python, which the sanitizers slow, on paths that other tests take too.
-SLOW_REPEATS = "test_coverage or false_alarm or with_scipy or full_word_list or dask_"
+SLOW_REPEATS = "test_coverage or false_alarm or with_scipy or full_word_list or dask_ or NewProcess"
 SANITIZERS = "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-wrapv"
 ORIGINAL_MEAN = """
 from statistics import fmean
